@@ -1,0 +1,1 @@
+goral_library(goral_support . fmt::fmt Threads::Threads)

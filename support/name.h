@@ -1,0 +1,38 @@
+// Interned strings: identifiers, file names and the names of symbols.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace goral {
+
+// Equal texts have equal ids. The table is shared by all threads, locks for itself and only grows. Ids depend
+// on thread timing, so they must never decide an order, a hash or a name in the output: sort with ByText.
+class Name {
+ public:
+  constexpr Name() = default;  // The empty string.
+  explicit Name(std::string_view text);
+
+  // Valid until the process ends.
+  std::string_view text() const;
+  bool empty() const { return id_ == 0; }
+  uint32_t id() const { return id_; }
+  static constexpr Name FromId(uint32_t id) {
+    Name name;
+    name.id_ = id;
+    return name;
+  }
+  bool operator==(const Name&) const = default;
+  static bool ByText(Name a, Name b) { return a.text() < b.text(); }
+
+ private:
+  uint32_t id_ = 0;
+};
+
+}  // namespace goral
+
+template <>
+struct std::hash<goral::Name> {
+  size_t operator()(goral::Name name) const noexcept { return name.id(); }
+};

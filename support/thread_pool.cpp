@@ -1,0 +1,70 @@
+#include "support/thread_pool.h"
+
+#include <atomic>
+
+#include "support/check.h"
+
+namespace goral {
+
+ThreadPool::ThreadPool(int threads) : threads_(threads) {
+  constexpr size_t kStackBytes = size_t{256} << 20;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  auto work = [](void* pool) -> void* {
+    static_cast<ThreadPool*>(pool)->Work();
+    return nullptr;
+  };
+  for (pthread_t& thread : threads_) GORAL_CHECK(pthread_create(&thread, &attributes, work, this) == 0);
+  pthread_attr_destroy(&attributes);
+}
+
+ThreadPool::~ThreadPool() {
+  {
+    std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  has_work_.notify_all();
+  for (pthread_t thread : threads_) pthread_join(thread, nullptr);
+}
+
+void ThreadPool::Submit(std::function<void()> task) {
+  {
+    std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+    ++unfinished_;
+  }
+  has_work_.notify_one();
+}
+
+void ThreadPool::Wait() {
+  std::unique_lock lock(mutex_);
+  idle_.wait(lock, [&] { return unfinished_ == 0; });
+}
+
+void ThreadPool::ForEach(size_t count, const std::function<void(size_t)>& body) {
+  std::atomic<size_t> next = 0;
+  for (size_t thread = 0; thread < threads_.size() && thread < count; ++thread) {
+    Submit([&] {
+      for (size_t index = next++; index < count; index = next++) body(index);
+    });
+  }
+  Wait();
+}
+
+void ThreadPool::Work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    has_work_.wait(lock, [&] { return stopping_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    std::function<void()> task = std::move(tasks_.back());
+    tasks_.pop_back();
+    lock.unlock();
+    task();
+    task = nullptr;
+    lock.lock();
+    if (--unfinished_ == 0) idle_.notify_all();
+  }
+}
+
+}  // namespace goral

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+# Each folder of unit/ tests the library of the same name: unit/types makes types_test.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(folder ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
+  add_executable(${folder}_test ${sources})
+  target_link_libraries(${folder}_test goral_${folder} GTest::gtest_main)
+  target_compile_definitions(${folder}_test PRIVATE GORAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Tests spend their time in the libraries, so optimizing them would only slow the build.
+  target_compile_options(${folder}_test PRIVATE -O0)
+endforeach()
