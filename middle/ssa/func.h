@@ -1,0 +1,224 @@
+// The IR: one function in SSA form. verifier.cpp lists the invariants.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "middle/ssa/generic_ops.h"
+#include "middle/ssa/layout.h"
+#include "middle/ssa/ty.h"
+#include "support/ids.h"
+#include "support/name.h"
+#include "support/small_vector.h"
+
+namespace goral::ssa {
+
+struct Target;
+
+enum class ValueId : uint32_t { kNone = 0 };
+enum class BlockId : uint32_t { kEntry = 0, kNone = UINT32_MAX };
+enum class SlotId : uint32_t {};
+enum class SignatureId : uint32_t {};
+enum class LocId : uint32_t { kFunc = 0 };  // The first is the function's own line.
+enum class InlineId : uint32_t { kNone = 0 };
+
+// A place in the source, seen through the inlined call that it lies in, if any.
+struct Loc {
+  Name file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  InlineId inlined = InlineId::kNone;
+};
+
+struct InlinedCall {
+  Name display_name;
+  uint32_t start_line = 0;
+  bool wrapper = false;
+  LocId call_site{};
+};
+
+// One piece of a parameter or result, and where the calling convention puts it.
+struct Part {
+  enum class Place : uint8_t {
+    kIntReg,    // `at` counts the convention's integer registers.
+    kFloatReg,  // `at` counts its float registers.
+    kClosure,   // The closure register. If present, it is the last part.
+    kStack,     // A scalar, `at` bytes above the caller's SP.
+    kBlock,     // The bytes of `layout`, `at` bytes above the caller's SP. Its ty is ptr.
+  };
+  Ty ty = Ty::kPtr;
+  Place place = Place::kIntReg;
+  int32_t at = 0;
+  LayoutId layout{};
+  bool operator==(const Part&) const = default;
+};
+
+enum class Convention : uint8_t {
+  kGo,
+  kPlatform,  // The C convention's registers, for signal handlers and the vDSO. No safe point.
+  kSyscall,   // Params are the number and six arguments, results the two raw result registers.
+};
+
+// For a block, a caller passes the address of the bytes, and gives an address to which a result is copied. The
+// callee has a slot for each block, filled from the caller's stack on entry or copied there on return. So stack
+// arguments are live only at the callee's stack check, and stack results at no safe point.
+struct Signature {
+  std::vector<Part> params;
+  std::vector<Part> results;
+  int32_t stack_size = 0;  // Bytes of stack arguments and results.
+  Convention convention = Convention::kGo;
+  bool panics = false;  // One of the runtime's panic helpers: it never returns.
+  bool operator==(const Signature&) const = default;
+};
+
+// Storage in the frame.
+struct Slot {
+  enum class Role : uint8_t {
+    kLocal,
+    kParam,   // Holds the block signature.params[part] from entry on.
+    kResult,  // Every Return returns it as the block signature.results[part].
+  };
+  LayoutId layout{};
+  Role role = Role::kLocal;
+  // Read after a recovered panic. It stays in memory, no store to it is dead, the prologue zeroes it, and it is
+  // live in the whole function, so it has no VarDef.
+  bool pinned = false;
+  uint32_t part = 0;
+};
+
+// Which panic a failed CheckBounds raises. The first needs index < limit and the others index <= limit, both
+// unsigned. The runtime gets (index, limit, kind), with kUnsignedIndex or-ed in if the source's index was.
+enum BoundsKind : uint8_t {
+  kIndex,
+  kSliceHighLen,
+  kSliceHighCap,
+  kSliceLow,
+  kSlice3MaxLen,
+  kSlice3MaxCap,
+  kSlice3High,
+  kSlice3Low,
+  kSliceToArray,
+  kUnsignedIndex = 16,
+};
+
+using Args = SmallVector<ValueId, 4>;
+
+struct Value {
+  Op op = Op::Invalid;
+  Ty ty = Ty::kVoid;
+  uint8_t flags = 0;  // Free for the back end.
+  BlockId block = BlockId::kNone;
+  LocId loc{};
+  uint32_t sym = 0;  // A Name, SlotId or LayoutId, as the op says.
+  int64_t aux = 0;
+  Args args;
+
+  Name symbol() const { return Name::FromId(sym); }
+  SlotId slot() const { return static_cast<SlotId>(sym); }
+  LayoutId layout() const { return static_cast<LayoutId>(sym); }
+  SignatureId signature() const { return static_cast<SignatureId>(aux); }
+};
+
+// How a block ends. A target's own kinds are numbered from kFirstTarget.
+enum class BlockKind : uint8_t {
+  kPlain,   // One successor.
+  kIf,      // controls: a bool. Successors: true, false.
+  kSwitch,  // controls: a word below the number of successors, which picks one.
+  kReturn,  // controls: the scalar parts of the results, then mem.
+  kExit,    // controls: mem. Never reached, since the last call does not return.
+  // Only the entry block of a function that defers, which holds just InitMem and Args. Control goes to the first
+  // successor. The runtime enters the second after a recovery, with the frame intact and no register: that path
+  // shares no value with the entry block but InitMem, and no block with the rest of the function.
+  kRecover,
+  kResume,  // controls: sp, pc (words), mem. Sets SP and jumps.
+  kCallOn,  // controls: sp (word), code, argument (ptr), mem. Sets SP and calls code(argument), never to return.
+  kFirstTarget,
+};
+
+// One end of an edge: `index` is the edge's position in the opposite list of `block`.
+struct Edge {
+  BlockId block;
+  uint32_t index;
+};
+
+struct Block {
+  BlockKind kind = BlockKind::kPlain;
+  int8_t likely = 0;  // With two successors: 1 if the first is the usual one, -1 if the second.
+  LocId loc{};
+  int64_t aux = 0;  // Free for a target's kinds.
+  Args controls;
+  SmallVector<Edge, 2> succs;
+  SmallVector<Edge, 2> preds;
+  // In execution order, phis first. At each point one memory state is current, and only it may be read.
+  std::vector<ValueId> values;
+};
+
+struct FuncFlags {
+  bool nosplit = false;        // No stack check.
+  bool noinline = false;       // By directive, or since it calls recover or looks at its own frame.
+  bool wrapper = false;        // Made by the compiler: tracebacks and recover look through it.
+  bool topframe = false;       // Unwinding stops here.
+  bool returns_twice = false;  // Contains a vfork: no two values may share a spill slot.
+  bool runs_once = false;      // A package initializer.
+  bool in_runtime = false;     // Part of package runtime or a package below it.
+};
+
+struct Func {
+  explicit Func(const Target& target);
+
+  const Target* target;
+  Name name;          // The symbol.
+  Name display_name;  // What tracebacks print.
+  FuncFlags flags;
+  Signature signature;
+
+  Store<ValueId, Value> values;  // The first is a dummy, so that kNone names nothing.
+  Store<BlockId, Block> blocks;
+  std::vector<BlockId> layout;  // The blocks that are still part of the function, the entry first.
+  Store<SlotId, Slot> slots;
+  Store<SignatureId, Signature> signatures;
+  Store<LocId, Loc> locs;
+  Store<InlineId, InlinedCall> inlined;  // The first is a dummy.
+  // Keys that become live with this code, as in Symbol::conditional. Inlining carries them along.
+  std::vector<Name> marks;
+
+  Value& operator[](ValueId id) { return values[id]; }
+  const Value& operator[](ValueId id) const { return values[id]; }
+  Block& operator[](BlockId id) { return blocks[id]; }
+  const Block& operator[](BlockId id) const { return blocks[id]; }
+
+  // Appends an empty plain block to the layout.
+  BlockId NewBlock();
+  // Makes a value of `block`. The caller puts it in the block's list.
+  ValueId NewValue(BlockId block, Op op, Ty ty, std::span<const ValueId> args, LocId loc, int64_t aux = 0,
+                   uint32_t sym = 0);
+  // Turns the value into a Copy of another. Cleanup removes copies.
+  void ReplaceWith(ValueId id, ValueId other);
+  ValueId SkipCopies(ValueId id) const {
+    while (values[id].op == Op::Copy) id = values[id].args[0];
+    return id;
+  }
+
+  // The caller gives each phi of `to` one more argument.
+  void AddEdge(BlockId from, BlockId to);
+  // Removes an edge with its phi arguments. The last successor and the last predecessor fill the gaps.
+  void RemoveEdge(BlockId from, size_t succ);
+  // Makes the block plain, keeping only this successor.
+  void KeepOnlySuccessor(BlockId block, size_t succ);
+  // Exchanges two successors, and the block's `likely` with them.
+  void SwapSuccessors(BlockId block);
+  // Puts a new plain block on an edge.
+  BlockId SplitEdge(BlockId from, size_t succ);
+  // Gives the ending and successors of `from` to `to`, which has none, and leaves `from` with none.
+  void MoveEnding(BlockId from, BlockId to);
+};
+
+// The member of a family of integer ops that has this width, given its 8-bit member.
+constexpr Op Sized(Op op8, Ty ty) { return static_cast<Op>(static_cast<int>(op8) + static_cast<int>(ty)); }
+// Likewise for a family with a 32-bit and a 64-bit member, of integers or floats.
+constexpr Op Sized32(Op op32, Ty ty) {
+  return static_cast<Op>(static_cast<int>(op32) + (ty == Ty::kI32 || ty == Ty::kF32 ? 0 : 1));
+}
+constexpr bool IsIntConst(Op op) { return op >= Op::Const8 && op <= Op::Const64; }
+
+}  // namespace goral::ssa

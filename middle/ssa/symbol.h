@@ -1,0 +1,112 @@
+// Finished code and data, as the back end and the front end hand them to the link step.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "middle/ssa/func.h"
+
+namespace goral::ssa {
+
+// Programs are static and lie below 2 GiB, so an address also fits 32 bits. The "offsets" of internal/abi
+// (NameOff, TypeOff, TextOff) are such addresses.
+enum class RelocKind : uint16_t {
+  kAddress,      // A word.
+  kAddress32,    // Four bytes, perhaps unaligned.
+  kFirstTarget,  // This and above mean what the target says.
+};
+
+struct Reloc {
+  uint32_t offset = 0;
+  RelocKind kind = RelocKind::kAddress;
+  bool weak = false;  // It does not keep its target alive, and gives 0 if nothing else does.
+  Name target;
+  int64_t addend = 0;
+};
+
+// What is live in a frame at one place. Frame words are counted up from SP.
+struct StackMap {
+  std::vector<uint32_t> pointers;  // Words that hold a live pointer, ascending.
+  std::vector<uint32_t> objects;   // Indices into FrameInfo::objects of those that later code names, ascending.
+  bool operator==(const StackMap&) const = default;
+};
+
+// What the runtime needs to unwind, scan and name one function's frames. A frame spans frame_size bytes up from SP,
+// to the caller's SP. Its top word is the return address on every machine.
+struct FrameInfo {
+  // A slot with pointers. It is live if a stack map lists it, if it is pinned, or if something live points to it.
+  struct Object {
+    uint32_t offset;
+    LayoutId layout;
+    bool pinned;
+  };
+  struct SafePoint {
+    uint32_t return_pc;
+    uint32_t map;  // Index into maps.
+  };
+  // From pc to the next entry.
+  struct LocRange {
+    uint32_t pc;
+    LocId loc;
+  };
+  struct DepthRange {
+    uint32_t pc;
+    uint32_t depth;  // The caller's SP less SP. At 0 the return address is in the link register.
+  };
+
+  Name display_name;
+  FuncFlags flags;
+  uint32_t frame_size = 0;  // In the body. 0 for a leaf without a frame on a machine with a link register.
+  std::vector<DepthRange> depths;
+  std::vector<Object> objects;  // By ascending offset.
+  std::vector<StackMap> maps;
+  std::vector<SafePoint> safe_points;  // Every Go call of the body, ascending.
+  uint32_t recover_pc = 0;             // Where kRecover's second successor starts, or 0.
+
+  // The return address of the prologue's call of runtime.morestack, or 0. There the frame is minFrameSize bytes
+  // and holds only the return address; the arguments are in registers and above the caller's SP.
+  uint32_t morestack_pc = 0;
+  uint32_t pointer_registers = 0;          // Bit i: integer argument register i holds a pointer.
+  bool has_closure = false;                // The closure register holds one.
+  std::vector<uint32_t> argument_pointers;  // Words of the stack arguments that hold one, ascending.
+
+  std::vector<LocRange> loc_ranges;
+  Store<LocId, Loc> locs;
+  Store<InlineId, InlinedCall> inlined;
+};
+
+enum class Section : uint8_t {
+  kText,
+  kReadOnly,
+  kData,  // Writable. It goes to BSS if it has neither bytes nor relocations.
+};
+
+struct Symbol {
+  // `target` is live once this symbol and `key` are. A key is any name; it needs no definition.
+  struct Conditional {
+    Name key;
+    Name target;
+  };
+
+  Name name;
+  Section section = Section::kReadOnly;
+  uint32_t align = 1;
+  uint64_t size = 0;
+  std::string bytes;  // May be shorter than size: the rest is zero.
+  std::vector<Reloc> relocs;
+  std::vector<Name> marks;  // Keys that are live with this symbol.
+  std::vector<Name> keeps;  // Symbols that are live with it, although no relocation names them.
+  std::vector<Conditional> conditional;
+
+  std::unique_ptr<FrameInfo> frame;  // For code.
+  const Layout* layout = nullptr;    // For writable data: its pointers are roots of the collector.
+  Name typelink;                     // For the descriptor of an unnamed composite type: its string.
+
+  // Both grow `bytes` and `size` as needed.
+  void PutInteger(const Target& target, uint64_t offset, int width, uint64_t value);
+  void PutAddress(const Target& target, uint64_t offset, Name symbol, int64_t addend = 0,
+                  RelocKind kind = RelocKind::kAddress, bool weak = false);
+};
+
+}  // namespace goral::ssa

@@ -1,0 +1,48 @@
+// What the front and middle end know of a target. gen makes one from each folder of rules/.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "middle/ssa/generic_ops.h"
+#include "middle/ssa/ty.h"
+
+namespace goral::ssa {
+
+// What Value::sym holds.
+enum class SymKind : uint8_t { kNone, kSymbol, kSlot, kLayout };
+
+struct OpInfo {
+  std::string_view name;
+  int8_t arity;  // -1 if it varies.
+  SymKind sym;
+  bool has_aux;
+  bool commutative;  // In its first two arguments.
+  bool reads_memory;  // Its last argument is a memory state.
+};
+
+// The generic ops, for tools and tests that have no target.
+std::span<const OpInfo> GenericOps();
+
+struct Target {
+  std::string_view goos;
+  std::string_view goarch;
+  std::span<const std::string_view> aliases;     // Other names by which people know the machine.
+  std::span<const std::string_view> build_tags;  // Besides GOOS and GOARCH.
+  std::string_view emulator;
+  std::string_view host_machine;  // What uname calls a machine that needs no emulator.
+  int word_size = 8;
+  bool big_endian = false;
+  // As in internal/abi, since reflect assigns arguments too.
+  int int_arg_registers = 0;
+  int float_arg_registers = 0;
+  // A Go file of package runtime, with the description's constants. docs/runtime-interface.md lists them.
+  std::string_view runtime_source;
+  std::span<const OpInfo> ops;                   // By Op: the generic ones, then the target's.
+  std::span<const std::string_view> block_kinds;  // The names of the kinds from kFirstTarget on.
+
+  const OpInfo& Info(Op op) const { return ops[static_cast<size_t>(op)]; }
+  Ty word() const { return IntegerOfSize(word_size); }
+};
+
+}  // namespace goral::ssa
