@@ -1,0 +1,1 @@
+#include "frontend/types/program.h"

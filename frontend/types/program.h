@@ -1,0 +1,57 @@
+// The packages of a build, and the entry points of the type checker.
+#pragma once
+
+#include <mutex>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "frontend/types/info.h"
+#include "frontend/types/object.h"
+#include "frontend/types/type.h"
+#include "support/diagnostics.h"
+#include "support/source.h"
+
+namespace goral::types {
+
+// The N of the newest language version go1.N.
+inline constexpr int kLanguageVersion = 26;
+
+// Any thread may call any member. Errors go to diagnostics().
+class Program {
+ public:
+  Program(SourceMap& sources, Diagnostics& diagnostics, int word_size)
+      : sources_(sources), diagnostics_(diagnostics), sizes_(word_size) {}
+
+  SourceMap& sources() const { return sources_; }
+  Diagnostics& diagnostics() const { return diagnostics_; }
+  const Sizes& sizes() const { return sizes_; }
+
+  // Resolves everything at package level. `imported` has, for each file, the package of each import in
+  // order; those must be declared already. Returns whether there was no error.
+  bool Declare(Package& package, std::span<const std::vector<const Package*>> imported);
+  // The declared packages, sorted by path.
+  std::vector<const Package*> Packages() const;
+  // Null if no such package is declared.
+  const Package* FindPackage(Name path) const;
+  static const Package* UnsafePackage();
+
+  // Parses and checks the body when first asked. Null if it has errors or there is none.
+  const Body* CheckedBody(const Func& func);
+  const Body* CheckedBody(const Initializer& initializer);
+  // The package's initializers, in the order in which the Go spec runs them. Checks the bodies they reach.
+  std::span<const Initializer* const> InitOrder(const Package& package);
+
+  // Checks all that is left of the package, and reports what only the whole of it can show: unused imports,
+  // initialization cycles and endless instantiation. Returns whether the package is free of errors.
+  bool CheckWhole(const Package& package);
+
+ private:
+  SourceMap& sources_;
+  Diagnostics& diagnostics_;
+  Sizes sizes_;
+  mutable std::mutex mutex_;
+  std::unordered_map<Name, const Package*> packages_;
+};
+
+}  // namespace goral::types

@@ -1,0 +1,74 @@
+#include "support/diagnostics.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+namespace goral {
+namespace {
+
+std::string ShortPath(std::string_view path) {
+  std::error_code error;
+  std::string relative = std::filesystem::path(path).lexically_relative(std::filesystem::current_path(error));
+  if (relative.empty() || relative.size() >= path.size()) return std::string(path);
+  return relative.starts_with("../") ? relative : "./" + relative;
+}
+
+}  // namespace
+
+void Diagnostics::Add(Pos pos, Severity severity, fmt::string_view format, fmt::format_args args) {
+  std::string text = fmt::vformat(format, args);
+  if (severity != Severity::kNote) has_errors_ = true;
+  std::lock_guard lock(mutex_);
+  messages_.push_back({pos, severity, std::move(text)});
+}
+
+void Diagnostics::SyntaxError(Pos pos, std::string_view message) {
+  Add(pos, Severity::kSyntaxError, "syntax error: {}", fmt::make_format_args(message));
+}
+
+std::string Diagnostics::Describe(Pos pos) const {
+  Location location = sources_.Locate(pos);
+  std::string text =
+      fmt::format("{}:{}", location.file.empty() ? "??" : ShortPath(location.file.text()), location.line);
+  return location.column == 0 ? text : fmt::format("{}:{}", text, location.column);
+}
+
+std::string Diagnostics::Take(size_t error_limit) {
+  std::lock_guard lock(mutex_);
+  std::vector<Message> messages = std::exchange(messages_, {});
+  auto key = [&](const Message& message) {
+    std::string_view file = message.pos == Pos::kNone ? "" : sources_.FileOf(message.pos).path().text();
+    return std::tuple(file, message.pos, std::string_view(message.text));
+  };
+  std::ranges::sort(messages, {}, key);
+
+  std::string output;
+  size_t errors = 0;
+  const Message* previous = nullptr;
+  Location previous_at;
+  Location syntax_error_at;
+  for (const Message& message : messages) {
+    Location at = sources_.Locate(message.pos);
+    auto is_on_line_of = [&](Location other) { return at.file == other.file && at.line == other.line; };
+    if (previous && previous->text == message.text && is_on_line_of(previous_at) &&
+        (message.severity != Severity::kNote || previous->pos == message.pos)) {
+      continue;
+    }
+    if (message.severity == Severity::kSyntaxError) {
+      if (is_on_line_of(syntax_error_at)) continue;
+      syntax_error_at = at;
+    }
+    previous = &message;
+    previous_at = at;
+    std::string prefix = message.pos == Pos::kNone ? "" : Describe(message.pos) + ": ";
+    if (message.severity != Severity::kNote && errors++ == error_limit && error_limit != 0) {
+      return output + prefix + "too many errors\n";
+    }
+    output += prefix + message.text + "\n";
+  }
+  return output;
+}
+
+}  // namespace goral

@@ -1,0 +1,49 @@
+#include "support/source.h"
+
+#include <algorithm>
+
+namespace goral {
+
+Location SourceFile::LocatePhysically(Pos pos) const {
+  std::call_once(lines_found_, [&] {
+    line_starts_.reserve(text_.size() / 24);
+    line_starts_.push_back(0);
+    std::string_view text = text_;
+    for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
+      line_starts_.push_back(static_cast<uint32_t>(at + 1));
+    }
+  });
+  uint32_t offset = OffsetOf(pos);
+  auto next_line = std::upper_bound(line_starts_.begin(), line_starts_.end(), offset);
+  return {path_, static_cast<uint32_t>(next_line - line_starts_.begin()), offset - next_line[-1] + 1};
+}
+
+Location SourceFile::Locate(Pos pos) const {
+  Location physical = LocatePhysically(pos);
+  auto next = std::ranges::upper_bound(directives_, OffsetOf(pos), {}, &LineDirective::offset);
+  if (next == directives_.begin()) return physical;
+  const auto& [offset, stated] = next[-1];
+  Location anchor = LocatePhysically(PosAt(offset));
+  uint32_t column =
+      physical.line == anchor.line ? stated.column + physical.column - anchor.column : physical.column;
+  return {stated.file, stated.line + physical.line - anchor.line, stated.column == 0 ? 0 : column};
+}
+
+SourceMap::SourceMap() : file_of_page_(std::make_unique_for_overwrite<const SourceFile*[]>(kPages)) {}
+
+SourceFile* SourceMap::Add(Name path, std::string text) {
+  size_t pages = (text.size() >> kPageBits) + 1;
+  std::lock_guard lock(mutex_);
+  if (pages > kPages - next_page_) return nullptr;
+  auto base = static_cast<uint32_t>(next_page_ << kPageBits);
+  SourceFile* file = files_.emplace_back(std::make_unique<SourceFile>(path, std::move(text), base)).get();
+  std::fill_n(&file_of_page_[next_page_], pages, file);
+  next_page_ += pages;
+  return file;
+}
+
+const SourceFile& SourceMap::FileOf(Pos pos) const {
+  return *file_of_page_[static_cast<uint32_t>(pos) >> kPageBits];
+}
+
+}  // namespace goral
