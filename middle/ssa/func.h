@@ -59,9 +59,9 @@ enum class Convention : uint8_t {
   kSyscall,   // Params are the number and six arguments, results the two raw result registers.
 };
 
-// For a block, a caller passes the address of the bytes, and gives an address to which a result is copied. The
-// callee has a slot for each block, filled from the caller's stack on entry or copied there on return. So stack
-// arguments are live only at the callee's stack check, and stack results at no safe point.
+// For a block, a caller passes the address of the bytes, and gives an address to which a result is copied.
+// The callee has a slot for each block, filled from the caller's stack on entry or copied there on return. So
+// stack arguments are live only at the callee's stack check, and stack results at no safe point.
 struct Signature {
   std::vector<Part> params;
   std::vector<Part> results;
@@ -80,8 +80,8 @@ struct Slot {
   };
   LayoutId layout{};
   Role role = Role::kLocal;
-  // Read after a recovered panic. It stays in memory, no store to it is dead, the prologue zeroes it, and it is
-  // live in the whole function, so it has no VarDef.
+  // Read after a recovered panic. It stays in memory, no store to it is dead, the prologue zeroes it, and it
+  // is live in the whole function, so it has no VarDef.
   bool pinned = false;
   uint32_t part = 0;
 };
@@ -126,12 +126,13 @@ enum class BlockKind : uint8_t {
   kSwitch,  // controls: a word below the number of successors, which picks one.
   kReturn,  // controls: the scalar parts of the results, then mem.
   kExit,    // controls: mem. Never reached, since the last call does not return.
-  // Only the entry block of a function that defers, which holds just InitMem and Args. Control goes to the first
-  // successor. The runtime enters the second after a recovery, with the frame intact and no register: that path
-  // shares no value with the entry block but InitMem, and no block with the rest of the function.
+  // Only the entry block of a function that defers, which holds just InitMem and Args. Control goes to the
+  // first successor. The runtime enters the second after a recovery, with the frame intact and no register:
+  // that path shares no value with the entry block but InitMem, and no block with the rest of the function.
   kRecover,
   kResume,  // controls: sp, pc (words), mem. Sets SP and jumps.
-  kCallOn,  // controls: sp (word), code, argument (ptr), mem. Sets SP and calls code(argument), never to return.
+  kCallOn,  // controls: sp (word), code, argument (ptr), mem. Sets SP and calls code(argument), never to
+            // return.
   kFirstTarget,
 };
 

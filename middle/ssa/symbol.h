@@ -28,14 +28,16 @@ struct Reloc {
 // What is live in a frame at one place. Frame words are counted up from SP.
 struct StackMap {
   std::vector<uint32_t> pointers;  // Words that hold a live pointer, ascending.
-  std::vector<uint32_t> objects;   // Indices into FrameInfo::objects of those that later code names, ascending.
+  std::vector<uint32_t>
+      objects;  // Indices into FrameInfo::objects of those that later code names, ascending.
   bool operator==(const StackMap&) const = default;
 };
 
-// What the runtime needs to unwind, scan and name one function's frames. A frame spans frame_size bytes up from SP,
-// to the caller's SP. Its top word is the return address on every machine.
+// What the runtime needs to unwind, scan and name one function's frames. A frame spans frame_size bytes up
+// from SP, to the caller's SP. Its top word is the return address on every machine.
 struct FrameInfo {
-  // A slot with pointers. It is live if a stack map lists it, if it is pinned, or if something live points to it.
+  // A slot with pointers. It is live if a stack map lists it, if it is pinned, or if something live points to
+  // it.
   struct Object {
     uint32_t offset;
     LayoutId layout;
@@ -64,11 +66,11 @@ struct FrameInfo {
   std::vector<SafePoint> safe_points;  // Every Go call of the body, ascending.
   uint32_t recover_pc = 0;             // Where kRecover's second successor starts, or 0.
 
-  // The return address of the prologue's call of runtime.morestack, or 0. There the frame is minFrameSize bytes
-  // and holds only the return address; the arguments are in registers and above the caller's SP.
+  // The return address of the prologue's call of runtime.morestack, or 0. There the frame is minFrameSize
+  // bytes and holds only the return address; the arguments are in registers and above the caller's SP.
   uint32_t morestack_pc = 0;
-  uint32_t pointer_registers = 0;          // Bit i: integer argument register i holds a pointer.
-  bool has_closure = false;                // The closure register holds one.
+  uint32_t pointer_registers = 0;           // Bit i: integer argument register i holds a pointer.
+  bool has_closure = false;                 // The closure register holds one.
   std::vector<uint32_t> argument_pointers;  // Words of the stack arguments that hold one, ascending.
 
   std::vector<LocRange> loc_ranges;

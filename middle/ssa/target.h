@@ -17,7 +17,7 @@ struct OpInfo {
   int8_t arity;  // -1 if it varies.
   SymKind sym;
   bool has_aux;
-  bool commutative;  // In its first two arguments.
+  bool commutative;   // In its first two arguments.
   bool reads_memory;  // Its last argument is a memory state.
 };
 
@@ -38,7 +38,7 @@ struct Target {
   int float_arg_registers = 0;
   // A Go file of package runtime, with the description's constants. docs/runtime-interface.md lists them.
   std::string_view runtime_source;
-  std::span<const OpInfo> ops;                   // By Op: the generic ones, then the target's.
+  std::span<const OpInfo> ops;                    // By Op: the generic ones, then the target's.
   std::span<const std::string_view> block_kinds;  // The names of the kinds from kFirstTarget on.
 
   const OpInfo& Info(Op op) const { return ops[static_cast<size_t>(op)]; }

@@ -1,0 +1,191 @@
+// The invariants:
+// - Each edge is listed at both ends, and a block has the successors and controls that its kind asks for.
+// - A value is listed once, in the block it names. Phis come first and have an argument for each predecessor.
+// - A value has its op's arity, and its definition comes before each use on every path.
+// - Operands of generic ops have the types that the op states, and a call matches its signature.
+// - Memory is linear: whatever reads it reads the state that is current there.
+#include "middle/ssa/verifier.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "middle/ssa/cfg.h"
+#include "middle/ssa/target.h"
+#include "middle/ssa/text.h"
+#include "support/check.h"
+
+namespace goral::ssa {
+namespace {
+
+class Verifier {
+ public:
+  explicit Verifier(const Func& func)
+      : func_(func), dominators_(func), places_(func.values.size()), final_memory_(func.blocks.size()) {}
+
+  std::string Run() {
+    if (dominators_.preorder().size() != func_.layout.size())
+      return "a block is unreachable or not in the layout";
+    for (BlockId block : func_.layout) {
+      CheckEdges(block);
+      uint32_t place = 0;
+      for (ValueId id : func_[block].values) {
+        Require(places_[id] == 0 && func_[id].block == block, id, "is listed twice or in the wrong block");
+        places_[id] = ++place;
+      }
+    }
+    for (BlockId block : dominators_.reverse_postorder()) {
+      if (fault_.empty()) CheckBlock(block);
+    }
+    return fault_;
+  }
+
+ private:
+  void Require(bool holds, ValueId id, std::string_view what) {
+    if (!holds && fault_.empty()) fault_ = fmt::format("`{}` {}", ToText(func_, id), what);
+  }
+  void Require(bool holds, BlockId id, std::string_view what) {
+    if (!holds && fault_.empty()) fault_ = fmt::format("b{} {}", Index(id), what);
+  }
+
+  void CheckEdges(BlockId id) {
+    const Block& block = func_[id];
+    auto mirrored = [&](const auto& edges, auto Block::*opposite) {
+      for (uint32_t index = 0; index < edges.size(); ++index) {
+        const auto& back = func_[edges[index].block].*opposite;
+        uint32_t at = edges[index].index;
+        Require(at < back.size() && back[at].block == id && back[at].index == index, id, "has a broken edge");
+      }
+    };
+    mirrored(block.succs, &Block::preds);
+    mirrored(block.preds, &Block::succs);
+    size_t succs = block.succs.size();
+    switch (block.kind) {
+      case BlockKind::kPlain: return Require(succs == 1, id, "needs one successor");
+      case BlockKind::kIf:
+        return Require(succs == 2 && block.controls.size() == 1 && func_[block.controls[0]].ty == Ty::kI8, id,
+                       "needs a bool and two successors");
+      case BlockKind::kRecover: return Require(succs == 2 && id == BlockId::kEntry, id, "is a bad Recover");
+      case BlockKind::kReturn:
+      case BlockKind::kExit: return Require(succs == 0 && !block.controls.empty(), id, "is a bad way out");
+      default: return;
+    }
+  }
+
+  bool Reaches(ValueId def, BlockId block, uint32_t place) const {
+    if (places_[def] == 0) return false;
+    return func_[def].block == block ? places_[def] < place : dominators_.Dominates(func_[def].block, block);
+  }
+
+  void CheckBlock(BlockId id) {
+    const Block& block = func_[id];
+    ValueId memory = ValueId::kNone;
+    for (Edge pred : block.preds) {
+      if (memory == ValueId::kNone) memory = final_memory_[pred.block];
+    }
+    bool past_phis = false;
+    for (ValueId value_id : block.values) {
+      const Value& value = func_[value_id];
+      if (value.op == Op::Phi) {
+        Require(!past_phis, value_id, "follows a value that is no phi");
+        CheckPhi(value_id);
+      } else {
+        past_phis = true;
+        CheckValue(value_id, memory);
+      }
+      if (value.ty == Ty::kMem) memory = value_id;
+    }
+    for (ValueId control : block.controls) {
+      Require(Reaches(control, id, UINT32_MAX), id, "has a control that is not defined there");
+      Require(func_[control].ty != Ty::kMem || control == memory, id, "ends with stale memory");
+    }
+    final_memory_[id] = memory;
+  }
+
+  void CheckPhi(ValueId id) {
+    const Value& phi = func_[id];
+    const auto& preds = func_[phi.block].preds;
+    if (phi.args.size() != preds.size()) return Require(false, id, "needs an argument for each predecessor");
+    for (size_t index = 0; index < preds.size(); ++index) {
+      Require(Reaches(phi.args[index], preds[index].block, UINT32_MAX), id, "has an undefined input");
+      Require(!generic_ || func_[phi.args[index]].ty == phi.ty, id, "has an input of another type");
+    }
+  }
+
+  void CheckValue(ValueId id, ValueId memory) {
+    const Value& value = func_[id];
+    int arity = func_.target->Info(value.op).arity;
+    if (arity >= 0 && value.args.size() != static_cast<size_t>(arity)) {
+      return Require(false, id, "has the wrong arity");
+    }
+    for (ValueId arg : value.args) {
+      Require(Reaches(arg, value.block, places_[id]), id, "uses a value that is not defined there");
+      Require(func_[arg].ty != Ty::kMem || arg == memory, id, "reads stale memory");
+    }
+    if (generic_) Require(IsWellTyped(value), id, "is ill-typed");
+  }
+
+  bool IsWellTyped(const Value& value) const {
+    auto arg = [&](size_t index) { return func_[value.args[index]].ty; };
+    auto between = [&](Op first, Op last) { return value.op >= first && value.op <= last; };
+    // The families of four start at a multiple of four from `first`.
+    auto width = [&](Op first) { return static_cast<Ty>((Index(value.op) - Index(first)) % 4); };
+    if (IsIntConst(value.op)) return value.ty == width(Op::Const8) && value.aux == Wrap(value.ty, value.aux);
+    if (between(Op::Add8, Op::Mod64U)) {
+      return value.ty == width(Op::Add8) && arg(0) == value.ty && arg(1) == value.ty;
+    }
+    if (between(Op::And8, Op::Xor64)) {
+      return value.ty == width(Op::And8) && arg(0) == value.ty && arg(1) == value.ty;
+    }
+    if (between(Op::Shl8, Op::Shr64U)) return arg(0) == width(Op::Shl8) && arg(1) == Ty::kI64;
+    if (between(Op::Eq8, Op::Leq64U)) return arg(0) == width(Op::Eq8) && arg(1) == arg(0);
+    switch (value.op) {
+      case Op::AddPtr: return arg(0) == Ty::kPtr && arg(1) == func_.target->word();
+      case Op::OffPtr:
+      case Op::Load:
+      case Op::Store:
+      case Op::Zero:
+      case Op::PtrToInt:
+      case Op::CheckNil: return arg(0) == Ty::kPtr;
+      case Op::EqPtr:
+      case Op::NeqPtr:
+      case Op::Move: return arg(0) == Ty::kPtr && arg(1) == Ty::kPtr;
+      case Op::Select: return arg(0) == Ty::kI8 && arg(1) == value.ty && arg(2) == value.ty;
+      case Op::Call:
+      case Op::Syscall: return MatchesSignature(value, 0);
+      case Op::CallIndirect: return MatchesSignature(value, 1);
+      default: return true;
+    }
+  }
+
+  bool MatchesSignature(const Value& call, size_t first) const {
+    const Signature& signature = func_.signatures[call.signature()];
+    size_t blocks = std::ranges::count(signature.results, Part::Place::kBlock, &Part::place);
+    if (call.args.size() != first + signature.params.size() + blocks + 1) return false;
+    return std::ranges::all_of(signature.params,
+                               [&](const Part& part) { return func_[call.args[first++]].ty == part.ty; });
+  }
+
+  bool IsGeneric() const {
+    return std::ranges::none_of(func_.values,
+                                [](const Value& value) { return value.op >= Op::kFirstTarget; });
+  }
+
+  const Func& func_;
+  bool generic_ = IsGeneric();  // Lowering may drop a truncation, so types are checked only before it.
+  Dominators dominators_;
+  Store<ValueId, uint32_t> places_;  // 1 for the first of its block; 0 if in none.
+  Store<BlockId, ValueId> final_memory_;
+  std::string fault_;
+};
+
+}  // namespace
+
+std::string FindFault(const Func& func) { return Verifier(func).Run(); }
+
+void Verify(const Func& func) {
+  std::string fault = FindFault(func);
+  if (!fault.empty()) InternalError(fmt::format("{}invalid SSA: {}", ToText(func), fault));
+}
+
+}  // namespace goral::ssa
