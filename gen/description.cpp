@@ -1,0 +1,248 @@
+// Loads the files of a description in order, and checks that a target is complete.
+#include "gen/description.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "gen/declarations.h"
+#include "gen/rules.h"
+
+namespace goral::gen {
+namespace {
+
+struct SettingDecl {
+  std::string_view key;
+  Token::Kind kind;
+  bool required = true;
+  bool is_list = false;
+};
+
+using enum Token::Kind;
+constexpr SettingDecl kSettings[] = {
+    {"goos", kString},
+    {"aliases", kString, false, true},
+    {"build_tags", kString, false, true},
+    {"emulator", kString},
+    {"host_machine", kString},
+    {"llvm", kString, true, true},
+    {"word_size", kNumber},
+    {"big_endian", kNumber, false},
+    {"vectors", kNumber, false},
+    {"stack_align", kNumber},
+    {"function_align", kNumber},
+    {"loop_align", kNumber, false},
+    {"elf_machine", kNumber},
+    {"elf_flags", kNumber, false},
+    {"elf_address", kNumber},
+    {"elf_address32", kNumber},
+    {"allocate", kRegister, true, true},
+    {"stack_pointer", kRegister},
+    {"link", kRegister, false},
+    {"goroutine", kRegister},
+    {"closure", kRegister},
+    {"shuffle", kRegister},
+    {"int_args", kRegister, true, true},
+    {"float_args", kRegister, true, true},
+    {"platform_args", kRegister, true, true},
+    {"platform_results", kRegister, true, true},
+    {"syscall_args", kRegister, true, true},
+    {"syscall_results", kRegister, true, true},
+    {"syscall_clobbers", kRegister, false, true},
+};
+
+std::vector<Statement> Read(const std::string& path, Description& description) {
+  const std::string& file = description.files.emplace_back(path);
+  std::ifstream stream(file);
+  if (!stream) Fail({&file, 1, 1}, "cannot read this file");
+  std::ostringstream contents;
+  contents << stream.rdbuf();
+  return ReadStatements(file, contents.str());
+}
+
+void ParseRegisters(Tokens& tokens, Description& description) {
+  if (description.classes.size() == 2) Fail(tokens.position(), "a machine has two register classes");
+  RegisterClass& added = description.classes.emplace_back();
+  added.name = tokens.ExpectName();
+  tokens.Expect("=");
+  while (!tokens.AtEnd()) {
+    if (added.registers.size() == kClassSize) Fail(tokens.position(), "a class has at most 32 registers");
+    added.registers.push_back(tokens.ExpectName());
+  }
+}
+
+void ParseSetting(Tokens& tokens, Description& description) {
+  Setting setting{tokens.position()};
+  std::string key = tokens.ExpectName();
+  const SettingDecl* decl = std::ranges::find(kSettings, key, &SettingDecl::key);
+  if (decl == std::end(kSettings)) Fail(setting.position, fmt::format("there is no setting {}", key));
+  std::string_view what = decl->kind == kString ? "a string" : decl->kind == kNumber ? "a number" : "a register";
+  do {
+    setting.values.push_back(tokens.Expect(decl->kind, what));
+    if (decl->kind == kRegister) description.Register(setting.values.back());
+  } while (decl->is_list && !tokens.AtEnd());
+  if (!description.settings.emplace(key, setting).second) {
+    Fail(setting.position, fmt::format("{} is already set", key));
+  }
+}
+
+// Returns the hooks, which can be parsed only after the ops.
+std::vector<Statement> LoadSettings(const std::string& path, Description& description) {
+  std::vector<Statement> hooks;
+  for (const Statement& statement : Read(path, description)) {
+    Tokens tokens(statement);
+    if (tokens.At("hook") || tokens.At("def")) {
+      hooks.push_back(statement);
+      continue;
+    }
+    if (tokens.Accept("registers")) {
+      ParseRegisters(tokens, description);
+    } else if (tokens.Accept("runtime")) {
+      std::string name = tokens.ExpectName();
+      int64_t sign = tokens.Accept("-") ? -1 : 1;
+      description.runtime_constants.emplace_back(name, sign * tokens.Expect(kNumber, "a number").number);
+    } else {
+      ParseSetting(tokens, description);
+    }
+    tokens.ExpectEnd();
+  }
+  Position start{&description.files.back(), 1, 1};
+  if (description.classes.size() != 2) Fail(start, "a target declares integer registers, then float registers");
+  for (const SettingDecl& decl : kSettings) {
+    if (decl.required && !description.settings.contains(std::string(decl.key))) {
+      Fail(start, fmt::format("the setting {} is missing", decl.key));
+    }
+  }
+  return hooks;
+}
+
+void LoadOps(const std::string& path, bool generic, Description& description) {
+  for (const Statement& statement : Read(path, description)) ParseDeclaration(statement, generic, description);
+}
+
+// A default that a target's own rules shadow is left out; any other shadowed rule is a mistake.
+void LoadRules(const std::string& path, bool defaults, Description& description) {
+  for (const Statement& statement : Read(path, description)) {
+    if (Tokens(statement).At("def")) {
+      ParseDeclaration(statement, false, description);
+      continue;
+    }
+    Rule rule = ParseRule(statement, description);
+    auto earlier = std::ranges::find_if(description.rules, [&](const Rule& other) { return Shadows(other, rule); });
+    if (earlier == description.rules.end()) {
+      description.rules.push_back(std::move(rule));
+    } else if (!defaults) {
+      Fail(rule.position,
+           fmt::format("this rule can never fire: the one on line {} matches first", earlier->position.line));
+    }
+  }
+}
+
+void CheckLowered(const Description& description, Position rules_file) {
+  std::string missing;
+  for (const OpDecl& op : description.ops) {
+    if (!op.generic || op.builtin) continue;
+    TySet tys = UncoveredTys(op, description);
+    if (tys == 0) continue;
+    missing += " " + op.name;
+    if (tys != op.tys()) missing += fmt::format("<{}>", ssa::kTyNames[std::countr_zero(tys)]);
+  }
+  if (!missing.empty()) Fail(rules_file, "no rule always lowers these generic ops:" + missing);
+}
+
+}  // namespace
+
+std::optional<ssa::Ty> FindTy(std::string_view name) {
+  const auto* found = std::ranges::find(ssa::kTyNames, name);
+  if (found == std::end(ssa::kTyNames)) return std::nullopt;
+  return static_cast<ssa::Ty>(found - ssa::kTyNames);
+}
+
+const OpDecl* Description::FindOp(std::string_view op) const {
+  auto found = ops_by_name.find(op);
+  return found == ops_by_name.end() ? nullptr : found->second;
+}
+
+int Description::FindClass(std::string_view class_name) const {
+  auto found = std::ranges::find(classes, class_name, &RegisterClass::name);
+  return found == classes.end() ? -1 : static_cast<int>(found - classes.begin());
+}
+
+int Description::Register(const Token& token) const {
+  if (token.text == "none") return kNoRegister;
+  for (size_t index = 0; index < classes.size(); ++index) {
+    const std::vector<std::string>& names = classes[index].registers;
+    auto found = std::ranges::find(names, token.text);
+    if (found != names.end()) return static_cast<int>(index * kClassSize + (found - names.begin()));
+  }
+  Fail(token.position, fmt::format("there is no register {}", token.text));
+}
+
+const std::vector<Token>& Description::Values(const std::string& key) const {
+  static const std::vector<Token> kNone;
+  auto found = settings.find(key);
+  return found == settings.end() ? kNone : found->second.values;
+}
+
+std::vector<int> Description::Registers(const std::string& key) const {
+  std::vector<int> registers;
+  for (const Token& token : Values(key)) registers.push_back(Register(token));
+  return registers;
+}
+
+// In the order of backend::Hooks.
+const std::vector<HookDecl>& Hooks() {
+  using enum Type;
+  static const std::vector<HookDecl> kHooks = {
+      {"move", {kInt, kInt}},
+      {"move_float", {kInt, kInt}},
+      {"move_to_float", {kInt, kInt}},
+      {"move_from_float", {kInt, kInt}},
+      {"spill", {kTy, kInt, kInt}},
+      {"reload", {kTy, kInt, kInt}},
+      {"clear", {kInt}},
+      {"adjust_sp", {kInt}},
+      {"set_sp", {kInt}},
+      {"stack_check", {kInt, kInt}},
+      {"nil_check", {kInt}},
+      {"jump", {kInt}},
+      {"jump_indirect", {kInt}},
+      {"jump_table", {kInt, kSym}},
+      {"call", {kSym}},
+      {"call_indirect", {kInt}},
+      {"ret", {}},
+      {"syscall", {}},
+      {"trap", {}},
+      {"pad", {kInt}},
+  };
+  return kHooks;
+}
+
+void LoadGeneric(const std::string& generic_folder, Description& description) {
+  description.name = "generic";
+  LoadOps(generic_folder + "/generic.ops", true, description);
+  LoadRules(generic_folder + "/generic.rules", false, description);
+}
+
+void LoadTarget(const std::string& generic_folder, const std::string& folder, Description& description) {
+  description.name = std::filesystem::path(folder).filename();
+  std::string stem = folder + "/" + description.name;
+  LoadOps(generic_folder + "/generic.ops", true, description);
+  std::vector<Statement> hooks = LoadSettings(stem + ".target", description);
+  Position target_file{&description.files.back(), 1, 1};
+  LoadOps(stem + ".ops", false, description);
+  for (const Statement& hook : hooks) ParseDeclaration(hook, false, description);
+  for (const HookDecl& hook : Hooks()) {
+    if (!description.hooks.contains(hook.name)) Fail(target_file, fmt::format("the hook {} is missing", hook.name));
+  }
+  LoadRules(stem + ".rules", false, description);
+  Position rules_file{&description.files.back(), 1, 1};
+  LoadRules(generic_folder + "/defaults.rules", true, description);
+  CheckLowered(description, rules_file);
+}
+
+}  // namespace goral::gen

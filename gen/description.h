@@ -1,0 +1,143 @@
+// A parsed and checked description: the generic ops, and either the generic rules or one target.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gen/expression.h"
+#include "middle/ssa/ty.h"
+
+namespace goral::gen {
+
+// A set of SSA types, one bit for each ssa::Ty.
+using TySet = uint32_t;
+constexpr TySet SetOf(ssa::Ty ty) { return TySet{1} << static_cast<int>(ty); }
+inline constexpr TySet kIntegerTys = SetOf(ssa::Ty::kF32) - 1;
+inline constexpr TySet kGeneralTys = kIntegerTys | SetOf(ssa::Ty::kPtr);
+inline constexpr TySet kFloatTys = SetOf(ssa::Ty::kF32) | SetOf(ssa::Ty::kF64) | SetOf(ssa::Ty::kV128);
+std::optional<ssa::Ty> FindTy(std::string_view name);
+
+// A register is its number in the machine's encodings, plus this for the second class.
+inline constexpr int kClassSize = 32;
+inline constexpr int kNoRegister = -1;
+
+struct RegisterClass {
+  std::string name;
+  std::vector<std::string> registers;
+};
+
+// A result, argument or temporary of an op.
+struct Operand {
+  Variable variable;
+  TySet tys = 0;
+  bool is_word = false;
+
+  bool InRegister() const { return variable.register_class >= 0; }
+  bool IsMemory() const { return tys == SetOf(ssa::Ty::kMem); }
+};
+
+enum class SymKind : uint8_t { kNone, kSymbol, kSlot, kLayout, kPlace };
+
+struct OpDecl {
+  // A group is a list of operands that several ops start with. One rule can rewrite it in all of them.
+  enum class Kind : uint8_t { kValue, kBlock, kGroup };
+  Kind kind = Kind::kValue;
+  std::string name;
+  Position position;
+  bool generic = false;
+  int number = 0;  // In ssa::Op, or among the target's block kinds.
+
+  std::vector<Operand> results;
+  Scope fields;  // Packed into Value::aux, the first in the lowest bits.
+  SymKind sym = SymKind::kNone;
+  std::string sym_name;
+  std::vector<Operand> args;
+  bool variadic = false;
+  std::vector<Operand> temps;
+  const OpDecl* group = nullptr;
+
+  bool commutative = false;
+  bool builtin = false;   // The back end itself handles it, so it needs no rule.
+  bool in_place = false;  // The result takes the first argument's register.
+  bool early = false;     // The result is written before the arguments are read.
+  bool cheap = false;     // With only reserved registers as arguments, it is recomputed instead of spilled.
+  bool faults = false;    // It accesses memory at its first argument plus its first field.
+  std::vector<int> clobbers;
+
+  const Function* encoding = nullptr;
+  std::vector<Expression> meaning;  // One for each result; for a block, whether the first successor is taken.
+
+  // The types that a value of this op may have.
+  TySet tys() const { return results.empty() ? SetOf(ssa::Ty::kVoid) : results.back().tys; }
+};
+
+// A pattern, or the result of a rule.
+struct Term {
+  enum class Kind : uint8_t { kAny, kRegister, kOp };
+  Kind kind = Kind::kAny;
+  Position position;
+  std::string name;  // The variable that it binds or repeats, if any.
+  int reg = kNoRegister;
+  const OpDecl* op = nullptr;
+  TySet tys = 0;  // If not empty, what `<...>` lists.
+  std::string ty_variable;
+  std::vector<Expression> fields;  // In a pattern, a variable's first mention binds it, and `_` is any.
+  std::optional<Expression> sym;
+  std::vector<Term> args;
+};
+
+struct Rule {
+  enum class Successors : uint8_t { kSame, kSwapped, kOnlyFirst, kOnlySecond };
+  Position position;
+  Term pattern;
+  std::optional<Expression> guard;
+  std::vector<std::pair<std::string, Expression>> lets;  // Computed after the guard, for the result.
+  Term result;                                           // `_` deletes a value without a type.
+  Successors successors = Successors::kSame;
+};
+
+// A line of the .target file, such as `stack_align 16`.
+struct Setting {
+  Position position;
+  std::vector<Token> values;
+};
+
+struct Description {
+  std::string name;  // The folder's.
+  std::deque<std::string> files;
+  std::vector<RegisterClass> classes;  // For integers and pointers, then for floats and vectors.
+  std::map<std::string, Setting> settings;
+  std::vector<std::pair<std::string, int64_t>> runtime_constants;
+  std::deque<Function> functions;
+  std::deque<OpDecl> ops;
+  std::map<std::string, const Function*, std::less<>> functions_by_name;
+  std::map<std::string, const OpDecl*, std::less<>> ops_by_name;
+  std::map<std::string, const Function*, std::less<>> hooks;
+  std::vector<Rule> rules;
+
+  const OpDecl* FindOp(std::string_view op) const;
+  int FindClass(std::string_view name) const;  // -1 if there is none.
+  int Register(const Token& token) const;
+
+  // A setting that is absent gives no values, or 0.
+  const std::vector<Token>& Values(const std::string& key) const;
+  int64_t Number(const std::string& key) const { return Values(key).empty() ? 0 : Values(key)[0].number; }
+  std::vector<int> Registers(const std::string& key) const;
+};
+
+// What shared code asks each target to encode.
+struct HookDecl {
+  std::string_view name;
+  std::vector<Type> params;
+};
+const std::vector<HookDecl>& Hooks();
+
+// Reads generic.ops and generic.rules from the folder.
+void LoadGeneric(const std::string& generic_folder, Description& description);
+// Reads generic.ops, the target's three files, and the default expansions that it needs.
+void LoadTarget(const std::string& generic_folder, const std::string& folder, Description& description);
+
+}  // namespace goral::gen

@@ -1,0 +1,182 @@
+// Writes the tables that describe ops and machines.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "gen/cpp_writer.h"
+#include "gen/output.h"
+
+namespace goral::gen {
+namespace {
+
+std::string OpInfos(const Description& description) {
+  static constexpr std::string_view kSymKinds[] = {"kNone", "kSymbol", "kSlot", "kLayout", "kPlace"};
+  std::string rows;
+  for (const OpDecl& op : description.ops) {
+    if (op.kind != OpDecl::Kind::kValue) continue;
+    bool reads_memory = !op.args.empty() && op.args.back().IsMemory() && op.name != "Result";
+    rows += fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}}},\n", Quoted(op.name),
+                        op.variadic ? -1 : static_cast<int>(op.args.size()), kSymKinds[static_cast<int>(op.sym)],
+                        !op.fields.empty(), op.commutative, reads_memory);
+  }
+  return fmt::format("constexpr ssa::OpInfo kOps[] = {{\n{}}};\n", rows);
+}
+
+uint64_t MaskOf(const std::vector<int>& registers) {
+  uint64_t mask = 0;
+  for (int reg : registers) mask |= uint64_t{1} << reg;
+  return mask;
+}
+
+std::string Masks(const std::vector<Operand>& operands, uint64_t allocatable) {
+  std::string masks;
+  for (const Operand& operand : operands) {
+    const Variable& variable = operand.variable;
+    if (operand.IsMemory()) continue;
+    uint64_t mask = 0;
+    if (operand.InRegister()) mask = allocatable & uint64_t{UINT32_MAX} << (variable.register_class * kClassSize);
+    if (variable.fixed_register >= 0) mask = uint64_t{1} << variable.fixed_register;
+    masks += fmt::format("{}{:#x}u", masks.empty() ? "" : ", ", mask);
+  }
+  return "{" + masks + "}";
+}
+
+std::string Constraints(const Description& description, OpDecl::Kind kind) {
+  uint64_t allocatable = MaskOf(description.Registers("allocate"));
+  std::string rows;
+  for (const OpDecl& op : description.ops) {
+    if (op.kind != kind || op.generic) continue;
+    size_t address_args = !op.faults ? 0 : op.group != nullptr ? op.group->args.size() : 1;
+    std::string result = Masks(op.results, allocatable);
+    rows += fmt::format("  {{{}, {}, {}, {:#x}u, {}, {}, {}, {}, {}, {}}},  // {}\n",
+                        result == "{}" ? "0" : result.substr(1, result.size() - 2), Masks(op.args, allocatable),
+                        Masks(op.temps, allocatable), MaskOf(op.clobbers), op.in_place, op.early, op.cheap,
+                        op.commutative, address_args, op.fields.empty() ? 0 : op.fields[0].bits, op.name);
+  }
+  return rows;
+}
+
+std::string RuntimeSource(const Description& description) {
+  std::string source = fmt::format("// Generated from the {} description.\n\npackage runtime\n", description.name);
+  auto add_struct = [&](std::string_view name, const std::string& key, char prefix, std::string_view type) {
+    source += fmt::format("\ntype {} struct {{\n", name);
+    for (size_t i = 0; i < description.Values(key).size(); ++i) source += fmt::format("\t{}{} {}\n", prefix, i, type);
+    source += "}\n";
+  };
+  add_struct("intRegs", "int_args", 'r', "uintptr");
+  add_struct("floatRegs", "float_args", 'f', "float64");
+  int64_t align = description.Number("stack_align");
+  source += fmt::format("\nconst (\n\thasLinkRegister = {}\n\tstackAlign = {}\n\tminFrameSize = {}\n",
+                        !description.Values("link").empty(), align, std::max(align, description.Number("word_size")));
+  for (const auto& [name, value] : description.runtime_constants) source += fmt::format("\t{} = {}\n", name, value);
+  return source + ")\n";
+}
+
+// Writes the initializers of a struct whose members are named like the settings.
+class SettingWriter {
+ public:
+  explicit SettingWriter(const Description& description) : description_(description) {}
+
+  void Member(std::string_view key, std::string_view value) { members_ += fmt::format("  .{} = {},\n", key, value); }
+
+  void Scalars(std::initializer_list<std::string> keys) {
+    for (const std::string& key : keys) {
+      if (!description_.Values(key).empty()) Member(key, Literal(description_.Values(key)[0]));
+    }
+  }
+
+  void Lists(std::string_view type, std::initializer_list<std::string> keys) {
+    for (const std::string& key : keys) {
+      std::string items;
+      for (const Token& token : description_.Values(key)) items += Literal(token) + ", ";
+      if (items.empty()) continue;
+      arrays_ += fmt::format("constexpr {} k_{}[] = {{{}}};\n", type, key, items);
+      Member(key, "k_" + key);
+    }
+  }
+
+  std::string Definition(std::string_view declaration) const {
+    return fmt::format("{}{} = {{\n{}}};\n", arrays_, declaration, members_);
+  }
+
+ private:
+  std::string Literal(const Token& token) const {
+    if (token.kind == Token::Kind::kString) return Quoted(token.text);
+    return std::to_string(token.kind == Token::Kind::kNumber ? token.number : description_.Register(token));
+  }
+
+  const Description& description_;
+  std::string arrays_;
+  std::string members_;
+};
+
+std::string TargetDefinition(const Description& description) {
+  SettingWriter target(description);
+  target.Scalars({"goos"});
+  target.Member("goarch", Quoted(description.name));
+  target.Lists("std::string_view", {"aliases", "build_tags"});
+  target.Scalars({"emulator", "host_machine", "word_size", "big_endian"});
+  target.Member("int_arg_registers", std::to_string(description.Values("int_args").size()));
+  target.Member("float_arg_registers", std::to_string(description.Values("float_args").size()));
+  target.Member("runtime_source", Quoted(RuntimeSource(description)));
+  target.Member("ops", "kOps");
+  target.Member("block_kinds", "kBlockKinds");
+  std::string kinds;
+  for (const OpDecl& op : description.ops) {
+    if (op.kind == OpDecl::Kind::kBlock && !op.generic) kinds += Quoted(op.name) + ", ";
+  }
+  return fmt::format("constexpr std::string_view kBlockKinds[] = {{{}}};\n", kinds) +
+         target.Definition("constexpr ssa::Target kTarget");
+}
+
+std::string MachineDefinition(const Description& description) {
+  SettingWriter machine(description);
+  machine.Member("target", "&kTarget");
+  machine.Member("rules", "{MatchValue, MatchBlock}");
+  machine.Member("encoders", "&kEncoders");
+  machine.Member("ops", "kOpConstraints");
+  machine.Member("blocks", "kBlockConstraints");
+  machine.Lists("std::string_view", {"llvm"});
+  machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "elf_machine", "elf_flags", "elf_address",
+                   "elf_address32", "stack_pointer", "link", "goroutine", "closure", "shuffle"});
+  machine.Lists("backend::Reg", {"allocate", "int_args", "float_args", "platform_args", "platform_results",
+                                 "syscall_args", "syscall_results", "syscall_clobbers"});
+  return machine.Definition("extern constexpr backend::Machine kMachine");
+}
+
+}  // namespace
+
+std::string GenericOpsHeader(const Description& description) {
+  std::string names;
+  for (const OpDecl& op : description.ops) {
+    if (op.kind == OpDecl::Kind::kValue) names += fmt::format("  {},\n", op.name);
+  }
+  return Preamble(description, {}) +
+         fmt::format("#pragma once\n#include <cstdint>\nnamespace goral::ssa {{\n"
+                     "enum class Op : uint16_t {{\n{}  kFirstTarget,\n}};\n}}\n",
+                     names);
+}
+
+std::string GenericOpsTable(const Description& description) {
+  return Preamble(description, {"middle/ssa/target.h"}) + "namespace goral::ssa {\n" + OpInfos(description) +
+         "std::span<const OpInfo> GenericOps() { return kOps; }\n}\n";
+}
+
+std::string Tables(const Description& description) {
+  return Preamble(description, {"backends/native/machine.h"}) +
+         fmt::format(R"(namespace goral::rules::{} {{
+bool MatchValue(opt::Rewriter& r, ssa::ValueId id);
+bool MatchBlock(opt::Rewriter& r, const ssa::Block& root);
+extern const backend::Encoders kEncoders;
+{}constexpr backend::Constraints kOpConstraints[] = {{
+{}}};
+constexpr backend::Constraints kBlockConstraints[] = {{
+{}}};
+{}{}}}
+)",
+                     description.name, OpInfos(description), Constraints(description, OpDecl::Kind::kValue),
+                     Constraints(description, OpDecl::Kind::kBlock), TargetDefinition(description),
+                     MachineDefinition(description));
+}
+
+}  // namespace goral::gen
