@@ -67,7 +67,7 @@ std::span<const Builtin> Builtins() {
       {"vector", {kInt, kInt}, kVector, "", kInMeaning},
       {"address", {kSym}, kInt, "", kInMeaning},
       {"undefined", {}, kInt, "", kInMeaning},
-      {"result_bytes", {}, kInt, "", kInMeaning},
+      {"access_bytes", {}, kInt, "", kInMeaning},
 
       {"no_sym", {}, kSym, "uint32_t{{0}}"},
       {"is_slot", {kSym}, kBool, "ssa::IsSlotPlace({})"},
@@ -75,6 +75,7 @@ std::span<const Builtin> Builtins() {
 
       {"type", {kValue}, kTy, "r[{}].ty", kInRule},
       {"word_bits", {}, kInt, "r.WordBits()", kInRule},
+      {"big_endian", {}, kBool, "r.IsBigEndian()", kInRule},
       {"single_use", {kValue}, kBool, "r.HasSingleUse({})", kInRule},
       {"can_merge", {kValue}, kBool, "r.CanMergeLoad({})", kInRule},
       {"upper_bound", {kValue}, kInt, "r.UpperBound({})", kInRule},

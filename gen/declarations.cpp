@@ -100,7 +100,9 @@ class Parser {
   }
 
   void Encoding(Function& function) {
-    auto parse = [&](Type type) { return ParseExpression(tokens_, description_, function.params, type, kInEncoding); };
+    auto parse = [&](Type type) {
+      return ParseExpression(tokens_, description_, function.params, type, kInEncoding);
+    };
     if (tokens_.At(Token::Kind::kString)) function.text.push_back(parse(Type::kText));
     if (tokens_.Accept("where")) function.where.push_back(parse(Type::kBool));
     tokens_.Expect("=");
@@ -185,7 +187,7 @@ class Parser {
     }
     if (tokens_.Accept("{")) {
       op.sym_name = tokens_.ExpectName();
-      op.sym = !generic_                ? SymKind::kPlace
+      op.sym = !generic_                 ? SymKind::kPlace
                : op.sym_name == "slot"   ? SymKind::kSlot
                : op.sym_name == "layout" ? SymKind::kLayout
                                          : SymKind::kSymbol;
@@ -203,9 +205,12 @@ class Parser {
   }
 
   void Attributes(OpDecl& op) {
-    const std::pair<std::string_view, bool*> flags[] = {{"commutative", &op.commutative}, {"builtin", &op.builtin},
-                                                        {"in_place", &op.in_place},       {"early", &op.early},
-                                                        {"cheap", &op.cheap},             {"faults", &op.faults}};
+    const std::pair<std::string_view, bool*> flags[] = {{"commutative", &op.commutative},
+                                                        {"builtin", &op.builtin},
+                                                        {"in_place", &op.in_place},
+                                                        {"early", &op.early},
+                                                        {"cheap", &op.cheap},
+                                                        {"faults", &op.faults}};
     for (bool found = true; found;) {
       found = false;
       for (auto [name, flag] : flags) {
@@ -216,14 +221,15 @@ class Parser {
         found = true;
       }
       if (tokens_.Accept("clobbers")) {
-        while (tokens_.At(Token::Kind::kRegister)) op.clobbers.push_back(description_.Register(tokens_.Next()));
+        while (tokens_.At(Token::Kind::kRegister))
+          op.clobbers.push_back(description_.Register(tokens_.Next()));
         found = true;
       }
     }
   }
 
-  // An encoding sees the results, arguments, fields, symbol and temporaries, in that order, without memory and
-  // flags. A meaning sees the inputs.
+  // An encoding sees the results, arguments, fields, symbol and temporaries, in that order, without memory
+  // and flags. A meaning sees the inputs.
   static Scope Variables(const OpDecl& op, bool for_encoding) {
     Scope scope;
     auto add = [&](const std::vector<Operand>& operands) {

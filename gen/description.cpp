@@ -80,7 +80,9 @@ void ParseSetting(Tokens& tokens, Description& description) {
   std::string key = tokens.ExpectName();
   const SettingDecl* decl = std::ranges::find(kSettings, key, &SettingDecl::key);
   if (decl == std::end(kSettings)) Fail(setting.position, fmt::format("there is no setting {}", key));
-  std::string_view what = decl->kind == kString ? "a string" : decl->kind == kNumber ? "a number" : "a register";
+  std::string_view what = decl->kind == kString   ? "a string"
+                          : decl->kind == kNumber ? "a number"
+                                                  : "a register";
   do {
     setting.values.push_back(tokens.Expect(decl->kind, what));
     if (decl->kind == kRegister) description.Register(setting.values.back());
@@ -111,7 +113,8 @@ std::vector<Statement> LoadSettings(const std::string& path, Description& descri
     tokens.ExpectEnd();
   }
   Position start{&description.files.back(), 1, 1};
-  if (description.classes.size() != 2) Fail(start, "a target declares integer registers, then float registers");
+  if (description.classes.size() != 2)
+    Fail(start, "a target declares integer registers, then float registers");
   for (const SettingDecl& decl : kSettings) {
     if (decl.required && !description.settings.contains(std::string(decl.key))) {
       Fail(start, fmt::format("the setting {} is missing", decl.key));
@@ -121,7 +124,8 @@ std::vector<Statement> LoadSettings(const std::string& path, Description& descri
 }
 
 void LoadOps(const std::string& path, bool generic, Description& description) {
-  for (const Statement& statement : Read(path, description)) ParseDeclaration(statement, generic, description);
+  for (const Statement& statement : Read(path, description))
+    ParseDeclaration(statement, generic, description);
 }
 
 // A default that a target's own rules shadow is left out; any other shadowed rule is a mistake.
@@ -132,7 +136,8 @@ void LoadRules(const std::string& path, bool defaults, Description& description)
       continue;
     }
     Rule rule = ParseRule(statement, description);
-    auto earlier = std::ranges::find_if(description.rules, [&](const Rule& other) { return Shadows(other, rule); });
+    auto earlier =
+        std::ranges::find_if(description.rules, [&](const Rule& other) { return Shadows(other, rule); });
     if (earlier == description.rules.end()) {
       description.rules.push_back(std::move(rule));
     } else if (!defaults) {
@@ -237,7 +242,8 @@ void LoadTarget(const std::string& generic_folder, const std::string& folder, De
   LoadOps(stem + ".ops", false, description);
   for (const Statement& hook : hooks) ParseDeclaration(hook, false, description);
   for (const HookDecl& hook : Hooks()) {
-    if (!description.hooks.contains(hook.name)) Fail(target_file, fmt::format("the hook {} is missing", hook.name));
+    if (!description.hooks.contains(hook.name))
+      Fail(target_file, fmt::format("the hook {} is missing", hook.name));
   }
   LoadRules(stem + ".rules", false, description);
   Position rules_file{&description.files.back(), 1, 1};

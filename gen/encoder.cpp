@@ -48,7 +48,8 @@ std::string Encoder(const Description& description) {
   std::string value_cases;
   std::string block_cases;
   for (const OpDecl& op : description.ops) {
-    if (op.encoding != nullptr) (op.kind == OpDecl::Kind::kBlock ? block_cases : value_cases) += EncodeCase(op, cpp);
+    if (op.encoding != nullptr)
+      (op.kind == OpDecl::Kind::kBlock ? block_cases : value_cases) += EncodeCase(op, cpp);
   }
   std::string hooks;
   for (const HookDecl& hook : Hooks()) {
@@ -68,10 +69,11 @@ std::string Encoder(const Description& description) {
       args += ", v_" + param.name;
     }
     std::string where = function.where.empty() ? "true" : cpp.Value(function.where[0]);
-    instruction_cases += fmt::format("    case {}: {{ {}if (!{}) return false; {}(a{}); return true; }}\n", count++,
-                                     variables, where, cpp.Use(function), args);
+    instruction_cases += fmt::format("    case {}: {{ {}if (!{}) return false; {}(a{}); return true; }}\n",
+                                     count++, variables, where, cpp.Use(function), args);
   }
-  return Preamble(description, {"backends/native/assembler.h", "backends/native/machine.h", "middle/opt/bit_vector.h"}) +
+  return Preamble(description,
+                  {"backends/native/assembler.h", "backends/native/machine.h", "middle/opt/bit_vector.h"}) +
          fmt::format(R"(namespace goral::rules::{} {{
 namespace {{
 {}void EncodeValue(backend::Assembler& a, ssa::Op op, const backend::Operands& o) {{
@@ -93,8 +95,8 @@ constexpr backend::Instruction kInstructions[] = {{
 extern constexpr backend::Encoders kEncoders = {{EncodeValue, EncodeBranch, {{{}}}, kInstructions, EncodeInstruction}};
 }}
 )",
-                     description.name, cpp.Definitions(), value_cases, block_cases, instructions, instruction_cases,
-                     hooks);
+                     description.name, cpp.Definitions(), value_cases, block_cases, instructions,
+                     instruction_cases, hooks);
 }
 
 }  // namespace goral::gen

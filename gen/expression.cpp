@@ -25,7 +25,11 @@ Expression Combine(Kind kind, Type type, Position position, std::vector<Expressi
                    uint8_t contexts = kAnywhere) {
   for (const Expression& operand : operands) contexts &= operand.contexts;
   if (contexts == 0) Fail(position, "this mixes built-ins of rules, encodings and meanings");
-  return {.kind = kind, .type = type, .contexts = contexts, .position = position, .operands = std::move(operands)};
+  return {.kind = kind,
+          .type = type,
+          .contexts = contexts,
+          .position = position,
+          .operands = std::move(operands)};
 }
 
 Expression String(std::string text, Position position) {
@@ -175,7 +179,8 @@ class Parser {
     std::vector<Expression> args;
     if (!tokens_.Accept("(")) return args;
     do {
-      const OpDecl* group = tokens_.At(Token::Kind::kName) ? description_.FindOp(tokens_.Peek().text) : nullptr;
+      const OpDecl* group =
+          tokens_.At(Token::Kind::kName) ? description_.FindOp(tokens_.Peek().text) : nullptr;
       if (group == nullptr || group->kind != OpDecl::Kind::kGroup) {
         args.push_back(Parse());
         continue;
@@ -195,7 +200,8 @@ class Parser {
            fmt::format("{} takes {} arguments, not {}", function.name, function.params.size(), args.size()));
     }
     for (size_t i = 0; i < args.size(); ++i) Demand(args[i], function.params[i].type);
-    Expression call = Combine(Kind::kCall, function.body.type, position, std::move(args), function.body.contexts);
+    Expression call =
+        Combine(Kind::kCall, function.body.type, position, std::move(args), function.body.contexts);
     call.function = &function;
     return call;
   }
@@ -233,8 +239,10 @@ class Parser {
     tokens.ExpectEnd();
     if (field.type == Type::kText) return field;
     if (field.type == Type::kSym) return CallBuiltin("name", position, {field});
-    int register_class = field.kind == Kind::kVariable ? FindVariable(scope_, field.name)->register_class : -1;
-    return register_class >= 0 ? RegisterName(register_class, field) : CallBuiltin("decimal", position, {field});
+    int register_class =
+        field.kind == Kind::kVariable ? FindVariable(scope_, field.name)->register_class : -1;
+    return register_class >= 0 ? RegisterName(register_class, field)
+                               : CallBuiltin("decimal", position, {field});
   }
 
   Expression Interpolate(const Token& token) const {
@@ -282,7 +290,9 @@ Expression ParseExpression(Tokens& tokens, const Description& description, const
   Expression expression = ParseExpression(tokens, description, scope);
   Demand(expression, type);
   if ((expression.contexts & context) == 0) {
-    std::string_view place = context == kInRule ? "a rule" : context == kInEncoding ? "an encoding" : "a meaning";
+    std::string_view place = context == kInRule       ? "a rule"
+                             : context == kInEncoding ? "an encoding"
+                                                      : "a meaning";
     Fail(expression.position, fmt::format("this uses a built-in that {} cannot use", place));
   }
   return expression;

@@ -40,8 +40,8 @@ struct Function;
 
 struct Expression {
   enum class Kind : uint8_t {
-    kNumber,    // Also a register's number, and a type.
-    kString,    // `name` is the text.
+    kNumber,  // Also a register's number, and a type.
+    kString,  // `name` is the text.
     kVariable,
     kBuiltin,
     kCall,

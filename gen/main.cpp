@@ -37,7 +37,8 @@ int main(int argc, char** argv) {
   } else if (args.size() == 4 && args[0] == "target") {
     LoadTarget(args[1], args[2], description);
     std::filesystem::path out = std::filesystem::path(args[3]) / "rules" / description.name;
-    written = Write(out / "tables.cpp", Tables(description)) && Write(out / "matcher.cpp", Matcher(description)) &&
+    written = Write(out / "tables.cpp", Tables(description)) &&
+              Write(out / "matcher.cpp", Matcher(description)) &&
               Write(out / "encoder.cpp", Encoder(description));
   } else {
     fmt::print(stderr,

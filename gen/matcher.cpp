@@ -57,12 +57,14 @@ class RuleWriter {
   std::string Write(const Term& pattern) {
     Bind(pattern.name, "ssa::ValueId", "id");
     MatchDetails(pattern, "root");
-    for (size_t i = 0; i < pattern.args.size(); ++i) Match(pattern.args[i], fmt::format("a{}", i), fmt::format("n{}", i));
+    for (size_t i = 0; i < pattern.args.size(); ++i)
+      Match(pattern.args[i], fmt::format("a{}", i), fmt::format("n{}", i));
     for (const auto& [actual, wanted] : comparisons_) Require(actual + " == " + cpp_.Value(*wanted));
     if (rule_.guard) Require(cpp_.Value(*rule_.guard));
     for (const auto& [name, value] : rule_.lets) Bind(name, "int64_t", cpp_.Value(value));
     Replace();
-    return fmt::format("  do {{  // line {}\n{}    return true;\n  }} while (false);\n", rule_.position.line, text_);
+    return fmt::format("  do {{  // line {}\n{}    return true;\n  }} while (false);\n", rule_.position.line,
+                       text_);
   }
 
  private:
@@ -90,8 +92,10 @@ class RuleWriter {
   void MatchDetails(const Term& term, const std::string& node) {
     if (term.tys != 0) Require(fmt::format("{:#x} >> static_cast<int>({}.ty) & 1", term.tys, node));
     Bind(term.ty_variable, "ssa::Ty", node + ".ty");
-    for (size_t i = 0; i < term.fields.size(); ++i) MatchConstant(term.fields[i], FieldOf(*term.op, i, node + ".aux"));
-    if (term.sym) MatchConstant(*term.sym, node + (term.op->sym == SymKind::kSlot ? ".sym + ssa::kSlotPlace" : ".sym"));
+    for (size_t i = 0; i < term.fields.size(); ++i)
+      MatchConstant(term.fields[i], FieldOf(*term.op, i, node + ".aux"));
+    if (term.sym)
+      MatchConstant(*term.sym, node + (term.op->sym == SymKind::kSlot ? ".sym + ssa::kSlotPlace" : ".sym"));
   }
 
   void Match(const Term& term, const std::string& id, const std::string& node) {
@@ -120,15 +124,17 @@ class RuleWriter {
       const Variable& field = term.op->fields[i];
       std::string value = cpp_.Value(term.fields[i]);
       if (field.bits == 64) return value;
-      if (term.op->generic) return fmt::format("bv::{}Extend({}, {})", field.is_signed ? "Sign" : "Zero", value, field.bits);
-      aux += fmt::format("{}r.Field({}, {}, {}, {}) << {}", i == 0 ? "" : " | ", value, field.bits, field.is_signed,
-                         rule_.position.line, shift);
+      if (term.op->generic)
+        return fmt::format("bv::{}Extend({}, {})", field.is_signed ? "Sign" : "Zero", value, field.bits);
+      aux += fmt::format("{}r.Field({}, {}, {}, {}) << {}", i == 0 ? "" : " | ", value, field.bits,
+                         field.is_signed, rule_.position.line, shift);
       shift += field.bits;
     }
     if (term.op->kind == OpDecl::Kind::kGroup) {
       return fmt::format("bv::Shl(bv::ShrU(aux, {0}), {0}) | {1}", shift, aux.empty() ? "0" : aux);
     }
-    if (term.fields.size() == 1 && term.op->fields[0].is_signed) return fmt::format("bv::SignExtend({}, {})", aux, shift);
+    if (term.fields.size() == 1 && term.op->fields[0].is_signed)
+      return fmt::format("bv::SignExtend({}, {})", aux, shift);
     return aux.empty() ? "0" : aux;
   }
 
@@ -147,17 +153,20 @@ class RuleWriter {
   std::string Build(const Term& term) {
     if (term.kind == Term::Kind::kAny) return "v_" + term.name;
     if (term.kind == Term::Kind::kRegister) return fmt::format("r.Register({})", term.reg);
-    std::string ty = term.tys != 0 ? fmt::format("ssa::Ty{{{}}}", std::countr_zero(term.tys)) : "v_" + term.ty_variable;
+    std::string ty =
+        term.tys != 0 ? fmt::format("ssa::Ty{{{}}}", std::countr_zero(term.tys)) : "v_" + term.ty_variable;
     return fmt::format("r.Make({}, {}, {}, {}, {})", OpName(*term.op), ty, Aux(term), Sym(term), Args(term));
   }
 
   void Replace() {
     const Term& result = rule_.result;
-    if (rule_.successors == Rule::Successors::kOnlyFirst || rule_.successors == Rule::Successors::kOnlySecond) {
+    if (rule_.successors == Rule::Successors::kOnlyFirst ||
+        rule_.successors == Rule::Successors::kOnlySecond) {
       Line(fmt::format("r.KeepSuccessor({});", rule_.successors == Rule::Successors::kOnlyFirst ? 0 : 1));
     } else if (result.op == nullptr) {
       bool deletes = result.kind == Term::Kind::kAny && result.name.empty();
-      Line(deletes ? "r.Delete(id);" : fmt::format("r.Become(id, ssa::Op::Copy, 0, 0, {{{}}});", Build(result)));
+      Line(deletes ? "r.Delete(id);"
+                   : fmt::format("r.Become(id, ssa::Op::Copy, 0, 0, {{{}}});", Build(result)));
     } else if (result.op->kind == OpDecl::Kind::kBlock) {
       Line(fmt::format("r.EndBlock({}, {}, {}, {});", OpName(*result.op), Aux(result), Args(result),
                        rule_.successors == Rule::Successors::kSwapped));
@@ -165,7 +174,8 @@ class RuleWriter {
       Line("const int64_t aux = root.aux;");
       Line(fmt::format("r.ReplaceGroup(id, {}, {}, {});", Aux(result), Sym(result), Args(result)));
     } else {
-      Line(fmt::format("r.Become(id, {}, {}, {}, {});", OpName(*result.op), Aux(result), Sym(result), Args(result)));
+      Line(fmt::format("r.Become(id, {}, {}, {}, {});", OpName(*result.op), Aux(result), Sym(result),
+                       Args(result)));
     }
   }
 
@@ -184,11 +194,12 @@ std::string MatchFunction(const OpDecl& op, const Description& description, CppW
   }
   if (rules.empty()) return rules;
   bool is_block = op.kind == OpDecl::Kind::kBlock;
-  std::string text = fmt::format("[[gnu::noinline]] bool Match{}(opt::Rewriter& r, {}) {{\n", op.name,
-                                 is_block ? "const ssa::Block& root" : "ssa::ValueId id, const ssa::Value& root");
+  std::string text =
+      fmt::format("[[gnu::noinline]] bool Match{}(opt::Rewriter& r, {}) {{\n", op.name,
+                  is_block ? "const ssa::Block& root" : "ssa::ValueId id, const ssa::Value& root");
   for (size_t i = 0; i < op.args.size() && !op.variadic; ++i) {
-    text += fmt::format("  const ssa::ValueId a{0} = root.{1}[{0}];\n  const ssa::Value& n{0} = r[a{0}];\n", i,
-                        is_block ? "controls" : "args");
+    text += fmt::format("  const ssa::ValueId a{0} = root.{1}[{0}];\n  const ssa::Value& n{0} = r[a{0}];\n",
+                        i, is_block ? "controls" : "args");
   }
   return text + rules + "  return false;\n}\n";
 }

@@ -62,7 +62,8 @@ class Parser {
     term.kind = Term::Kind::kOp;
     term.op = description_.FindOp(name);
     if (term.op == nullptr) Fail(position, fmt::format("there is no op {}", name));
-    if (!root && term.op->kind != OpDecl::Kind::kValue) Fail(position, fmt::format("{} is not a value", name));
+    if (!root && term.op->kind != OpDecl::Kind::kValue)
+      Fail(position, fmt::format("{} is not a value", name));
   }
 
   // `<i32,i64>` or `<t>`.
@@ -105,8 +106,8 @@ class Parser {
     }
     bool complete = term.fields.size() == term.op->fields.size();
     if (!complete && (!term.fields.empty() || !binds)) {
-      Fail(term.position,
-           fmt::format("{} has {} fields, but this gives it {}", term.op->name, term.op->fields.size(), term.fields.size()));
+      Fail(term.position, fmt::format("{} has {} fields, but this gives it {}", term.op->name,
+                                      term.op->fields.size(), term.fields.size()));
     }
     if (!tokens_.Accept("{")) return;
     if (term.op->sym == SymKind::kNone) Fail(term.position, fmt::format("{} has no symbol", term.op->name));
@@ -122,10 +123,11 @@ class Parser {
       term.args.push_back(is_pattern ? Pattern(tys, false) : Result(tys, false));
     }
     if (is_pattern && term.args.empty()) return;
-    if (term.op->variadic) Fail(term.position, fmt::format("rules cannot name the arguments of {}", term.op->name));
+    if (term.op->variadic)
+      Fail(term.position, fmt::format("rules cannot name the arguments of {}", term.op->name));
     if (term.args.size() != wanted.size()) {
-      Fail(term.position,
-           fmt::format("{} takes {} arguments, but this gives it {}", term.op->name, wanted.size(), term.args.size()));
+      Fail(term.position, fmt::format("{} takes {} arguments, but this gives it {}", term.op->name,
+                                      wanted.size(), term.args.size()));
     }
   }
 
@@ -179,7 +181,8 @@ class Parser {
 
   TySet ValueTys(const Term& term) const {
     auto found = value_tys_.find(term.name);
-    if (found == value_tys_.end()) Fail(term.position, fmt::format("the pattern binds no value {}", term.name));
+    if (found == value_tys_.end())
+      Fail(term.position, fmt::format("the pattern binds no value {}", term.name));
     return found->second;
   }
 
@@ -222,14 +225,16 @@ class Parser {
     if (lowering && !tokens_.At("(") && (wanted & kIntegerTys) != 0) wanted |= kIntegerTys;
     rule.result = Result(wanted, true);
     const OpDecl* result = rule.result.op;
-    if (root.kind == OpDecl::Kind::kGroup ? result != &root : result != nullptr && result->kind != root.kind) {
+    if (root.kind == OpDecl::Kind::kGroup ? result != &root
+                                          : result != nullptr && result->kind != root.kind) {
       Fail(rule.result.position, "the result is not the same kind of thing as the pattern");
     }
   }
 
   void BlockResult(Rule& rule) {
     if (tokens_.At("first") || tokens_.At("second")) {
-      rule.successors = tokens_.Next().text == "first" ? Rule::Successors::kOnlyFirst : Rule::Successors::kOnlySecond;
+      rule.successors =
+          tokens_.Next().text == "first" ? Rule::Successors::kOnlyFirst : Rule::Successors::kOnlySecond;
       return;
     }
     rule.result = Result(kAllTys, true);
@@ -288,7 +293,8 @@ Rule ParseRule(const Statement& statement, const Description& description) {
 }
 
 bool Shadows(const Rule& earlier, const Rule& later) {
-  return earlier.pattern.op == later.pattern.op && !earlier.guard && Generality().Covers(earlier.pattern, later.pattern);
+  return earlier.pattern.op == later.pattern.op && !earlier.guard &&
+         Generality().Covers(earlier.pattern, later.pattern);
 }
 
 TySet UncoveredTys(const OpDecl& op, const Description& description) {

@@ -64,7 +64,8 @@ class Tokens {
 
  private:
   static bool Is(const Token& token, std::string_view text) {
-    return (token.kind == Token::Kind::kName || token.kind == Token::Kind::kPunctuation) && token.text == text;
+    return (token.kind == Token::Kind::kName || token.kind == Token::Kind::kPunctuation) &&
+           token.text == text;
   }
   const Token* next_;
 };

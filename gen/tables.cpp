@@ -15,9 +15,10 @@ std::string OpInfos(const Description& description) {
   for (const OpDecl& op : description.ops) {
     if (op.kind != OpDecl::Kind::kValue) continue;
     bool reads_memory = !op.args.empty() && op.args.back().IsMemory() && op.name != "Result";
-    rows += fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}}},\n", Quoted(op.name),
-                        op.variadic ? -1 : static_cast<int>(op.args.size()), kSymKinds[static_cast<int>(op.sym)],
-                        !op.fields.empty(), op.commutative, reads_memory);
+    rows +=
+        fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}}},\n", Quoted(op.name),
+                    op.variadic ? -1 : static_cast<int>(op.args.size()), kSymKinds[static_cast<int>(op.sym)],
+                    !op.fields.empty(), op.commutative, reads_memory);
   }
   return fmt::format("constexpr ssa::OpInfo kOps[] = {{\n{}}};\n", rows);
 }
@@ -34,7 +35,8 @@ std::string Masks(const std::vector<Operand>& operands, uint64_t allocatable) {
     const Variable& variable = operand.variable;
     if (operand.IsMemory()) continue;
     uint64_t mask = 0;
-    if (operand.InRegister()) mask = allocatable & uint64_t{UINT32_MAX} << (variable.register_class * kClassSize);
+    if (operand.InRegister())
+      mask = allocatable & uint64_t{UINT32_MAX} << (variable.register_class * kClassSize);
     if (variable.fixed_register >= 0) mask = uint64_t{1} << variable.fixed_register;
     masks += fmt::format("{}{:#x}u", masks.empty() ? "" : ", ", mask);
   }
@@ -48,27 +50,32 @@ std::string Constraints(const Description& description, OpDecl::Kind kind) {
     if (op.kind != kind || op.generic) continue;
     size_t address_args = !op.faults ? 0 : op.group != nullptr ? op.group->args.size() : 1;
     std::string result = Masks(op.results, allocatable);
-    rows += fmt::format("  {{{}, {}, {}, {:#x}u, {}, {}, {}, {}, {}, {}}},  // {}\n",
-                        result == "{}" ? "0" : result.substr(1, result.size() - 2), Masks(op.args, allocatable),
-                        Masks(op.temps, allocatable), MaskOf(op.clobbers), op.in_place, op.early, op.cheap,
-                        op.commutative, address_args, op.fields.empty() ? 0 : op.fields[0].bits, op.name);
+    rows +=
+        fmt::format("  {{{}, {}, {}, {:#x}u, {}, {}, {}, {}, {}, {}}},  // {}\n",
+                    result == "{}" ? "0" : result.substr(1, result.size() - 2), Masks(op.args, allocatable),
+                    Masks(op.temps, allocatable), MaskOf(op.clobbers), op.in_place, op.early, op.cheap,
+                    op.commutative, address_args, op.fields.empty() ? 0 : op.fields[0].bits, op.name);
   }
   return rows;
 }
 
 std::string RuntimeSource(const Description& description) {
-  std::string source = fmt::format("// Generated from the {} description.\n\npackage runtime\n", description.name);
+  std::string source =
+      fmt::format("// Generated from the {} description.\n\npackage runtime\n", description.name);
   auto add_struct = [&](std::string_view name, const std::string& key, char prefix, std::string_view type) {
     source += fmt::format("\ntype {} struct {{\n", name);
-    for (size_t i = 0; i < description.Values(key).size(); ++i) source += fmt::format("\t{}{} {}\n", prefix, i, type);
+    for (size_t i = 0; i < description.Values(key).size(); ++i)
+      source += fmt::format("\t{}{} {}\n", prefix, i, type);
     source += "}\n";
   };
   add_struct("intRegs", "int_args", 'r', "uintptr");
   add_struct("floatRegs", "float_args", 'f', "float64");
   int64_t align = description.Number("stack_align");
   source += fmt::format("\nconst (\n\thasLinkRegister = {}\n\tstackAlign = {}\n\tminFrameSize = {}\n",
-                        !description.Values("link").empty(), align, std::max(align, description.Number("word_size")));
-  for (const auto& [name, value] : description.runtime_constants) source += fmt::format("\t{} = {}\n", name, value);
+                        !description.Values("link").empty(), align,
+                        std::max(align, description.Number("word_size")));
+  for (const auto& [name, value] : description.runtime_constants)
+    source += fmt::format("\t{} = {}\n", name, value);
   return source + ")\n";
 }
 
@@ -77,7 +84,9 @@ class SettingWriter {
  public:
   explicit SettingWriter(const Description& description) : description_(description) {}
 
-  void Member(std::string_view key, std::string_view value) { members_ += fmt::format("  .{} = {},\n", key, value); }
+  void Member(std::string_view key, std::string_view value) {
+    members_ += fmt::format("  .{} = {},\n", key, value);
+  }
 
   void Scalars(std::initializer_list<std::string> keys) {
     for (const std::string& key : keys) {
@@ -137,8 +146,9 @@ std::string MachineDefinition(const Description& description) {
   machine.Member("ops", "kOpConstraints");
   machine.Member("blocks", "kBlockConstraints");
   machine.Lists("std::string_view", {"llvm"});
-  machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "elf_machine", "elf_flags", "elf_address",
-                   "elf_address32", "stack_pointer", "link", "goroutine", "closure", "shuffle"});
+  machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "elf_machine", "elf_flags",
+                   "elf_address", "elf_address32", "stack_pointer", "link", "goroutine", "closure",
+                   "shuffle"});
   machine.Lists("backend::Reg", {"allocate", "int_args", "float_args", "platform_args", "platform_results",
                                  "syscall_args", "syscall_results", "syscall_clobbers"});
   return machine.Definition("extern constexpr backend::Machine kMachine");
@@ -151,10 +161,10 @@ std::string GenericOpsHeader(const Description& description) {
   for (const OpDecl& op : description.ops) {
     if (op.kind == OpDecl::Kind::kValue) names += fmt::format("  {},\n", op.name);
   }
-  return Preamble(description, {}) +
-         fmt::format("#pragma once\n#include <cstdint>\nnamespace goral::ssa {{\n"
-                     "enum class Op : uint16_t {{\n{}  kFirstTarget,\n}};\n}}\n",
-                     names);
+  return Preamble(description, {}) + fmt::format(
+                                         "#pragma once\n#include <cstdint>\nnamespace goral::ssa {{\n"
+                                         "enum class Op : uint16_t {{\n{}  kFirstTarget,\n}};\n}}\n",
+                                         names);
 }
 
 std::string GenericOpsTable(const Description& description) {

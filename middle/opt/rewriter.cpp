@@ -1,0 +1,225 @@
+#include "middle/opt/rewriter.h"
+
+#include <algorithm>
+#include <string>
+
+#include "middle/opt/bit_vector.h"
+#include "middle/ssa/cfg.h"
+#include "support/check.h"
+
+namespace goral::opt {
+
+using namespace ssa;
+
+namespace {
+
+bool HasEffect(const Value& value) { return value.ty == Ty::kMem || value.ty == Ty::kVoid; }
+
+}  // namespace
+
+Rewriter::Rewriter(Func& func, RuleSet rules) : func_(func), rules_(rules) {
+  facts_.reserve(2 * func.values.size());
+  facts_.resize(func.values.size());
+  for (BlockId block : func.layout) {
+    for (ValueId id : func[block].values) {
+      for (ValueId arg : func[id].args) ++facts_[arg].uses;
+    }
+    for (ValueId control : func[block].controls) ++facts_[control].uses;
+  }
+}
+
+void Rewriter::CountStep() {
+  if (++steps_ > 10000) InternalError("rules keep rewriting each other's results");
+}
+
+void Rewriter::NumberEpochs(const Block& block) {
+  ++epochs_;
+  for (ValueId id : block.values) {
+    facts_[id].epoch = epochs_;
+    if (func_[id].ty == Ty::kMem) ++epochs_;
+  }
+}
+
+void Rewriter::SkipCopies(Args& args) {
+  for (ValueId& arg : args) {
+    if (func_[arg].op != Op::Copy) continue;
+    ValueId source = func_.SkipCopies(arg);
+    ++facts_[source].uses;
+    Release(std::exchange(arg, source));
+  }
+}
+
+void Rewriter::SimplifyValue(ValueId id) {
+  if (func_[id].op == Op::Phi) return;
+  SkipCopies(func_[id].args);
+  while (rules_.match_value(*this, id)) CountStep();
+}
+
+void Rewriter::Simplify() {
+  for (BlockId block : ReversePostorder(func_)) {
+    block_ = block;
+    NumberEpochs(func_[block]);
+    sequence_.clear();
+    for (ValueId id : func_[block].values) {
+      loc_ = func_[id].loc;
+      epoch_ = facts_[id].epoch;
+      steps_ = 0;
+      SimplifyValue(id);
+      sequence_.push_back(id);
+    }
+    loc_ = func_[block].loc;
+    epoch_ = epochs_;
+    SkipCopies(func_[block].controls);
+    while (rules_.match_block(*this, func_[block])) CountStep();
+    if (sequence_.size() != func_[block].values.size()) func_[block].values = sequence_;
+  }
+}
+
+void Rewriter::Lower() {
+  lowering_ = true;
+  std::vector<BlockId> order = ReversePostorder(func_);
+  for (size_t rank = order.size(); rank-- > 0;) {
+    block_ = order[rank];
+    Block& block = func_[block_];
+    NumberEpochs(block);
+    sequence_ = block.values;
+    block.values.clear();
+    loc_ = block.loc;
+    epoch_ = epochs_;
+    steps_ = 0;
+    while (rules_.match_block(*this, block)) CountStep();
+    for (size_t untouched = sequence_.size(); !sequence_.empty();) {
+      ValueId id = sequence_.back();
+      sequence_.pop_back();
+      if (sequence_.size() < untouched) {
+        untouched = sequence_.size();
+        steps_ = 0;
+      }
+      if (facts_[id].uses == 0 && !HasEffect(func_[id])) continue;
+      loc_ = func_[id].loc;
+      epoch_ = facts_[id].epoch;
+      while (rules_.match_value(*this, id)) CountStep();
+      if (func_[id].op != Op::Invalid) block.values.push_back(id);
+    }
+    std::ranges::reverse(block.values);
+  }
+}
+
+ValueId Rewriter::Make(Op op, Ty ty, int64_t aux, uint32_t sym, ArgList args) {
+  ValueId id = func_.NewValue(block_, op, ty, {args.begin(), args.size()}, loc_, aux, sym);
+  facts_.Add({0, epoch_});
+  for (ValueId arg : args) ++facts_[arg].uses;
+  if (!lowering_) SimplifyValue(id);
+  sequence_.push_back(id);
+  return func_.SkipCopies(id);
+}
+
+// Such a value is in no block's list.
+ValueId Rewriter::Register(int number) {
+  for (ValueId id : registers_) {
+    if (func_[id].aux == number) return id;
+  }
+  registers_.push_back(func_.NewValue(BlockId::kEntry, Op::Register, Ty::kPtr, {}, LocId::kFunc, number));
+  facts_.Add({});
+  return registers_.back();
+}
+
+// While simplifying, a later rule may pick up a value again that has lost its last use. Its arguments would
+// then be undercounted, so only lowering, which never looks back, passes the loss on.
+void Rewriter::Release(ValueId id) {
+  if (--facts_[id].uses != 0 || !lowering_) return;
+  released_.push_back(id);
+  while (!released_.empty()) {
+    const Value& dead = func_[released_.back()];
+    released_.pop_back();
+    if (HasEffect(dead) || dead.op == Op::Phi) continue;
+    for (ValueId arg : dead.args) {
+      if (--facts_[arg].uses == 0) released_.push_back(arg);
+    }
+  }
+}
+
+void Rewriter::SetArgs(Args& args, Args fresh) {
+  for (ValueId arg : fresh) ++facts_[arg].uses;
+  for (ValueId arg : args) Release(arg);
+  args = std::move(fresh);
+}
+
+void Rewriter::Become(ValueId id, Op op, int64_t aux, uint32_t sym, ArgList args) {
+  Value& value = func_[id];
+  value.op = op;
+  value.aux = aux;
+  value.sym = sym;
+  SetArgs(value.args, args);
+}
+
+void Rewriter::ReplaceGroup(ValueId id, int64_t aux, uint32_t sym, ArgList args) {
+  Value& value = func_[id];
+  value.aux = aux;
+  value.sym = sym;
+  Args fresh = value.args;
+  std::ranges::copy(args, fresh.begin());
+  SetArgs(value.args, std::move(fresh));
+}
+
+void Rewriter::EndBlock(BlockKind kind, int64_t aux, ArgList controls, bool swapped) {
+  Block& block = func_[block_];
+  block.kind = kind;
+  block.aux = aux;
+  SetArgs(block.controls, controls);
+  if (swapped) func_.SwapSuccessors(block_);
+}
+
+void Rewriter::KeepSuccessor(size_t succ) {
+  SetArgs(func_[block_].controls, {});
+  func_.KeepOnlySuccessor(block_, succ);
+}
+
+int64_t Rewriter::Field(int64_t value, int bits, bool is_signed, int line) const {
+  if (value != (is_signed ? bv::SignExtend(value, bits) : bv::ZeroExtend(value, bits))) {
+    InternalError("the rule on line " + std::to_string(line) + " puts " + std::to_string(value) +
+                  " in a field that is too narrow");
+  }
+  return bv::ZeroExtend(value, bits);
+}
+
+int64_t Rewriter::UpperBound(ValueId id, int depth) const {
+  const Value& value = func_[id];
+  int bits = 8 * SizeOf(value.ty, func_.target->word_size);
+  uint64_t all = bv::ZeroExtend(-1, bits);
+  if (IsIntConst(value.op)) return bv::ZeroExtend(value.aux, bits);
+  if (depth == 0) return bv::Signed(all);
+  auto is = [&](Op first, Op last) { return value.op >= first && value.op <= last; };
+  auto arg = [&](size_t index) { return bv::Unsigned(UpperBound(value.args[index], depth - 1)); };
+  uint64_t bound = all;
+  if (is(Op::And8, Op::And64)) {
+    bound = std::min(arg(0), arg(1));
+  } else if (is(Op::Or8, Op::Xor64)) {
+    bound = bv::ShrU(-1, std::countl_zero(arg(0) | arg(1)));
+  } else if (is(Op::Add8, Op::Add64)) {
+    if (__builtin_add_overflow(arg(0), arg(1), &bound)) bound = all;
+  } else if (is(Op::Mul8, Op::Mul64)) {
+    if (__builtin_mul_overflow(arg(0), arg(1), &bound)) bound = all;
+  } else if (is(Op::ZeroExt8to16, Op::Trunc64to32) || is(Op::Div8U, Op::Div64U)) {
+    bound = arg(0);
+  } else if (is(Op::Mod8U, Op::Mod64U)) {
+    bound = arg(1) - 1;
+  } else if (is(Op::Shl8, Op::Shr64U) && func_[value.args[1]].op == Op::Const64) {
+    int count = static_cast<int>(func_[value.args[1]].aux & (bits == 64 ? 63 : 31));
+    uint64_t input = arg(0);
+    if (is(Op::Shl8, Op::Shl64)) {
+      if (std::countl_zero(input) >= count) bound = input << count;
+    } else if (value.op >= Op::Shr8U || input <= all / 2) {
+      bound = input >> count;
+    }
+  } else if (is(Op::TrailingZeros32, Op::PopCount64)) {
+    bound = bits;
+  } else if (is(Op::Eq8, Op::NeqPtr) || value.op == Op::Not) {
+    bound = 1;
+  } else if (value.op == Op::Select) {
+    bound = std::max(arg(1), arg(2));
+  }
+  return bv::Signed(std::min(bound, all));
+}
+
+}  // namespace goral::opt
