@@ -68,6 +68,9 @@ struct Signature {
   int32_t stack_size = 0;  // Bytes of stack arguments and results.
   Convention convention = Convention::kGo;
   bool panics = false;  // One of the runtime's panic helpers: it never returns.
+  // The callee keeps and returns none of the pointers that it gets, whatever escape analysis would find in
+  // it.
+  bool borrows = false;
   bool operator==(const Signature&) const = default;
 };
 
@@ -100,6 +103,18 @@ enum BoundsKind : uint8_t {
   kSliceToArray,
   kUnsignedIndex = 16,
 };
+
+// The aux of an Alloc.
+enum AllocFlags : uint8_t {
+  kOnHeap = 1,    // Whatever escape analysis finds.
+  kClosure = 2,   // The first store to it sets its first word to the Addr of a function, for good.
+  kOptional = 4,  // A scratch buffer: if it escapes, nil takes its place.
+  kBox = 8,       // An interface's value. The first store to it fills it, for good.
+};
+
+// A func value without captures is the address of a word that holds the code's address. The word's symbol
+// is the function's with this after it.
+inline constexpr std::string_view kFuncValueSuffix = "·f";
 
 using Args = SmallVector<ValueId, 4>;
 

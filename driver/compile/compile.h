@@ -1,0 +1,42 @@
+// Carries a program from declared packages to one relocatable object.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "frontend/types/program.h"
+#include "middle/ssa/target.h"
+#include "support/thread_pool.h"
+
+namespace goral::driver {
+
+// What -gcflags says about one package.
+struct PackageFlags {
+  bool optimize = true;         // Off for -N.
+  bool inline_calls = true;     // Off for -l.
+  bool check_bounds = true;     // Off for -B.
+  bool print_assembly = false;  // -S
+};
+
+struct CompileOptions {
+  const ssa::Target* target = nullptr;
+  // The command to link. Without one, the packages in `whole` are compiled and nothing is written.
+  const types::Package* main = nullptr;
+  // The packages named on the command line. All their functions are compiled, live or not.
+  std::vector<const types::Package*> whole;
+  std::function<PackageFlags(const types::Package&)> flags;  // May be empty.
+  // Values of string variables, by symbol: -ldflags=-X, and runtime.buildVersion, runtime.defaultGOROOT,
+  // runtime.godebugDefault and runtime.modinfo.
+  std::map<std::string, std::string, std::less<>> strings;
+  bool verify = false;   // Check the SSA after each pass.
+  std::string dump_ssa;  // The symbol of a function to print after each pass.
+  std::string object_path;
+};
+
+// Requires that package runtime is declared, and that CheckWhole has passed for the packages outside GOROOT.
+// Errors go to the program's diagnostics, and listings to standard error. Returns whether it succeeded.
+bool CompileProgram(types::Program& program, const CompileOptions& options, ThreadPool& pool);
+
+}  // namespace goral::driver

@@ -1,0 +1,214 @@
+#include "middle/ssa/builder.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "middle/ssa/cleanup.h"
+#include "middle/ssa/target.h"
+
+namespace goral::ssa {
+
+Builder::Builder(Func& func) : func_(func), word_(func.target->word()), variables_(func) {
+  func.values.reserve(64);
+  func.blocks.reserve(8);
+  func.NewBlock();
+  memory_ = Emit(Op::InitMem, Ty::kMem);
+}
+
+void Builder::Finish() {
+  for (ValueId phi : memory_phis_) {
+    for (Edge pred : func_[func_[phi].block].preds) func_[phi].args.push_back(final_memory_[pred.block]);
+  }
+  variables_.Finish();
+  Cleanup(func_);
+}
+
+void Builder::NewMemoryPhi() {
+  memory_ = Emit(Op::Phi, Ty::kMem);
+  memory_phis_.push_back(memory_);
+}
+
+void Builder::Start(BlockId block) {
+  block_ = block;
+  block_is_open_ = false;
+  variables_.Seal(block);
+  const auto& preds = func_[block].preds;
+  if (preds.empty()) return;
+  memory_ = final_memory_[preds[0].block];
+  if (std::ranges::any_of(preds, [&](Edge pred) { return final_memory_[pred.block] != memory_; }))
+    NewMemoryPhi();
+}
+
+void Builder::StartOpen(BlockId block) {
+  block_ = block;
+  block_is_open_ = true;
+  NewMemoryPhi();
+}
+
+bool Builder::IsUnreachable() const { return !block_is_open_ && func_[block_].preds.empty(); }
+
+void Builder::End(BlockKind kind, std::span<const ValueId> controls, std::span<const BlockId> succs) {
+  // Leaving out the edges of dead code saves phis.
+  if (IsUnreachable()) return;
+  Block& block = func_[block_];
+  block.kind = kind;
+  block.loc = loc_;
+  block.controls = Args(controls);
+  for (BlockId succ : succs) func_.AddEdge(block_, succ);
+  if (Index(block_) >= final_memory_.size()) final_memory_.resize(2 * func_.blocks.size());
+  final_memory_[block_] = memory_;
+}
+
+void Builder::Jump(BlockId to) { End(BlockKind::kPlain, {}, {&to, 1}); }
+
+void Builder::Branch(ValueId condition, BlockId if_true, BlockId if_false, int likely) {
+  if (IsIntConst(func_[condition].op)) return Jump(func_[condition].aux != 0 ? if_true : if_false);
+  func_[block_].likely = static_cast<int8_t>(likely);
+  const BlockId succs[] = {if_true, if_false};
+  End(BlockKind::kIf, {&condition, 1}, succs);
+}
+
+void Builder::Leave(BlockKind kind, Args controls) {
+  controls.push_back(memory_);
+  End(kind, controls);
+  Start(NewBlock());
+}
+
+void Builder::ContinueIf(ValueId condition, BlockId otherwise, int likely) {
+  BlockId next = NewBlock();
+  Branch(condition, next, otherwise, likely);
+  Start(next);
+}
+
+void Builder::If(ValueId condition, int likely, FunctionRef<void()> then) {
+  BlockId done = NewBlock();
+  ContinueIf(condition, done, likely);
+  then();
+  Jump(done);
+  Start(done);
+}
+
+Args Builder::Choose(ValueId condition, int likely, FunctionRef<Args()> if_true,
+                     FunctionRef<Args()> if_false) {
+  BlockId otherwise = NewBlock();
+  BlockId done = NewBlock();
+  ContinueIf(condition, otherwise, likely);
+  Args first = if_true();
+  Jump(done);
+  bool first_arrives = !func_[done].preds.empty();
+  Start(otherwise);
+  Args second = if_false();
+  Jump(done);
+  Start(done);
+  if (func_[done].preds.size() < 2) return first_arrives ? first : second;
+  for (size_t index = 0; index < first.size(); ++index) {
+    if (first[index] != second[index])
+      first[index] = Emit(Op::Phi, TyOf(first[index]), {first[index], second[index]});
+  }
+  return first;
+}
+
+void Builder::Repeat(ValueId count, FunctionRef<void(ValueId)> body) {
+  VariableId counter = NewVariable(word_);
+  Assign(counter, Word(0));
+  BlockId head = NewBlock();
+  BlockId done = NewBlock();
+  Jump(head);
+  StartOpen(head);
+  ValueId index = Read(counter);
+  ContinueIf(Compare(Op::Less8, index, count), done, 1);
+  body(index);
+  Assign(counter, Binary(Op::Add8, index, Word(1)));
+  Jump(head);
+  Start(done);
+}
+
+ValueId Builder::Emit(Op op, Ty ty, std::span<const ValueId> args, int64_t aux, uint32_t sym) {
+  ValueId id = func_.NewValue(block_, op, ty, args, loc_, aux, sym);
+  std::vector<ValueId>& values = func_[block_].values;
+  if (values.empty()) values.reserve(12);
+  values.push_back(id);
+  return id;
+}
+
+ValueId Builder::EmitWithMemory(Op op, Ty ty, Args args, int64_t aux, uint32_t sym) {
+  args.push_back(memory_);
+  ValueId id = Emit(op, ty, args, aux, sym);
+  if (ty == Ty::kMem) memory_ = id;
+  return id;
+}
+
+ValueId Builder::Const(Ty ty, int64_t value) {
+  return Emit(ConstOp(ty), ty, {}, IsInteger(ty) ? Wrap(ty, value) : value);
+}
+
+ValueId Builder::Float(Ty ty, double value) {
+  return Const(
+      ty, ty == Ty::kF32 ? std::bit_cast<int32_t>(static_cast<float>(value)) : std::bit_cast<int64_t>(value));
+}
+
+ValueId Builder::Equal(ValueId x, ValueId y) {
+  Ty ty = TyOf(x);
+  if (IsInteger(ty)) return Compare(Op::Eq8, x, y);
+  return Emit(IsFloat(ty) ? Sized32(Op::Eq32F, ty) : Op::EqPtr, Ty::kI8, {x, y});
+}
+
+ValueId Builder::Resize(ValueId x, Ty to, bool is_signed) {
+  Ty from = TyOf(x);
+  if (from == to) return x;
+  if (IsIntConst(func_[x].op)) {
+    auto bits = static_cast<uint64_t>(func_[x].aux);
+    if (!is_signed) bits &= ~uint64_t{0} >> (64 - 8 * SizeOf(from, 0));
+    return Const(to, static_cast<int64_t>(bits));
+  }
+  // By the width of x: the first op of each family.
+  constexpr Op kSigned[] = {Op::SignExt8to16, Op::SignExt16to32, Op::SignExt32to64};
+  constexpr Op kUnsigned[] = {Op::ZeroExt8to16, Op::ZeroExt16to32, Op::ZeroExt32to64};
+  constexpr Op kNarrowing[] = {Op::Invalid, Op::Trunc16to8, Op::Trunc32to8, Op::Trunc64to8};
+  if (to < from) return Emit(Sized(kNarrowing[Index(from)], to), to, {x});
+  Op first = (is_signed ? kSigned : kUnsigned)[Index(from)];
+  return Emit(static_cast<Op>(Index(first) + Index(to) - Index(from) - 1), to, {x});
+}
+
+ValueId Builder::Offset(ValueId pointer, int64_t offset) {
+  if (offset == 0) return pointer;
+  if (offset != static_cast<int32_t>(offset)) return Emit(Op::AddPtr, Ty::kPtr, {pointer, Word(offset)});
+  return Emit(Op::OffPtr, Ty::kPtr, {pointer}, offset);
+}
+
+ValueId Builder::Scale(ValueId count, int64_t size) {
+  if (size == 1) return count;
+  if (IsIntConst(func_[count].op))
+    return Word(static_cast<int64_t>(static_cast<uint64_t>(func_[count].aux) * size));
+  return Binary(Op::Mul8, count, Word(size));
+}
+
+ValueId Builder::Element(ValueId base, ValueId index, int64_t size) {
+  if (size == 0) return base;
+  ValueId offset = Scale(index, size);
+  return IsIntConst(func_[offset].op) ? Offset(base, func_[offset].aux)
+                                      : Emit(Op::AddPtr, Ty::kPtr, {base, offset});
+}
+
+ValueId Builder::Load(Ty ty, ValueId pointer, int64_t offset) {
+  return EmitWithMemory(Op::Load, ty, {Offset(pointer, offset)});
+}
+
+void Builder::Store(ValueId pointer, int64_t offset, ValueId value) {
+  EmitWithMemory(Op::Store, Ty::kMem, {Offset(pointer, offset), value});
+}
+
+void Builder::CheckNil(ValueId pointer) {
+  Op op = func_[pointer].op;
+  if (op != Op::Addr && op != Op::SlotAddr) EmitWithMemory(Op::CheckNil, Ty::kVoid, {pointer});
+}
+
+void Builder::CheckBounds(int kind, ValueId index, ValueId limit) {
+  if (IsIntConst(func_[index].op) && IsIntConst(func_[limit].op) && func_[index].aux >= 0 &&
+      func_[index].aux < func_[limit].aux) {
+    return;
+  }
+  EmitWithMemory(Op::CheckBounds, Ty::kVoid, {index, limit}, kind);
+}
+
+}  // namespace goral::ssa

@@ -1,0 +1,105 @@
+// Writes a new function from top to bottom, keeping track of the current block and memory state.
+#pragma once
+
+#include <initializer_list>
+
+#include "middle/ssa/func.h"
+#include "middle/ssa/variables.h"
+#include "support/function_ref.h"
+
+namespace goral::ssa {
+
+class Builder {
+ public:
+  using List = std::initializer_list<ValueId>;
+
+  // Starts the entry block.
+  explicit Builder(Func& func);
+  // Completes the phis and cleans up.
+  void Finish();
+
+  Func& func() const { return func_; }
+  Ty word() const { return word_; }
+  int word_size() const { return SizeOf(word_, 0); }
+  Ty TyOf(ValueId id) const { return func_[id].ty; }
+  void set_loc(LocId loc) { loc_ = loc; }
+  LocId loc() const { return loc_; }
+
+  // Control flow. Every way of ending a block leaves none current, so one must be started next.
+  BlockId NewBlock() { return func_.NewBlock(); }
+  // For a block whose predecessors have all been ended.
+  void Start(BlockId block);
+  // For a block that later code may jump to.
+  void StartOpen(BlockId block);
+  void Jump(BlockId to);
+  void Branch(ValueId condition, BlockId if_true, BlockId if_false, int likely = 0);
+  void End(BlockKind kind, std::span<const ValueId> controls, std::span<const BlockId> succs = {});
+  // Ends the block with its controls and the memory state. What follows goes to an unreachable block.
+  void Leave(BlockKind kind, Args controls = {});
+  // Goes on in a new block if the condition holds.
+  void ContinueIf(ValueId condition, BlockId otherwise, int likely = 0);
+  void If(ValueId condition, int likely, FunctionRef<void()> then);
+  // Runs one of two pieces of code, and merges the values that they give.
+  Args Choose(ValueId condition, int likely, FunctionRef<Args()> if_true, FunctionRef<Args()> if_false);
+  // Runs the body for each word from 0 to below count.
+  void Repeat(ValueId count, FunctionRef<void(ValueId index)> body);
+
+  VariableId NewVariable(Ty ty) { return variables_.Add(ty); }
+  void Assign(VariableId variable, ValueId value) { variables_.Assign(block_, variable, value); }
+  ValueId Read(VariableId variable) { return variables_.Read(block_, variable); }
+
+  ValueId Emit(Op op, Ty ty, std::span<const ValueId> args, int64_t aux = 0, uint32_t sym = 0);
+  ValueId Emit(Op op, Ty ty, List args = {}, int64_t aux = 0, uint32_t sym = 0) {
+    return Emit(op, ty, std::span(args.begin(), args.size()), aux, sym);
+  }
+  // Adds the memory state to the arguments. If the type is mem, the value becomes the new state.
+  ValueId EmitWithMemory(Op op, Ty ty, Args args, int64_t aux = 0, uint32_t sym = 0);
+
+  ValueId Const(Ty ty, int64_t value);
+  ValueId Float(Ty ty, double value);
+  ValueId Word(int64_t value) { return Const(word_, value); }
+  ValueId Bool(bool value) { return Const(Ty::kI8, value ? 1 : 0); }
+  ValueId Nil() { return Const(Ty::kPtr, 0); }
+  // These take the 8-bit member of a family, and choose the width of x.
+  ValueId Unary(Op op8, ValueId x) { return Emit(Sized(op8, TyOf(x)), TyOf(x), {x}); }
+  ValueId Binary(Op op8, ValueId x, ValueId y) { return Emit(Sized(op8, TyOf(x)), TyOf(x), {x, y}); }
+  ValueId Compare(Op op8, ValueId x, ValueId y) { return Emit(Sized(op8, TyOf(x)), Ty::kI8, {x, y}); }
+  // For scalars of any type.
+  ValueId Equal(ValueId x, ValueId y);
+  ValueId NotNil(ValueId pointer) { return Emit(Op::NeqPtr, Ty::kI8, {pointer, Nil()}); }
+  ValueId Not(ValueId x) { return Emit(Op::Not, Ty::kI8, {x}); }
+  ValueId Select(ValueId condition, ValueId x, ValueId y) {
+    return Emit(Op::Select, TyOf(x), {condition, x, y});
+  }
+  // Extends or truncates an integer.
+  ValueId Resize(ValueId x, Ty to, bool is_signed);
+
+  ValueId Addr(Name symbol) { return Emit(Op::Addr, Ty::kPtr, {}, 0, symbol.id()); }
+  ValueId SlotAddr(SlotId slot) { return Emit(Op::SlotAddr, Ty::kPtr, {}, 0, Index(slot)); }
+  ValueId Offset(ValueId pointer, int64_t offset);
+  ValueId Scale(ValueId count, int64_t size);
+  ValueId Element(ValueId base, ValueId index, int64_t size);
+  ValueId PtrToInt(ValueId pointer) { return EmitWithMemory(Op::PtrToInt, word_, {pointer}); }
+  ValueId IntToPtr(ValueId integer) { return EmitWithMemory(Op::IntToPtr, Ty::kPtr, {integer}); }
+  ValueId Load(Ty ty, ValueId pointer, int64_t offset = 0);
+  void Store(ValueId pointer, int64_t offset, ValueId value);
+  void CheckNil(ValueId pointer);
+  void CheckBounds(int kind, ValueId index, ValueId limit);
+  ValueId Result(ValueId of, int index, Ty ty) { return Emit(Op::Result, ty, {of}, index); }
+
+ private:
+  bool IsUnreachable() const;
+  void NewMemoryPhi();
+
+  Func& func_;
+  Ty word_;
+  Variables variables_;
+  BlockId block_ = BlockId::kEntry;
+  LocId loc_ = LocId::kFunc;
+  ValueId memory_ = ValueId::kNone;
+  bool block_is_open_ = true;
+  goral::Store<BlockId, ValueId> final_memory_;
+  std::vector<ValueId> memory_phis_;
+};
+
+}  // namespace goral::ssa
