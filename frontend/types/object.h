@@ -57,7 +57,6 @@ struct Var;
 // The checker's own records.
 struct Declaration;
 struct PackageState;
-class Resolver;
 
 struct Object {
   explicit Object(ObjectKind kind) : kind(kind) {}
@@ -163,7 +162,6 @@ struct TypeName : Object {
   uint32_t ordinal = 0;
 
   const Type* constraint = nullptr;  // Of a type parameter, as written.
-  Resolver* resolver = nullptr;      // Set while the checker has yet to finish the declaration.
 };
 
 struct Package {
