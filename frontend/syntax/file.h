@@ -15,7 +15,7 @@ namespace goral::syntax {
 // A //go: or //goral: comment.
 struct Directive {
   Pos pos;
-  std::string_view text;          // Without the slashes.
+  std::string_view text;  // Without the slashes.
   bool alone_on_line = true;
   NodeId target = NodeId::kNone;  // The package's kName, or the kFuncDecl or kVarSpec, that follows at once.
 };

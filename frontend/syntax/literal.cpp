@@ -17,7 +17,9 @@ Escape ReadNumericEscape(std::string_view text, size_t first, size_t digits, int
   for (; escape.size < first + digits; ++escape.size) {
     char digit = escape.size < text.size() ? text[escape.size] : '\0';
     if (DigitValue(digit) >= base) {
-      escape.error = fmt::format("invalid character '{}' in {} escape", digit == '\'' ? "\\'" : std::string(1, digit), base == 8 ? "octal" : "hexadecimal");
+      escape.error =
+          fmt::format("invalid character '{}' in {} escape", digit == '\'' ? "\\'" : std::string(1, digit),
+                      base == 8 ? "octal" : "hexadecimal");
       return escape;
     }
     escape.value = escape.value * base + DigitValue(digit);

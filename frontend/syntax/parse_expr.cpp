@@ -31,7 +31,9 @@ bool IsSurelyValue(const Tree& tree, NodeId id) {
     case Kind::kSelector: return false;
     case Kind::kParen: return IsSurelyValue(tree, node.a);
     case Kind::kUnary: return node.op != Op::kDeref || IsSurelyValue(tree, node.a);
-    case Kind::kIndex: return IsSurelyValue(tree, node.a) || (node.b != NodeId::kNone && IsSurelyValue(tree, tree.List(node.b)[0]));
+    case Kind::kIndex:
+      return IsSurelyValue(tree, node.a) ||
+             (node.b != NodeId::kNone && IsSurelyValue(tree, tree.List(node.b)[0]));
     default: return node.kind >= Kind::kIntLit && node.kind <= Kind::kBinary;
   }
 }
@@ -77,7 +79,8 @@ NodeId Parser::ExpressionList() {
 // Takes the operators that bind tighter than `precedence`. `left` is given if it has been read already.
 NodeId Parser::BinaryExpr(NodeId left, int precedence) {
   if (left == kNone) left = UnaryExpr();
-  for (int chain = 0; (At(Token::kOperator) || At(Token::kStar)) && Precedence(scanner_.op()) > precedence; ++chain) {
+  for (int chain = 0; (At(Token::kOperator) || At(Token::kStar)) && Precedence(scanner_.op()) > precedence;
+       ++chain) {
     if (chain == kMaxChain) RefuseDepth(kMaxChain);
     Op op = scanner_.op();
     Pos at = pos();
@@ -155,7 +158,8 @@ NodeId Parser::PrimaryExpr(NodeId operand) {
     } else if (At(Token::kLBracket)) {
       operand = IndexOrSlice(operand);
     } else if (At(Token::kLBrace) && StartsCompositeLit(tree_->Unparen(operand))) {
-      if (KindOf(operand) == Kind::kParen) SyntaxError(pos(), "cannot parenthesize type in composite literal");
+      if (KindOf(operand) == Kind::kParen)
+        SyntaxError(pos(), "cannot parenthesize type in composite literal");
       operand = CompositeLit(operand);
     } else {
       return operand;
@@ -172,7 +176,8 @@ NodeId Parser::SelectorOrAssertion(NodeId operand) {
     SkipTo({Token::kSemicolon, Token::kRParen});
     return operand;
   }
-  NodeId result = Accept(Token::kType) ? Add(Kind::kTypeGuard, dot, operand) : Add(Kind::kTypeAssert, dot, operand, Type());
+  NodeId result = Accept(Token::kType) ? Add(Kind::kTypeGuard, dot, operand)
+                                       : Add(Kind::kTypeAssert, dot, operand, Type());
   Expect(Token::kRParen);
   return result;
 }

@@ -36,7 +36,8 @@ NodeId Parser::StatementOrNone() {
   Pos start = pos();
   switch (token()) {
     case Token::kOperator:
-      if (Op op = scanner_.op(); op != Op::kAdd && op != Op::kSub && op != Op::kAnd && op != Op::kXor && op != Op::kNot) {
+      if (Op op = scanner_.op();
+          op != Op::kAdd && op != Op::kSub && op != Op::kAnd && op != Op::kXor && op != Op::kNot) {
         return kNone;
       }
       [[fallthrough]];
@@ -71,7 +72,8 @@ NodeId Parser::StatementOrNone() {
     case Token::kDefer: return CallStmt(Kind::kDefer);
     case Token::kReturn:
       Next();
-      return Add(Kind::kReturn, start, At(Token::kSemicolon) || At(Token::kRBrace) ? kNone : ExpressionList());
+      return Add(Kind::kReturn, start,
+                 At(Token::kSemicolon) || At(Token::kRBrace) ? kNone : ExpressionList());
     case Token::kSemicolon: return Add(Kind::kEmpty, start);
     default: return kNone;
   }
@@ -168,7 +170,8 @@ Parser::Header Parser::ControlHeader(Token keyword) {
     } else if (!At(Token::kLBrace)) {
       header.condition = SimpleStmt(keyword, false);
     } else if (keyword == Token::kIf) {
-      SyntaxError(separator, separator_text == "semicolon" ? "missing condition in if statement"
+      SyntaxError(separator, separator_text == "semicolon"
+                                 ? "missing condition in if statement"
                                  : fmt::format("unexpected {}, expected {{ after if clause", separator_text));
     }
   }
@@ -194,8 +197,9 @@ NodeId Parser::Condition(NodeId statement, Token keyword) {
     std::string text = ExprString(*tree_, list);
     return KindOf(tree_->List(list)[0]) == Kind::kBinary ? "(" + text + ")" : text;
   };
-  std::string text = node.kind == Kind::kAssign ? fmt::format("assignment {} = {}", side(node.a), side(node.b))
-                                                : ExprString(*tree_, statement);
+  std::string text = node.kind == Kind::kAssign
+                         ? fmt::format("assignment {} = {}", side(node.a), side(node.b))
+                         : ExprString(*tree_, statement);
   SyntaxError(node.pos, fmt::format("cannot use {} as value in {} statement", text, TokenText(keyword)));
   return Bad();
 }
@@ -225,7 +229,8 @@ NodeId Parser::ForStmt() {
   Header header = ControlHeader(Token::kFor);
   NodeId condition = Condition(header.condition, Token::kFor);
   NodeId block = Block("for clause");
-  if (KindOf(header.init) != Kind::kRange) return Add(Kind::kFor, start, header.init, condition, header.post, block);
+  if (KindOf(header.init) != Kind::kRange)
+    return Add(Kind::kFor, start, header.init, condition, header.post, block);
   tree_->Edit(header.init).pos = start;
   tree_->Edit(header.init).c = block;
   return header.init;
@@ -246,7 +251,8 @@ NodeId Parser::SwitchStmt() {
     return Add(Kind::kSwitch, start, header.init, condition, Clauses(Kind::kCase));
   }
   if (name != kNone && KindOf(name) != Kind::kName) {
-    SyntaxError(tree_->Start(name), fmt::format("invalid variable name {} in type switch", ExprString(*tree_, name)));
+    SyntaxError(tree_->Start(name),
+                fmt::format("invalid variable name {} in type switch", ExprString(*tree_, name)));
   }
   NodeId operand = Get(guard).a;
   return Add(Kind::kTypeSwitch, start, header.init, name, operand, Clauses(Kind::kCase));

@@ -343,7 +343,8 @@ void Parser::ReportMixedParameters(const std::vector<Parameter>& parameters, Tok
   auto unnamed = std::ranges::find(parameters, kNone, &Parameter::name);
   if (unnamed != parameters.end()) {
     bool may_be_array = close == Token::kRBracket && parameters.size() == 1;
-    SyntaxError(tree_->Start(unnamed->type), fmt::format("missing {} name{}", what, may_be_array ? " or invalid array length" : ""));
+    SyntaxError(tree_->Start(unnamed->type),
+                fmt::format("missing {} name{}", what, may_be_array ? " or invalid array length" : ""));
   } else if (parameters.back().type == kNone) {
     SyntaxError(end, close == Token::kRBracket ? "missing type constraint" : "missing parameter type");
   }

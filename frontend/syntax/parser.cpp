@@ -87,7 +87,8 @@ void Parser::SkipTo(std::initializer_list<Token> follow) {
 }
 
 Pos Parser::AbandonList(std::string_view context, Token separator, Token close) {
-  Unexpected(fmt::format(" in {}; possibly missing {} or {}", context, TokenText(separator), TokenText(close)));
+  Unexpected(
+      fmt::format(" in {}; possibly missing {} or {}", context, TokenText(separator), TokenText(close)));
   SkipTo({Token::kRParen, Token::kRBracket, Token::kRBrace});
   Pos end = pos();
   Accept(close);
@@ -122,7 +123,9 @@ bool Parser::SourceFile() {
 }
 
 void Parser::TopLevelDeclaration() {
-  auto skip_to_declaration = [&] { SkipTo({Token::kImport, Token::kConst, Token::kType, Token::kVar, Token::kFunc}); };
+  auto skip_to_declaration = [&] {
+    SkipTo({Token::kImport, Token::kConst, Token::kType, Token::kVar, Token::kFunc});
+  };
   switch (token()) {
     case Token::kImport:
       if (!file_->declarations.empty()) SyntaxError(pos(), "imports must appear before other declarations");
@@ -139,7 +142,8 @@ void Parser::TopLevelDeclaration() {
     default:
       Node last = Get(file_->declarations.empty() ? kNone : file_->declarations.back());
       bool opens_body = At(Token::kLBrace) && last.kind == Kind::kFuncDecl && last.d == kNone;
-      SyntaxError(pos(), opens_body ? "unexpected semicolon or newline before {" : "non-declaration statement outside function body");
+      SyntaxError(pos(), opens_body ? "unexpected semicolon or newline before {"
+                                    : "non-declaration statement outside function body");
       return skip_to_declaration();
   }
   pending_.clear();
@@ -254,8 +258,8 @@ NodeId Parser::TypeSpec() {
   return spec;
 }
 
-// After `type T [` come type parameters or an array's length. The spec settles it: read an expression, and take
-// it for a type parameter if it can be split into a name and something that can only be a constraint.
+// After `type T [` come type parameters or an array's length. The spec settles it: read an expression, and
+// take it for a type parameter if it can be split into a name and something that can only be a constraint.
 NodeId Parser::BracketedTypeSpec(NodeId name) {
   Pos bracket = pos();
   Next();
@@ -278,13 +282,15 @@ NodeId Parser::BracketedTypeSpec(NodeId name) {
 Parser::Parameter Parser::SplitTypeParameter(NodeId expression, bool force) {
   Node node = Get(expression);
   if (node.kind == Kind::kName) return {expression};
-  bool starts_with_name = (node.kind == Kind::kBinary || node.kind == Kind::kCall) && KindOf(node.a) == Kind::kName;
+  bool starts_with_name =
+      (node.kind == Kind::kBinary || node.kind == Kind::kCall) && KindOf(node.a) == Kind::kName;
   if (node.op == Op::kMul && starts_with_name && (force || IsTypeElement(node.b))) {
     return {node.a, WithOp(Op::kDeref, Add(Kind::kUnary, node.pos, node.b))};
   }
   if (node.op == Op::kOr) {
     Parameter left = SplitTypeParameter(node.a, force || IsTypeElement(node.b));
-    if (left.type != kNone) return {left.name, WithOp(Op::kOr, Add(Kind::kBinary, node.pos, left.type, node.b))};
+    if (left.type != kNone)
+      return {left.name, WithOp(Op::kOr, Add(Kind::kBinary, node.pos, left.type, node.b))};
   }
   if (node.kind == Kind::kCall && starts_with_name && !node.flag && tree_->List(node.b).size() == 1) {
     NodeId argument = tree_->List(node.b)[0];
@@ -296,7 +302,8 @@ Parser::Parameter Parser::SplitTypeParameter(NodeId expression, bool force) {
 bool Parser::IsTypeElement(NodeId id) const {
   Node node = Get(id);
   if (node.kind == Kind::kBinary) return IsTypeElement(node.a) || IsTypeElement(node.b);
-  if (node.kind == Kind::kUnary || node.kind == Kind::kParen) return node.op == Op::kTilde || IsTypeElement(node.a);
+  if (node.kind == Kind::kUnary || node.kind == Kind::kParen)
+    return node.op == Op::kTilde || IsTypeElement(node.a);
   return node.kind >= Kind::kArrayType && node.kind <= Kind::kChanType;
 }
 

@@ -1,7 +1,7 @@
 // The recursive-descent parser. Its functions are named after the rules of the Go spec.
 //
-// After an error it skips to a token that may follow what it was parsing, and goes on; Diagnostics prints only
-// the first syntax error of each line.
+// After an error it skips to a token that may follow what it was parsing, and goes on; Diagnostics prints
+// only the first syntax error of each line.
 #pragma once
 
 #include <initializer_list>

@@ -14,10 +14,14 @@ namespace goral::syntax {
 namespace {
 
 constexpr std::string_view kTokenTexts[] = {
-    "EOF", "name", "literal", "op", "op=", "opop", "=", ":=", "<-", "*", "(", "[", "{", ")", "]", "}", "comma",
-    "semicolon or newline", ":", ".", "...", "break", "case", "chan", "const", "continue", "default", "defer", "else",
-    "fallthrough", "for", "func", "go", "goto", "if", "import", "interface", "map", "package", "range", "return",
-    "select", "struct", "switch", "type", "var"};
+    "EOF",       "name",     "literal", "op",    "op=",    "opop",
+    "=",         ":=",       "<-",      "*",     "(",      "[",
+    "{",         ")",        "]",       "}",     "comma",  "semicolon or newline",
+    ":",         ".",        "...",     "break", "case",   "chan",
+    "const",     "continue", "default", "defer", "else",   "fallthrough",
+    "for",       "func",     "go",      "goto",  "if",     "import",
+    "interface", "map",      "package", "range", "return", "select",
+    "struct",    "switch",   "type",    "var"};
 
 constexpr bool IsDecimal(char c) { return c >= '0' && c <= '9'; }
 constexpr bool IsAscii(char c) { return static_cast<unsigned char>(c) < 0x80; }
@@ -202,7 +206,10 @@ bool Scanner::ScanToken(bool semicolon_due) {
     case '=': Accept('=') ? EmitOperator(Op::kEq) : Emit(Token::kAssign); break;
     case '>': EmitOperator(Accept('=') ? Op::kGe : Accept('>') ? Op::kShr : Op::kGt); break;
     case '<':
-      Accept('-') ? Emit(Token::kArrow) : EmitOperator(Accept('=') ? Op::kLe : Accept('<') ? Op::kShl : Op::kLt);
+      Accept('-') ? Emit(Token::kArrow)
+                  : EmitOperator(Accept('=')   ? Op::kLe
+                                 : Accept('<') ? Op::kShl
+                                               : Op::kLt);
       break;
     default: return ScanUnusual();
   }
@@ -273,7 +280,8 @@ bool Scanner::ScanExponent(int base) {
   char letter = *at_;
   if (Lower(letter) != 'e' && Lower(letter) != 'p') return false;
   if (base != (Lower(letter) == 'e' ? 10 : 16)) {
-    LiteralError(at_, fmt::format("'{}' exponent requires {} mantissa", letter, BaseName(Lower(letter) == 'e' ? 10 : 16)));
+    LiteralError(at_, fmt::format("'{}' exponent requires {} mantissa", letter,
+                                  BaseName(Lower(letter) == 'e' ? 10 : 16)));
   }
   ++at_;
   if (!Accept('+')) Accept('-');
@@ -313,10 +321,12 @@ void Scanner::ScanNumber() {
   }
   if (!has_digits) LiteralError(at_, fmt::format("{} literal has no digits", BaseName(base)));
   bool has_exponent = ScanExponent(base);
-  if (base == 16 && has_point && !has_exponent) LiteralError(at_, "hexadecimal mantissa requires a 'p' exponent");
+  if (base == 16 && has_point && !has_exponent)
+    LiteralError(at_, "hexadecimal mantissa requires a 'p' exponent");
   Kind kind = Accept('i') ? Kind::kImagLit : has_point || has_exponent ? Kind::kFloatLit : Kind::kIntLit;
   if (bad_digit && (kind == Kind::kIntLit || base < 10)) {
-    LiteralError(bad_digit, fmt::format("invalid digit '{}' in {} literal", *bad_digit, BaseName(integer_base)));
+    LiteralError(bad_digit,
+                 fmt::format("invalid digit '{}' in {} literal", *bad_digit, BaseName(integer_base)));
   }
   CheckSeparators(base);
   EmitLiteral(kind);
@@ -394,14 +404,16 @@ void Scanner::RecordLineDirective(std::string_view text, const char* applies_at)
   std::string_view file = text.substr(0, colon);
   std::string_view line = text.substr(colon + 1);
   std::string_view column;
-  if (colon = file.rfind(':'); colon != std::string_view::npos && ParseDecimal(line) && ParseDecimal(file.substr(colon + 1))) {
+  if (colon = file.rfind(':');
+      colon != std::string_view::npos && ParseDecimal(line) && ParseDecimal(file.substr(colon + 1))) {
     column = line;
     line = file.substr(colon + 1);
     file = file.substr(0, colon);
   }
   auto number = [&](std::string_view digits, std::string_view what) {
     uint64_t value = ParseDecimal(digits).value_or(0);
-    if (value == 0 || value > kMaxNumber) Error(digits.data(), fmt::format("invalid {} number: {}", what, digits));
+    if (value == 0 || value > kMaxNumber)
+      Error(digits.data(), fmt::format("invalid {} number: {}", what, digits));
     return static_cast<uint32_t>(value);
   };
   int errors = error_count_;

@@ -18,7 +18,8 @@ DecodedRune DecodeRune(std::string_view text) {
 }
 
 void AppendRune(std::string& text, char32_t rune) {
-  if (rune > kMaxRune || !utf8proc_codepoint_valid(static_cast<utf8proc_int32_t>(rune))) rune = kReplacementRune;
+  if (rune > kMaxRune || !utf8proc_codepoint_valid(static_cast<utf8proc_int32_t>(rune)))
+    rune = kReplacementRune;
   utf8proc_uint8_t bytes[4];
   text.append(bytes, bytes + utf8proc_encode_char(static_cast<utf8proc_int32_t>(rune), bytes));
 }

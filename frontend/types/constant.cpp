@@ -20,7 +20,8 @@ namespace {
 
 using syntax::Op;
 
-// A fraction stays exact while its parts are below kMaxExactBits. Beyond that it is rounded to kPrecision bits.
+// A fraction stays exact while its parts are below kMaxExactBits. Beyond that it is rounded to kPrecision
+// bits.
 constexpr size_t kMaxExactBits = 4096;
 constexpr size_t kPrecision = 512;
 constexpr int64_t kMaxExponent = int64_t{1} << 31;
@@ -51,7 +52,9 @@ int64_t Magnitude(const Scaled& x) {
   return static_cast<int64_t>(Bits(x.fraction.get_num()) - Bits(x.fraction.get_den())) + x.exponent;
 }
 
-mpq_class ShiftLeft(const mpq_class& x, int64_t count) { return count >= 0 ? mpq_class(x << count) : mpq_class(x >> -count); }
+mpq_class ShiftLeft(const mpq_class& x, int64_t count) {
+  return count >= 0 ? mpq_class(x << count) : mpq_class(x >> -count);
+}
 
 // The integer nearest to x / 2^unit, with ties to even.
 mpz_class RoundToUnit(const Scaled& x, int64_t unit) {
@@ -78,7 +81,9 @@ Scaled Add(const Scaled& x, const Scaled& y) {
   return {x.fraction + ShiftLeft(y.fraction, y.exponent - x.exponent), x.exponent};
 }
 
-Scaled Multiply(const Scaled& x, const Scaled& y) { return {x.fraction * y.fraction, x.exponent + y.exponent}; }
+Scaled Multiply(const Scaled& x, const Scaled& y) {
+  return {x.fraction * y.fraction, x.exponent + y.exponent};
+}
 Scaled Divide(const Scaled& x, const Scaled& y) { return {x.fraction / y.fraction, x.exponent - y.exponent}; }
 
 Scaled PowerOfTen(uint64_t count) {
@@ -158,7 +163,8 @@ struct ConstantStorage {
   }
 
   static Constant FromInteger(mpz_class value) {
-    return value.fits_slong_p() ? Constant::Int(value.get_si()) : Large<mpz_class>(Constant::Kind::kInt, std::move(value));
+    return value.fits_slong_p() ? Constant::Int(value.get_si())
+                                : Large<mpz_class>(Constant::Kind::kInt, std::move(value));
   }
   static Constant FromScaled(const Scaled& raw) {
     Scaled value = Normalize(raw);
@@ -180,7 +186,8 @@ struct ConstantStorage {
     if (is_hex) digits.erase(0, 2);
     int64_t exponent = 0;
     if (size_t mark = digits.find_first_of(is_hex ? "pP" : "eE"); mark != std::string::npos) {
-      exponent = std::clamp<int64_t>(std::strtoll(&digits[mark + 1], nullptr, 10), -4 * kMaxExponent, 4 * kMaxExponent);
+      exponent = std::clamp<int64_t>(std::strtoll(&digits[mark + 1], nullptr, 10), -4 * kMaxExponent,
+                                     4 * kMaxExponent);
       digits.resize(mark);
     }
     if (size_t point = digits.find('.'); point != std::string::npos) {
@@ -200,7 +207,8 @@ struct ConstantStorage {
       if (prefix >= 'a') digits.remove_prefix(2);
     }
     int64_t value = 0;
-    if (std::from_chars(digits.begin(), digits.end(), value, base).ec == std::errc()) return Constant::Int(value);
+    if (std::from_chars(digits.begin(), digits.end(), value, base).ec == std::errc())
+      return Constant::Int(value);
     return FromInteger(mpz_class(std::string(digits), base));
   }
 };
@@ -208,7 +216,9 @@ struct ConstantStorage {
 using Storage = ConstantStorage;
 
 Constant Constant::Uint(uint64_t value) { return Storage::FromInteger(value); }
-Constant Constant::Float(double value) { return std::isfinite(value) ? Storage::FromScaled({value}) : Constant(); }
+Constant Constant::Float(double value) {
+  return std::isfinite(value) ? Storage::FromScaled({value}) : Constant();
+}
 
 Constant Constant::Complex(Constant real, Constant imag) {
   if (!real.is_known() || !imag.is_known()) return {};
@@ -216,13 +226,15 @@ Constant Constant::Complex(Constant real, Constant imag) {
 }
 
 Constant Constant::String(std::string_view value) {
-  return Storage::Large<Rope>(Kind::kString, value.size(), nullptr, nullptr, value.empty() ? "" : PermanentText(value).data());
+  return Storage::Large<Rope>(Kind::kString, value.size(), nullptr, nullptr,
+                              value.empty() ? "" : PermanentText(value).data());
 }
 
 Constant Constant::FromLiteral(syntax::Kind kind, std::string_view text) {
   if (kind == syntax::Kind::kStringLit) return String(syntax::StringValue(text));
   if (kind == syntax::Kind::kRuneLit) return Int(syntax::RuneValue(text));
-  if (kind == syntax::Kind::kIntLit && text.find('_') == std::string_view::npos) return Storage::ParseInteger(text);
+  if (kind == syntax::Kind::kIntLit && text.find('_') == std::string_view::npos)
+    return Storage::ParseInteger(text);
   std::string digits(text);
   std::erase(digits, '_');
   if (kind == syntax::Kind::kIntLit) return Storage::ParseInteger(digits);
@@ -266,7 +278,9 @@ float Constant::AsFloat32() const {
   return is_large_ ? RoundToFloat<float>(Storage::Number(Real())) : static_cast<float>(small_);
 }
 
-Constant Constant::Real() const { return kind_ == Kind::kComplex ? Storage::Get<ComplexParts>(*this).real : *this; }
+Constant Constant::Real() const {
+  return kind_ == Kind::kComplex ? Storage::Get<ComplexParts>(*this).real : *this;
+}
 
 Constant Constant::Imag() const {
   return kind_ == Kind::kComplex ? Storage::Get<ComplexParts>(*this).imag : is_known() ? Int(0) : *this;
@@ -285,7 +299,8 @@ Constant Constant::ToInt() const {
 
 Constant Constant::ToFloat() const {
   switch (kind_) {
-    case Kind::kInt: return is_large_ ? Storage::FromScaled(Storage::Number(*this)) : Constant(Kind::kFloat, small_);
+    case Kind::kInt:
+      return is_large_ ? Storage::FromScaled(Storage::Number(*this)) : Constant(Kind::kFloat, small_);
     case Kind::kFloat: return *this;
     case Kind::kComplex: return Imag().Sign() == 0 ? Real().ToFloat() : Constant();
     default: return {};
@@ -326,14 +341,17 @@ Constant Constant::Binary(Op op, Constant x, Constant y) {
     case Kind::kBool: return Bool(op == Op::kAndAnd ? x.AsBool() && y.AsBool() : x.AsBool() || y.AsBool());
     case Kind::kString:
       if (x.StringLength() == 0 || y.StringLength() == 0) return x.StringLength() == 0 ? y : x;
-      return Storage::Large<Rope>(Kind::kString, x.StringLength() + y.StringLength(), &Storage::Get<Rope>(x), &Storage::Get<Rope>(y), nullptr);
+      return Storage::Large<Rope>(Kind::kString, x.StringLength() + y.StringLength(), &Storage::Get<Rope>(x),
+                                  &Storage::Get<Rope>(y), nullptr);
     case Kind::kInt:
       if (x.FitsInteger(32, true) && y.FitsInteger(32, true)) return Int(IntegerOp(op, x.small_, y.small_));
       return Storage::FromInteger(IntegerOp(op, Storage::Integer(x), Storage::Integer(y)));
     case Kind::kFloat: {
       Scaled right = Storage::Number(y);
       if (op == Op::kSub) right.fraction = -right.fraction;
-      return Storage::FromScaled((op == Op::kMul ? Multiply : op == Op::kDiv ? Divide : Add)(Storage::Number(x), right));
+      return Storage::FromScaled((op == Op::kMul   ? Multiply
+                                  : op == Op::kDiv ? Divide
+                                                   : Add)(Storage::Number(x), right));
     }
     default: return ComplexOp(op, x, y);
   }
@@ -367,7 +385,8 @@ std::string Constant::ToString() const {
     default:
       Scaled value = Storage::Number(*this);
       mpf_class number(value.fraction, 64);
-      number = value.exponent >= 0 ? mpf_class(number << value.exponent) : mpf_class(number >> -value.exponent);
+      number =
+          value.exponent >= 0 ? mpf_class(number << value.exponent) : mpf_class(number >> -value.exponent);
       char text[64];
       gmp_snprintf(text, sizeof(text), "%.6Fg", number.get_mpf_t());
       return text;

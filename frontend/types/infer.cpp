@@ -18,7 +18,8 @@ TypeList RenameTypeParams(TypeList params) {
     renamed.push_back(NewTypeParam(*name));
   }
   for (size_t i = 0; i < params.size(); ++i) {
-    if (const Type* constraint = ConstraintOf(params[i])) renamed[i]->decl->constraint = Subst(constraint, params, renamed);
+    if (const Type* constraint = ConstraintOf(params[i]))
+      renamed[i]->decl->constraint = Subst(constraint, params, renamed);
   }
   return CopyPermanent(renamed);
 }
@@ -70,7 +71,8 @@ bool Inference::UnifyUnlimited(const Type* x, const Type* y, Match match) {
   int x_index = IndexOf(x);
   int y_index = IndexOf(y);
   if (x_index >= 0 && y_index >= 0) return UnifyParams(x_index, y_index, match);
-  if (x_index >= 0 || y_index >= 0) return x_index >= 0 ? UnifyParam(x_index, y, match) : UnifyParam(y_index, x, match);
+  if (x_index >= 0 || y_index >= 0)
+    return x_index >= 0 ? UnifyParam(x_index, y, match) : UnifyParam(y_index, x, match);
   if (match != Match::kExact) {
     if (uses_interfaces_ && (IsInterface(x) || IsInterface(y))) {
       return IsInterface(x) ? UnifyWithInterface(Underlying(x), y) : UnifyWithInterface(Underlying(y), x);
@@ -106,7 +108,8 @@ bool Inference::UnifyParam(int index, const Type* type, Match match) {
     if (known->decl && type->decl) return known == type;
     if (Underlying(known)->methods.size() != Underlying(type)->methods.size()) return false;
   }
-  bool is_more_specific = type->kind == Kind::kNamed || (type->kind == Kind::kChan && type->dir != ChanDir::kBoth);
+  bool is_more_specific =
+      type->kind == Kind::kNamed || (type->kind == Kind::kChan && type->dir != ChanDir::kBoth);
   if (match != Match::kExact && known->kind != Kind::kNamed && is_more_specific) Solution(index) = type;
   return true;
 }
@@ -114,7 +117,8 @@ bool Inference::UnifyParam(int index, const Type* type, Match match) {
 bool Inference::UnifyWithInterface(const Type* interface, const Type* other) {
   if (IsInterface(other)) {
     other = Underlying(other);
-    if (interface->comparable != other->comparable || !std::ranges::equal(interface->terms, other->terms)) return false;
+    if (interface->comparable != other->comparable || !std::ranges::equal(interface->terms, other->terms))
+      return false;
     if (interface->methods.size() > other->methods.size()) std::swap(interface, other);
   }
   return std::ranges::all_of(interface->methods, [&](const InterfaceMethod& method) {
@@ -134,10 +138,13 @@ bool Inference::UnifyStructure(const Type* x, const Type* y, Match match) {
   using std::ranges::equal;
   return unify(x->key, y->key) && unify(x->elem, y->elem) && equal(x->params, y->params, unify) &&
          equal(x->results, y->results, unify) && equal(x->terms, y->terms) &&
-         equal(x->type_args, y->type_args, [&](const Type* a, const Type* b) { return Unify(a, b, match); }) &&
-         equal(x->fields, y->fields, [&](const Field& a, const Field& b) {
-           return same_name(a, b) && a.embedded == b.embedded && a.tag == b.tag && unify(a.type, b.type);
-         }) &&
+         equal(x->type_args, y->type_args,
+               [&](const Type* a, const Type* b) { return Unify(a, b, match); }) &&
+         equal(x->fields, y->fields,
+               [&](const Field& a, const Field& b) {
+                 return same_name(a, b) && a.embedded == b.embedded && a.tag == b.tag &&
+                        unify(a.type, b.type);
+               }) &&
          equal(x->methods, y->methods, [&](const InterfaceMethod& a, const InterfaceMethod& b) {
            return same_name(a, b) && Unify(a.type, b.type, Match::kExact);
          });
@@ -167,14 +174,18 @@ bool Inference::ApplyConstraint(int index) {
       if (core) continue;
       return fail(fmt::format(" (missing method {})", method.name.text()));
     }
-    if (!IsInMethodSet(member)) return fail(fmt::format(" (method {} has pointer receiver)", method.name.text()));
-    if (!Unify(member.type, method.type, Match::kExact)) return fail(fmt::format(" (wrong type for method {})", method.name.text()));
+    if (!IsInMethodSet(member))
+      return fail(fmt::format(" (method {} has pointer receiver)", method.name.text()));
+    if (!Unify(member.type, method.type, Match::kExact))
+      return fail(fmt::format(" (wrong type for method {})", method.name.text()));
   }
   return true;
 }
 
 bool Inference::ApplyConstraints() {
-  auto unknowns = [&] { return std::ranges::count_if(groups_, [&](int group) { return !solutions_[group]; }); };
+  auto unknowns = [&] {
+    return std::ranges::count_if(groups_, [&](int group) { return !solutions_[group]; });
+  };
   for (auto before = unknowns();; before = unknowns()) {
     for (size_t i = 0; i < params_.size(); ++i) {
       if (!ApplyConstraint(static_cast<int>(i))) return false;
@@ -188,7 +199,8 @@ bool Inference::AddUntyped(const Type* parameter, const Type* untyped) {
   if (index < 0 || Solution(index)) return true;
   const Type*& widest = untyped_[index];
   if (widest && widest != untyped && !(IsNumeric(widest) && IsNumeric(untyped) && uses_interfaces_)) {
-    error_ = fmt::format("mismatched types {} and {} (cannot infer {})", TypeString(widest), TypeString(untyped), TypeString(parameter));
+    error_ = fmt::format("mismatched types {} and {} (cannot infer {})", TypeString(widest),
+                         TypeString(untyped), TypeString(parameter));
     return false;
   }
   if (!widest || untyped->kind > widest->kind) widest = untyped;
@@ -199,14 +211,17 @@ bool Inference::Finish() {
   for (size_t i = 0; i < params_.size(); ++i) {
     if (untyped_[i]) solutions_[groups_[i]] = DefaultType(untyped_[i]);
   }
-  // Solutions may mention other parameters. Put in those that are closed, until none is left or they are cyclic.
+  // Solutions may mention other parameters. Put in those that are closed, until none is left or they are
+  // cyclic.
   std::vector<bool> closed(params_.size());
   for (bool progress = true; progress;) {
     progress = false;
     for (size_t i = 0; i < params_.size(); ++i) {
       const Type*& solution = solutions_[groups_[i]];
       bool ready = solution && !closed[i];
-      if (ready) ForEachTypeParam(solution, [&](const Type* param) { ready &= IndexOf(param) < 0 || closed[IndexOf(param)]; });
+      if (ready)
+        ForEachTypeParam(solution,
+                         [&](const Type* param) { ready &= IndexOf(param) < 0 || closed[IndexOf(param)]; });
       if (!ready) continue;
       if (solution->has_type_params) solution = SubstKnown(solution);
       closed[i] = progress = true;

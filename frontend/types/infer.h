@@ -11,7 +11,8 @@ namespace goral::types {
 class Inference {
  public:
   // `from` is the package in whose words messages are written.
-  Inference(const Package* from, int language_version) : from_(from), uses_interfaces_(language_version >= 21) {}
+  Inference(const Package* from, int language_version)
+      : from_(from), uses_interfaces_(language_version >= 21) {}
 
   // Adds type parameters to solve for; the first ones have the given arguments. They must not occur in the
   // type of any ordinary argument.

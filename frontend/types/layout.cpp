@@ -14,8 +14,8 @@ int64_t AlignUp(int64_t offset, int64_t align) { return SaturatingAdd(offset, -o
 
 // The library marks the structs that need 64-bit alignment on every target with a field of this type.
 bool IsAlign64(const TypeName& name) {
-  return name.name.text() == "align64" &&
-         (name.package->path.text() == "sync/atomic" || name.package->path.text() == "internal/runtime/atomic");
+  return name.name.text() == "align64" && (name.package->path.text() == "sync/atomic" ||
+                                           name.package->path.text() == "internal/runtime/atomic");
 }
 
 }  // namespace

@@ -25,7 +25,8 @@ class EmbeddingWalk {
   explicit EmbeddingWalk(const Type* type) {
     bool indirect = type->kind == Kind::kPointer;
     if (indirect) type = type->elem;
-    if (!indirect || Underlying(type)->kind != Kind::kInterface) entries_.push_back({type, 0, 0, indirect, false});
+    if (!indirect || Underlying(type)->kind != Kind::kInterface)
+      entries_.push_back({type, 0, 0, indirect, false});
     end_ = entries_.size();
   }
 
@@ -44,7 +45,8 @@ class EmbeddingWalk {
 
   SmallVector<uint32_t, 8> PathTo(const Embedded& entry) const {
     SmallVector<uint32_t, 8> path;
-    for (const Embedded* at = &entry; at != entries_.data(); at = &entries_[at->parent]) path.push_back(at->field);
+    for (const Embedded* at = &entry; at != entries_.data(); at = &entries_[at->parent])
+      path.push_back(at->field);
     std::ranges::reverse(path);
     return path;
   }
@@ -60,7 +62,8 @@ class EmbeddingWalk {
       seen.repeated |= i >= end_;
       return;
     }
-    entries_.push_back({type, parent, field, indirect || entries_[parent].indirect, entries_[parent].repeated});
+    entries_.push_back(
+        {type, parent, field, indirect || entries_[parent].indirect, entries_[parent].repeated});
   }
 
   SmallVector<Embedded, 4> entries_;
@@ -77,7 +80,8 @@ bool FindOwnMember(const Type* type, Member& member, uint32_t& field_index) {
       member.kind = Member::Kind::kMethod;
       member.func = method;
       bool is_valid = method->type && method->type_params.size() == type->type_args.size();
-      member.type = is_valid ? Subst(method->type, method->type_params, type->type_args) : Basic(Kind::kInvalid);
+      member.type =
+          is_valid ? Subst(method->type, method->type_params, type->type_args) : Basic(Kind::kInvalid);
       return true;
     }
   }
@@ -135,7 +139,8 @@ std::vector<MemberName> MemberNames(const Type* type) {
         }
       }
       const Type* underlying = Underlying(entry.type);
-      for (const InterfaceMethod& method : underlying->methods) names.push_back({method.name, method.package, false});
+      for (const InterfaceMethod& method : underlying->methods)
+        names.push_back({method.name, method.package, false});
       for (const Field& field : underlying->fields) names.push_back({field.name, field.package, true});
     }
   }
@@ -150,7 +155,8 @@ bool IsInMethodSet(const Member& member) {
 std::vector<Member> MethodSet(const Type* type) {
   std::vector<MemberName> names = MemberNames(type);
   std::erase_if(names, [](MemberName name) { return name.is_field; });
-  std::ranges::sort(names, [](MemberName a, MemberName b) { return MethodLess(a.name, a.package, b.name, b.package); });
+  std::ranges::sort(
+      names, [](MemberName a, MemberName b) { return MethodLess(a.name, a.package, b.name, b.package); });
   names.erase(std::unique(names.begin(), names.end()), names.end());
   std::vector<Member> methods;
   for (MemberName name : names) {

@@ -19,15 +19,17 @@ bool IsComparable(const Type* type, bool strictly) {
     case Kind::kSlice: return false;
     case Kind::kArray: return IsComparable(underlying->elem, strictly);
     case Kind::kStruct:
-      return std::ranges::all_of(underlying->fields, [&](const Field& field) { return IsComparable(field.type, strictly); });
+      return std::ranges::all_of(underlying->fields,
+                                 [&](const Field& field) { return IsComparable(field.type, strictly); });
     case Kind::kInterface: {
       if ((!strictly && !IsTypeParam(type)) || underlying->comparable) return true;
       // A constraint may mention its own type parameter, as in [P interface{ [1]P }].
       thread_local std::vector<const Type*> under_way;
       if (std::ranges::find(under_way, type) != under_way.end()) return true;
       under_way.push_back(type);
-      bool result = !underlying->terms.empty() &&
-                    std::ranges::all_of(underlying->terms, [](Term term) { return IsComparable(term.type, true); });
+      bool result = !underlying->terms.empty() && std::ranges::all_of(underlying->terms, [](Term term) {
+        return IsComparable(term.type, true);
+      });
       under_way.pop_back();
       return result;
     }
@@ -53,9 +55,10 @@ bool IdenticalIgnoringTags(const Type* a, const Type* b) {
   using std::ranges::equal;
   return a->length == b->length && a->dir == b->dir && a->variadic == b->variadic &&
          IdenticalIgnoringTags(a->elem, b->elem) && IdenticalIgnoringTags(a->key, b->key) &&
-         equal(a->params, b->params, IdenticalIgnoringTags) && equal(a->results, b->results, IdenticalIgnoringTags) &&
-         equal(a->methods, b->methods, same_member) &&
-         equal(a->fields, b->fields, [&](const Field& x, const Field& y) { return x.embedded == y.embedded && same_member(x, y); });
+         equal(a->params, b->params, IdenticalIgnoringTags) &&
+         equal(a->results, b->results, IdenticalIgnoringTags) && equal(a->methods, b->methods, same_member) &&
+         equal(a->fields, b->fields,
+               [&](const Field& x, const Field& y) { return x.embedded == y.embedded && same_member(x, y); });
 }
 
 bool IsBytesOrRunes(const Type* type) {
@@ -64,8 +67,11 @@ bool IsBytesOrRunes(const Type* type) {
 
 bool ConvertibleUnderlying(const Type* from, const Type* to, int language_version) {
   auto is_real = [](const Type* type) { return IsInteger(type) || IsFloat(type); };
-  auto is_address = [](const Type* type) { return type->kind == Kind::kPointer || type->kind == Kind::kUintptr; };
-  if (IdenticalIgnoringTags(from, to) || (is_real(from) && is_real(to)) || (IsComplex(from) && IsComplex(to))) return true;
+  auto is_address = [](const Type* type) {
+    return type->kind == Kind::kPointer || type->kind == Kind::kUintptr;
+  };
+  if (IdenticalIgnoringTags(from, to) || (is_real(from) && is_real(to)) || (IsComplex(from) && IsComplex(to)))
+    return true;
   if (IsString(to)) return IsInteger(from) || IsBytesOrRunes(from);
   if (IsString(from)) return IsBytesOrRunes(to);
   if (to->kind == Kind::kUnsafePointer) return is_address(from);
@@ -84,25 +90,35 @@ Fit RoundFloat(Constant& value, bool single) {
 
 }  // namespace
 
-bool IsBoolean(const Type* type) { return UnderlyingKind(type) == Kind::kBool || type->kind == Kind::kUntypedBool; }
-bool IsString(const Type* type) { return UnderlyingKind(type) == Kind::kString || type->kind == Kind::kUntypedString; }
+bool IsBoolean(const Type* type) {
+  return UnderlyingKind(type) == Kind::kBool || type->kind == Kind::kUntypedBool;
+}
+bool IsString(const Type* type) {
+  return UnderlyingKind(type) == Kind::kString || type->kind == Kind::kUntypedString;
+}
 bool IsUnsigned(const Type* type) { return KindIn(type, Kind::kUint, Kind::kUintptr); }
 bool IsInteger(const Type* type) {
   return KindIn(type, Kind::kInt, Kind::kUintptr) || KindIn(type, Kind::kUntypedInt, Kind::kUntypedRune);
 }
-bool IsFloat(const Type* type) { return KindIn(type, Kind::kFloat32, Kind::kFloat64) || type->kind == Kind::kUntypedFloat; }
+bool IsFloat(const Type* type) {
+  return KindIn(type, Kind::kFloat32, Kind::kFloat64) || type->kind == Kind::kUntypedFloat;
+}
 bool IsComplex(const Type* type) {
   return KindIn(type, Kind::kComplex64, Kind::kComplex128) || type->kind == Kind::kUntypedComplex;
 }
 bool IsNumeric(const Type* type) {
-  return KindIn(type, Kind::kInt, Kind::kComplex128) || KindIn(type, Kind::kUntypedInt, Kind::kUntypedComplex);
+  return KindIn(type, Kind::kInt, Kind::kComplex128) ||
+         KindIn(type, Kind::kUntypedInt, Kind::kUntypedComplex);
 }
 bool IsOrdered(const Type* type) { return IsInteger(type) || IsFloat(type) || IsString(type); }
 bool IsConstantType(const Type* type) { return IsNumeric(type) || IsString(type) || IsBoolean(type); }
-bool IsByteSlice(const Type* type) { return type->kind == Kind::kSlice && UnderlyingKind(type->elem) == Kind::kUint8; }
+bool IsByteSlice(const Type* type) {
+  return type->kind == Kind::kSlice && UnderlyingKind(type->elem) == Kind::kUint8;
+}
 
 bool IsBasic(Kind kind) {
-  return kind <= Kind::kComplex128 || kind == Kind::kString || (kind >= Kind::kUnsafePointer && kind <= Kind::kUntypedNil);
+  return kind <= Kind::kComplex128 || kind == Kind::kString ||
+         (kind >= Kind::kUnsafePointer && kind <= Kind::kUntypedNil);
 }
 
 const Type* DefaultType(const Type* type) {
@@ -132,11 +148,14 @@ const Type* CommonUnderlying(const Type* type) {
 const Type* CommonUnderlyingOrString(const Type* type) {
   if (const Type* common = CommonUnderlying(type)) return common;
   const Type* bytes = SliceOf(Basic(Kind::kUint8));
-  return ForAll(type, [&](const Type* next) { return next == bytes || IsString(next); }) ? Basic(Kind::kString) : nullptr;
+  return ForAll(type, [&](const Type* next) { return next == bytes || IsString(next); })
+             ? Basic(Kind::kString)
+             : nullptr;
 }
 
 const Type* DerefArray(const Type* underlying) {
-  bool points_to_array = underlying->kind == Kind::kPointer && UnderlyingKind(underlying->elem) == Kind::kArray;
+  bool points_to_array =
+      underlying->kind == Kind::kPointer && UnderlyingKind(underlying->elem) == Kind::kArray;
   return points_to_array ? Underlying(underlying->elem) : underlying;
 }
 
@@ -187,10 +206,12 @@ bool Assignable(const Type* from, const Type* to) {
 
 bool Convertible(const Type* from, const Type* to, int language_version) {
   if (Assignable(from, to)) return true;
-  if (IsTypeParam(from)) return ForAllTerms(from, [&](const Type* term) { return Convertible(term, to, language_version); });
-  if (IsTypeParam(to)) return ForAllTerms(to, [&](const Type* term) { return Convertible(from, term, language_version); });
-  if (from->kind == Kind::kPointer && to->kind == Kind::kPointer && !IsTypeParam(from->elem) && !IsTypeParam(to->elem) &&
-      IdenticalIgnoringTags(Underlying(from->elem), Underlying(to->elem))) {
+  if (IsTypeParam(from))
+    return ForAllTerms(from, [&](const Type* term) { return Convertible(term, to, language_version); });
+  if (IsTypeParam(to))
+    return ForAllTerms(to, [&](const Type* term) { return Convertible(from, term, language_version); });
+  if (from->kind == Kind::kPointer && to->kind == Kind::kPointer && !IsTypeParam(from->elem) &&
+      !IsTypeParam(to->elem) && IdenticalIgnoringTags(Underlying(from->elem), Underlying(to->elem))) {
     return true;
   }
   return ConvertibleUnderlying(Underlying(from), Underlying(to), language_version);
@@ -199,7 +220,8 @@ bool Convertible(const Type* from, const Type* to, int language_version) {
 Fit Represent(Constant& value, const Type* type, const Sizes& sizes) {
   if (!value.is_known()) return Fit::kFits;
   if (!value.is_numeric()) {
-    return (value.kind() == Constant::Kind::kBool ? IsBoolean(type) : IsString(type)) ? Fit::kFits : Fit::kMismatch;
+    return (value.kind() == Constant::Kind::kBool ? IsBoolean(type) : IsString(type)) ? Fit::kFits
+                                                                                      : Fit::kMismatch;
   }
   Kind kind = UnderlyingKind(type);
   Constant result = value;
@@ -207,7 +229,8 @@ Fit Represent(Constant& value, const Type* type, const Sizes& sizes) {
   if (IsInteger(type)) {
     result = value.ToInt();
     if (!result.is_known()) return Fit::kTruncated;
-    if (!IsUntyped(type) && !result.FitsInteger(static_cast<int>(8 * sizes.Sizeof(type)), !IsUnsigned(type))) {
+    if (!IsUntyped(type) &&
+        !result.FitsInteger(static_cast<int>(8 * sizes.Sizeof(type)), !IsUnsigned(type))) {
       return value.kind() == Constant::Kind::kInt ? Fit::kOverflows : Fit::kTruncated;
     }
   } else if (IsFloat(type)) {

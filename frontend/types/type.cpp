@@ -37,22 +37,32 @@ uint64_t Hash(const Type& type) {
 
 bool SameShape(const Type& a, const Type& b) {
   using std::ranges::equal;
-  return a.kind == b.kind && a.variadic == b.variadic && a.comparable == b.comparable && a.restricted == b.restricted &&
-         a.dir == b.dir && a.length == b.length && a.elem == b.elem && a.key == b.key && a.decl == b.decl &&
-         equal(a.params, b.params) && equal(a.results, b.results) && equal(a.type_args, b.type_args) &&
-         equal(a.fields, b.fields) && equal(a.methods, b.methods) && equal(a.terms, b.terms);
+  return a.kind == b.kind && a.variadic == b.variadic && a.comparable == b.comparable &&
+         a.restricted == b.restricted && a.dir == b.dir && a.length == b.length && a.elem == b.elem &&
+         a.key == b.key && a.decl == b.decl && equal(a.params, b.params) && equal(a.results, b.results) &&
+         equal(a.type_args, b.type_args) && equal(a.fields, b.fields) && equal(a.methods, b.methods) &&
+         equal(a.terms, b.terms);
 }
 
 const Type* MakePermanent(const Type& shape) {
   bool has_type_params = false;
   ForEachPart(shape, [&](const Type* part) { has_type_params |= part->has_type_params; });
-  Type* type = new (AllocatePermanent(sizeof(Type))) Type{
-      .kind = shape.kind, .has_type_params = has_type_params, .variadic = shape.variadic,
-      .comparable = shape.comparable, .restricted = shape.restricted, .dir = shape.dir, .length = shape.length,
-      .elem = shape.elem, .key = shape.key, .params = CopyPermanent(shape.params),
-      .results = CopyPermanent(shape.results), .fields = CopyPermanent(shape.fields),
-      .methods = CopyPermanent(shape.methods), .terms = CopyPermanent(shape.terms), .decl = shape.decl,
-      .type_args = CopyPermanent(shape.type_args)};
+  Type* type = new (AllocatePermanent(sizeof(Type))) Type{.kind = shape.kind,
+                                                          .has_type_params = has_type_params,
+                                                          .variadic = shape.variadic,
+                                                          .comparable = shape.comparable,
+                                                          .restricted = shape.restricted,
+                                                          .dir = shape.dir,
+                                                          .length = shape.length,
+                                                          .elem = shape.elem,
+                                                          .key = shape.key,
+                                                          .params = CopyPermanent(shape.params),
+                                                          .results = CopyPermanent(shape.results),
+                                                          .fields = CopyPermanent(shape.fields),
+                                                          .methods = CopyPermanent(shape.methods),
+                                                          .terms = CopyPermanent(shape.terms),
+                                                          .decl = shape.decl,
+                                                          .type_args = CopyPermanent(shape.type_args)};
   if (shape.kind != Kind::kNamed) type->underlying.store(type, std::memory_order_relaxed);
   return type;
 }
@@ -132,7 +142,9 @@ class Substitution {
       case Kind::kTuple: return TupleOf(Apply(type->results));
       case Kind::kNamed: return Instantiate(type->decl, Apply(type->type_args));
       case Kind::kStruct: return StructOf(ApplyToEach(type->fields));
-      default: return InterfaceOf(ApplyToEach(type->methods), type->comparable, type->restricted, ApplyToEach(type->terms));
+      default:
+        return InterfaceOf(ApplyToEach(type->methods), type->comparable, type->restricted,
+                           ApplyToEach(type->terms));
     }
   }
 
@@ -184,21 +196,34 @@ const Type* PointerTo(const Type* elem) {
 }
 
 const Type* SliceOf(const Type* elem) { return Intern({.kind = Kind::kSlice, .elem = elem}); }
-const Type* ArrayOf(const Type* elem, int64_t length) { return Intern({.kind = Kind::kArray, .length = length, .elem = elem}); }
-const Type* MapOf(const Type* key, const Type* elem) { return Intern({.kind = Kind::kMap, .elem = elem, .key = key}); }
-const Type* ChanOf(const Type* elem, ChanDir dir) { return Intern({.kind = Kind::kChan, .dir = dir, .elem = elem}); }
-const Type* StructOf(std::span<const Field> fields) { return Intern({.kind = Kind::kStruct, .fields = fields}); }
+const Type* ArrayOf(const Type* elem, int64_t length) {
+  return Intern({.kind = Kind::kArray, .length = length, .elem = elem});
+}
+const Type* MapOf(const Type* key, const Type* elem) {
+  return Intern({.kind = Kind::kMap, .elem = elem, .key = key});
+}
+const Type* ChanOf(const Type* elem, ChanDir dir) {
+  return Intern({.kind = Kind::kChan, .dir = dir, .elem = elem});
+}
+const Type* StructOf(std::span<const Field> fields) {
+  return Intern({.kind = Kind::kStruct, .fields = fields});
+}
 const Type* TupleOf(TypeList members) { return Intern({.kind = Kind::kTuple, .results = members}); }
 
 const Type* Signature(TypeList params, TypeList results, bool variadic) {
   return Intern({.kind = Kind::kFunc, .variadic = variadic, .params = params, .results = results});
 }
 
-const Type* InterfaceOf(std::vector<InterfaceMethod> methods, bool comparable, bool restricted, std::span<const Term> terms) {
+const Type* InterfaceOf(std::vector<InterfaceMethod> methods, bool comparable, bool restricted,
+                        std::span<const Term> terms) {
   std::ranges::sort(methods, [](const InterfaceMethod& a, const InterfaceMethod& b) {
     return MethodLess(a.name, a.package, b.name, b.package);
   });
-  return Intern({.kind = Kind::kInterface, .comparable = comparable, .restricted = restricted, .methods = methods, .terms = terms});
+  return Intern({.kind = Kind::kInterface,
+                 .comparable = comparable,
+                 .restricted = restricted,
+                 .methods = methods,
+                 .terms = terms});
 }
 
 const Type* Instantiate(TypeName* generic, TypeList args) {

@@ -9,11 +9,43 @@
 namespace goral::types {
 namespace {
 
-constexpr std::string_view kKindNames[] = {
-    "invalid type", "bool", "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64",
-    "uintptr", "float32", "float64", "complex64", "complex128", "array", "chan", "func", "interface", "map", "pointer",
-    "slice", "string", "struct", "unsafe.Pointer", "untyped bool", "untyped int", "untyped rune", "untyped float",
-    "untyped complex", "untyped string", "untyped nil", "named", "type parameter", "tuple"};
+constexpr std::string_view kKindNames[] = {"invalid type",
+                                           "bool",
+                                           "int",
+                                           "int8",
+                                           "int16",
+                                           "int32",
+                                           "int64",
+                                           "uint",
+                                           "uint8",
+                                           "uint16",
+                                           "uint32",
+                                           "uint64",
+                                           "uintptr",
+                                           "float32",
+                                           "float64",
+                                           "complex64",
+                                           "complex128",
+                                           "array",
+                                           "chan",
+                                           "func",
+                                           "interface",
+                                           "map",
+                                           "pointer",
+                                           "slice",
+                                           "string",
+                                           "struct",
+                                           "unsafe.Pointer",
+                                           "untyped bool",
+                                           "untyped int",
+                                           "untyped rune",
+                                           "untyped float",
+                                           "untyped complex",
+                                           "untyped string",
+                                           "untyped nil",
+                                           "named",
+                                           "type parameter",
+                                           "tuple"};
 
 class TypeWriter {
  public:
@@ -47,7 +79,8 @@ class TypeWriter {
   std::string List(TypeList types, bool variadic = false) {
     std::string text;
     for (const Type* const& type : types) {
-      Append(text, ", ", variadic && &type == &types.back() && type->elem ? "..." + Write(type->elem) : Write(type));
+      Append(text, ", ",
+             variadic && &type == &types.back() && type->elem ? "..." + Write(type->elem) : Write(type));
     }
     return text;
   }
@@ -68,7 +101,8 @@ class TypeWriter {
   std::string Struct(const Type* type) {
     std::string text;
     for (const Field& field : type->fields) {
-      Append(text, "; ", field.embedded ? Write(field.type) : fmt::format("{} {}", field.name.text(), Write(field.type)));
+      Append(text, "; ",
+             field.embedded ? Write(field.type) : fmt::format("{} {}", field.name.text(), Write(field.type)));
       if (!field.tag.empty()) text += " " + syntax::Quote(field.tag.text());
     }
     return "struct{" + text + "}";
@@ -79,7 +113,8 @@ class TypeWriter {
     for (Term term : type->terms) Append(terms, " | ", (term.tilde ? "~" : "") + Write(term.type));
     if (!terms.empty() && type->methods.empty() && !type->comparable) return terms;
     std::string text = type->comparable ? "comparable" : "";
-    for (const InterfaceMethod& method : type->methods) Append(text, "; ", std::string(method.name.text()) + Parameters(method.type));
+    for (const InterfaceMethod& method : type->methods)
+      Append(text, "; ", std::string(method.name.text()) + Parameters(method.type));
     if (!terms.empty()) Append(text, "; ", terms);
     return "interface{" + text + "}";
   }
