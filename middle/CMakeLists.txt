@@ -1,2 +1,10 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(header ${generated}/middle/ssa/generic_ops.h)
+set(tables ${generated}/rules/generic/tables.cpp)
+set(matcher ${generated}/rules/generic/matcher.cpp)
+goral_generate("${header};${tables};${matcher}" generic)
+
 goral_library(goral_ssa ssa goral_support)
+target_sources(goral_ssa PRIVATE ${header} ${tables})
 goral_library(goral_opt opt goral_ssa)
+target_sources(goral_opt PRIVATE ${matcher})

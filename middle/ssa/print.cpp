@@ -59,7 +59,11 @@ class Printer {
     if (info.has_aux || value.aux != 0) text += fmt::format(" [{}]", value.aux);
     if (info.sym == SymKind::kSlot) text += fmt::format(" {{{}}}", value.sym);
     if (info.sym == SymKind::kLayout) text += fmt::format(" {{{}}}", LayoutSymbol(value.layout()).text());
-    if (info.sym == SymKind::kSymbol && value.sym != 0) text += fmt::format(" {{{}}}", value.symbol().text());
+    if (info.sym == SymKind::kPlace && IsSlotPlace(value.sym)) {
+      text += fmt::format(" {{{}}}", value.sym - kSlotPlace);
+    } else if ((info.sym == SymKind::kSymbol || info.sym == SymKind::kPlace) && value.sym != 0) {
+      text += fmt::format(" {{{}}}", value.symbol().text());
+    }
     for (ValueId arg : value.args) text += " " + Ref(arg);
     return text;
   }

@@ -10,7 +10,12 @@
 namespace goral::ssa {
 
 // What Value::sym holds.
-enum class SymKind : uint8_t { kNone, kSymbol, kSlot, kLayout };
+enum class SymKind : uint8_t { kNone, kSymbol, kSlot, kLayout, kPlace };
+
+// A machine op's place is 0 for none, the id of a symbol's Name, or a SlotId plus this.
+inline constexpr uint32_t kSlotPlace = uint32_t{1} << 31;
+constexpr bool IsSlotPlace(uint32_t place) { return place >= kSlotPlace; }
+constexpr bool IsSymbolPlace(uint32_t place) { return place != 0 && place < kSlotPlace; }
 
 struct OpInfo {
   std::string_view name;
