@@ -1,0 +1,31 @@
+// Bodies for functions that the standard library has only in assembly. The processor claims no features.
+
+package runtime
+
+import _ "unsafe"
+
+//go:linkname cpuid internal/cpu.cpuid
+func cpuid(_, _ uint32) (a, b, c, d uint32) { return }
+
+//go:linkname xgetbv internal/cpu.xgetbv
+func xgetbv() (a, d uint32) { return }
+
+//go:linkname featureLevel internal/cpu.getGOAMD64level
+func featureLevel() int32 { return 1 }
+
+//go:linkname markFIPSOnly crypto/internal/boring/sig.FIPSOnly
+func markFIPSOnly() {}
+
+//go:linkname markBoringCrypto crypto/internal/boring/sig.BoringCrypto
+func markBoringCrypto() {}
+
+//go:linkname markStandardCrypto crypto/internal/boring/sig.StandardCrypto
+func markStandardCrypto() {}
+
+//go:linkname chachaPortableBlock internal/chacha8rand.block_generic
+func chachaPortableBlock(seed *[4]uint64, blocks *[32]uint64, counter uint32)
+
+//go:linkname chachaBlock internal/chacha8rand.block
+func chachaBlock(seed *[4]uint64, blocks *[32]uint64, counter uint32) {
+	chachaPortableBlock(seed, blocks, counter)
+}

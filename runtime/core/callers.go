@@ -1,0 +1,156 @@
+// The API for program counters and frames.
+//
+// One PC must name one frame, even an inlined one. So the PC of the frame n levels out from the innermost
+// inlined call is the return address plus n times levelStride, which lies beyond all code.
+
+package runtime
+
+import (
+	"math/bits"
+	"unsafe"
+)
+
+func levelStride() uintptr {
+	return 2 << bits.Len32(funcTable[len(funcTable)-1].entry)
+}
+
+// collect stores the PCs of the remaining frames, less the wrappers and the first skip others.
+func (w *frameWalker) collect(skip int, pcs []uintptr) int {
+	count := 0
+	calleePanics := false
+	for w.first(); w.valid() && count < len(pcs); w.advance() {
+		// A wrapper that itself panics is the place of the fault.
+		hidden := w.fn.wrapper && !calleePanics
+		calleePanics = w.site.fn.flags&funcSigpanic != 0 || tableString(w.fn.name) == "runtime.panicwrap"
+		if hidden {
+			continue
+		}
+		if skip > 0 {
+			skip--
+			continue
+		}
+		pcs[count] = w.instruction() + 1 + w.level*levelStride()
+		count++
+	}
+	return count
+}
+
+// callers counts skip from its caller.
+func callers(skip int, pcs []uintptr) int {
+	var w frameWalker
+	w.startAtDepth(depthOf(callerSP()), callerPC())
+	return w.collect(skip, pcs)
+}
+
+// Callers fills pc with the return addresses of the goroutine's frames and returns their number. It skips
+// skip frames, of which its own is the first.
+func Callers(skip int, pc []uintptr) int { return callers(skip, pc) }
+
+// Caller describes the call skip frames above its caller.
+func Caller(skip int) (pc uintptr, file string, line int, ok bool) {
+	var pcs [1]uintptr
+	if callers(skip+1, pcs[:]) == 0 {
+		return 0, "", 0, false
+	}
+	frame, _ := describePC(pcs[0] - 1)
+	return frame.PC, frame.File, frame.Line, true
+}
+
+// Frame describes one call.
+type Frame struct {
+	PC       uintptr
+	Func     *Func // Nil for an inlined call.
+	Function string
+	File     string
+	Line     int
+	Entry    uintptr
+
+	startLine int
+}
+
+// describePC leaves Func nil. The result's Entry is 0 if pc is not in Go code.
+func describePC(pc uintptr) (frame Frame, inlined bool) {
+	const deepestInlining = 1000
+	level, address := pc/levelStride(), pc%levelStride()
+	f := findFunc(address)
+	if f.entry == 0 || level > deepestInlining {
+		return Frame{}, false
+	}
+	pos := f.positionAt(address)
+	fn, call := f.enclosing(pos)
+	for ; level > 0; level-- {
+		if pos.inlined == 0 {
+			return Frame{}, false
+		}
+		pos = call
+		fn, call = f.enclosing(pos)
+	}
+	return Frame{
+		PC: pc, Function: tableString(fn.name), File: tableString(pos.file), Line: int(pos.line),
+		Entry: f.entry, startLine: int(fn.startLine),
+	}, pos.inlined != 0
+}
+
+// Frames iterates over the result of Callers.
+type Frames struct {
+	pcs []uintptr
+}
+
+// CallersFrames prepares to describe the PCs that Callers returned.
+func CallersFrames(callers []uintptr) *Frames { return &Frames{callers} }
+
+// Next returns the next frame, and whether there are more.
+func (ci *Frames) Next() (frame Frame, more bool) {
+	for frame.Entry == 0 && len(ci.pcs) > 0 {
+		pc := ci.pcs[0]
+		if pc != findFunc(pc).entry {
+			pc--
+		}
+		var inlined bool
+		if frame, inlined = describePC(pc); frame.Entry != 0 && !inlined {
+			frame.Func = (*Func)(unsafe.Pointer(frame.Entry))
+		}
+		ci.pcs = ci.pcs[1:]
+	}
+	for len(ci.pcs) > 0 && findFunc((ci.pcs[0]-1)%levelStride()).entry == 0 && findFunc(ci.pcs[0]).entry == 0 {
+		ci.pcs = ci.pcs[1:]
+	}
+	return frame, len(ci.pcs) > 0
+}
+
+// Func stands for a function. A *Func is the function's entry or, for an inlined call, a PC in it.
+type Func struct {
+	_ struct{}
+}
+
+// FuncForPC returns the innermost function that contains pc, or nil.
+func FuncForPC(pc uintptr) *Func {
+	frame, inlined := describePC(pc)
+	if inlined && pc != frame.Entry {
+		return (*Func)(unsafe.Pointer(pc))
+	}
+	return (*Func)(unsafe.Pointer(frame.Entry))
+}
+
+// Name returns the function's name.
+func (f *Func) Name() string {
+	pc := uintptr(unsafe.Pointer(f))
+	if info := findFunc(pc); info.entry == pc && pc != 0 {
+		fn, _ := info.enclosing(position{})
+		return tableString(fn.name)
+	}
+	frame, _ := describePC(pc)
+	return frame.Function
+}
+
+// Entry returns the address of the first instruction of the function, or of the one it is inlined in.
+func (f *Func) Entry() uintptr { return findFunc(uintptr(unsafe.Pointer(f)) % levelStride()).entry }
+
+// FileLine returns the source position of a pc in the function.
+func (f *Func) FileLine(pc uintptr) (file string, line int) {
+	frame, _ := describePC(pc)
+	if frame.Entry == 0 {
+		return "?", 0
+	}
+	return frame.File, frame.Line
+}

@@ -1,0 +1,171 @@
+// Hashing for maps, and random numbers. Neither is cryptographic, but both are keyed afresh in each process.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/maps"
+	"math/bits"
+	"unsafe"
+)
+
+var hashKeys [4]uint64
+
+func initHashKeys() {
+	for i := range hashKeys {
+		hashKeys[i] = rand() | 1
+	}
+}
+
+// fold multiplies two words and folds the product's halves together.
+func fold(a, b uint64) uint64 {
+	high, low := bits.Mul64(a, b)
+	return high ^ low
+}
+
+//go:nosplit
+func rand() uint64 {
+	mp := getg().m
+	mp.random += goldenRatio
+	return fold(mp.random, mp.random^0xd1b54a32d192ed03)
+}
+
+func randn(n uint32) uint32 { return uint32(rand() >> 32 * uint64(n) >> 32) }
+
+func load32(p unsafe.Pointer, offset uintptr) uint64 {
+	return uint64(*(*uint32)(unsafe.Add(p, offset)))
+}
+func load64(p unsafe.Pointer, offset uintptr) uint64 { return *(*uint64)(unsafe.Add(p, offset)) }
+
+// finishHash mixes the last two words. Where maps need it, the result has only 32 bits.
+func finishHash(a, b, state uint64) uintptr {
+	high, low := bits.Mul64(a^hashKeys[0], b^state^hashKeys[1])
+	hash := fold(low^hashKeys[2], high^goldenRatio)
+	if !maps.Use64BitHash {
+		return uintptr(uint32(hash))
+	}
+	return uintptr(hash)
+}
+
+func memhash(p unsafe.Pointer, seed, size uintptr) uintptr {
+	var a, b uint64
+	state := uint64(seed) + uint64(size)*hashKeys[3]
+	switch {
+	case size >= 8:
+		at := uintptr(0)
+		if size > 32 {
+			other := state
+			for ; size-at > 32; at += 32 {
+				state = fold(load64(p, at)^hashKeys[0], load64(p, at+8)^state^hashKeys[1])
+				other = fold(load64(p, at+16)^hashKeys[2], load64(p, at+24)^other^hashKeys[3])
+			}
+			state ^= other
+		}
+		if size-at > 16 {
+			state = fold(load64(p, at)^hashKeys[0], load64(p, at+8)^state^hashKeys[1])
+		}
+		a, b = load64(p, size-min(size, 16)), load64(p, size-8)
+	case size >= 4:
+		a, b = load32(p, 0), load32(p, size-4)
+	case size > 0:
+		bytes := (*[4]byte)(p)
+		a = uint64(bytes[0]) | uint64(bytes[size/2%4])<<8 | uint64(bytes[(size-1)%4])<<16
+	}
+	return finishHash(a, b, state)
+}
+
+func memhash32(p unsafe.Pointer, seed uintptr) uintptr {
+	return finishHash(load32(p, 0), 0, uint64(seed))
+}
+func memhash64(p unsafe.Pointer, seed uintptr) uintptr {
+	return finishHash(load64(p, 0), 0, uint64(seed))
+}
+
+func strhash(p unsafe.Pointer, seed uintptr) uintptr {
+	s := *(*string)(p)
+	return memhash(unsafe.Pointer(unsafe.StringData(s)), seed, uintptr(len(s)))
+}
+
+// floatHash gives both zeros one hash, and scatters NaNs, which equal nothing.
+func floatHash(f float64, seed uintptr) uintptr {
+	pattern := float64bits(f)
+	if f == 0 {
+		pattern = 0
+	} else if f != f {
+		pattern = rand()
+	}
+	return finishHash(pattern, 0, uint64(seed))
+}
+
+func f32hash(p unsafe.Pointer, seed uintptr) uintptr { return floatHash(float64(*(*float32)(p)), seed) }
+func f64hash(p unsafe.Pointer, seed uintptr) uintptr { return floatHash(*(*float64)(p), seed) }
+
+func interhash(p unsafe.Pointer, seed uintptr) uintptr {
+	value := (*abi.NonEmptyInterface)(p)
+	if value.ITab == nil {
+		return seed
+	}
+	return dynamicHash(value.ITab.Type, &value.Data, seed)
+}
+
+func nilinterhash(p unsafe.Pointer, seed uintptr) uintptr {
+	value := (*abi.EmptyInterface)(p)
+	if value.Type == nil {
+		return seed
+	}
+	return dynamicHash(value.Type, &value.Data, seed)
+}
+
+func dynamicHash(t *abi.Type, data *unsafe.Pointer, seed uintptr) uintptr {
+	if t.Equal == nil {
+		panic(errorString("hash of unhashable type " + typeString(t)))
+	}
+	seed ^= uintptr(t.Hash)
+	if t.IsDirectIface() {
+		return typehash(t, unsafe.Pointer(data), seed)
+	}
+	return typehash(t, *data, seed)
+}
+
+func typehash(t *abi.Type, p unsafe.Pointer, seed uintptr) uintptr {
+	if t.TFlag&abi.TFlagRegularMemory != 0 {
+		switch t.Size_ {
+		case 4:
+			return memhash32(p, seed)
+		case 8:
+			return memhash64(p, seed)
+		}
+		return memhash(p, seed, t.Size_)
+	}
+	switch t.Kind() {
+	case abi.Float32:
+		return f32hash(p, seed)
+	case abi.Float64:
+		return f64hash(p, seed)
+	case abi.Complex64:
+		return f32hash(unsafe.Add(p, 4), f32hash(p, seed))
+	case abi.Complex128:
+		return f64hash(unsafe.Add(p, 8), f64hash(p, seed))
+	case abi.String:
+		return strhash(p, seed)
+	case abi.Interface:
+		if len(interfaceType(t).Methods) == 0 {
+			return nilinterhash(p, seed)
+		}
+		return interhash(p, seed)
+	case abi.Array:
+		array := (*abi.ArrayType)(unsafe.Pointer(t))
+		for i := range array.Len {
+			seed = typehash(array.Elem, unsafe.Add(p, i*array.Elem.Size_), seed)
+		}
+		return seed
+	case abi.Struct:
+		for _, field := range (*abi.StructType)(unsafe.Pointer(t)).Fields {
+			if !field.Name.IsBlank() {
+				seed = typehash(field.Typ, unsafe.Add(p, field.Offset), seed)
+			}
+		}
+		return seed
+	}
+	panic(errorString("hash of unhashable type " + typeString(t)))
+}

@@ -1,0 +1,230 @@
+// Interface values: making them, comparing them and finding their method tables.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/goarch"
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+// An itabEntry records whether a type implements an interface. Entries are never changed or freed.
+type itabEntry struct {
+	inter, typ *abi.Type
+	itab       *abi.ITab // Nil if it does not.
+}
+
+// An itabTable is an open hash table that is read without a lock.
+type itabTable struct {
+	mask, count uintptr
+	entries     [1]*itabEntry // The first of mask+1.
+}
+
+var (
+	itabLock  mutex
+	noItabs   itabTable
+	itabCache = &noItabs
+)
+
+// slot returns the entry's place, or the empty one where it belongs.
+func (table *itabTable) slot(inter, typ *abi.Type) **itabEntry {
+	hash := uintptr(uint64(uintptr(unsafe.Pointer(inter))*31+uintptr(unsafe.Pointer(typ))) * goldenRatio >> 40)
+	for ; ; hash++ {
+		slot := (**itabEntry)(unsafe.Add(unsafe.Pointer(&table.entries), hash&table.mask*wordSize))
+		if entry := (*itabEntry)(atomic.Loadp(unsafe.Pointer(slot))); entry == nil || entry.inter == inter && entry.typ == typ {
+			return slot
+		}
+	}
+}
+
+//go:noinline
+func findItab(inter, typ *abi.Type) *abi.ITab {
+	if typ == nil || typ.TFlag&abi.TFlagUncommon == 0 {
+		return nil
+	}
+	// An empty slot may have been filled since, with anything.
+	table := (*itabTable)(atomic.Loadp(unsafe.Pointer(&itabCache)))
+	if entry := *table.slot(inter, typ); entry != nil && entry.inter == inter && entry.typ == typ {
+		return entry.itab
+	}
+	return addItab(inter, typ)
+}
+
+//go:noinline
+func addItab(inter, typ *abi.Type) *abi.ITab {
+	lock(&itabLock)
+	entry := *itabCache.slot(inter, typ)
+	if entry == nil {
+		entry = (*itabEntry)(allocForever(unsafe.Sizeof(*entry)))
+		entry.inter, entry.typ = inter, typ
+		if matchMethods(inter, typ, nil) == "" {
+			methods := uintptr(len(interfaceType(inter).Methods))
+			entry.itab = (*abi.ITab)(allocForever(unsafe.Sizeof(*entry.itab) + methods*wordSize))
+			entry.itab.Inter, entry.itab.Type, entry.itab.Hash = interfaceType(inter), typ, typ.Hash
+			matchMethods(inter, typ, unsafe.Slice(&entry.itab.Fun[0], methods))
+		}
+		if itabCache.count >= itabCache.mask/2 {
+			growItabCache()
+		}
+		atomic.StorepNoWB(unsafe.Pointer(itabCache.slot(inter, typ)), unsafe.Pointer(entry))
+		itabCache.count++
+	}
+	unlock(&itabLock)
+	return entry.itab
+}
+
+func growItabCache() {
+	size := max(4*(itabCache.mask+1), 256)
+	table := (*itabTable)(allocForever(unsafe.Sizeof(noItabs) + size*wordSize))
+	table.mask, table.count = size-1, itabCache.count
+	for _, entry := range unsafe.Slice(&itabCache.entries[0], itabCache.mask+1) {
+		if entry != nil {
+			*table.slot(entry.inter, entry.typ) = entry
+		}
+	}
+	atomic.StorepNoWB(unsafe.Pointer(&itabCache), unsafe.Pointer(table))
+}
+
+// matchMethods returns the name of the first method that typ lacks. It stores the others' code, if asked.
+func matchMethods(inter, typ *abi.Type, code []uintptr) (missing string) {
+	var methods []abi.Method
+	uncommon := typ.Uncommon()
+	if uncommon != nil {
+		methods = uncommon.Methods()
+	}
+	// Both lists are in the same order.
+	for i, wanted := range interfaceType(inter).Methods {
+		name := nameAt(wanted.Name)
+		for ; ; methods = methods[1:] {
+			if len(methods) == 0 {
+				return name.Name()
+			}
+			have := nameAt(methods[0].Name)
+			if resolveOffset(int32(methods[0].Mtyp)) == resolveOffset(int32(wanted.Typ)) && have.Name() == name.Name() &&
+				(name.IsExported() || packageOf(have, nameAt(uncommon.PkgPath)) == packageOf(name, interfaceType(inter).PkgPath)) {
+				break
+			}
+		}
+		if code != nil {
+			code[i] = uintptr(resolveText(int32(methods[0].Ifn)))
+		}
+	}
+	return ""
+}
+
+func assertItab(inter, typ *abi.Type) *abi.ITab {
+	itab := findItab(inter, typ)
+	if itab == nil {
+		panicMissingMethod(inter, typ)
+	}
+	return itab
+}
+
+//go:noinline
+func panicMissingMethod(inter, typ *abi.Type) {
+	err := &TypeAssertionError{have: typ, want: inter}
+	if typ != nil {
+		err.missingMethod = matchMethods(inter, typ, nil)
+	}
+	panic(err)
+}
+
+func efaceeq(t *abi.Type, x, y unsafe.Pointer) bool {
+	switch {
+	case t == nil:
+		return true
+	case t.Equal == nil:
+		panicUncomparable(t)
+	case t.IsDirectIface():
+		return x == y
+	}
+	return t.Equal(noescape(x), noescape(y))
+}
+
+//go:noinline
+func panicUncomparable(t *abi.Type) {
+	panic(errorString("comparing uncomparable type " + typeString((*abi.Type)(noescape(unsafe.Pointer(t))))))
+}
+
+var (
+	zeroVal       [abi.ZeroValSize]byte
+	staticuint64s = [256]uint64{
+		0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15,
+		16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31,
+		32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 42, 43, 44, 45, 46, 47,
+		48, 49, 50, 51, 52, 53, 54, 55, 56, 57, 58, 59, 60, 61, 62, 63,
+		64, 65, 66, 67, 68, 69, 70, 71, 72, 73, 74, 75, 76, 77, 78, 79,
+		80, 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95,
+		96, 97, 98, 99, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111,
+		112, 113, 114, 115, 116, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127,
+		128, 129, 130, 131, 132, 133, 134, 135, 136, 137, 138, 139, 140, 141, 142, 143,
+		144, 145, 146, 147, 148, 149, 150, 151, 152, 153, 154, 155, 156, 157, 158, 159,
+		160, 161, 162, 163, 164, 165, 166, 167, 168, 169, 170, 171, 172, 173, 174, 175,
+		176, 177, 178, 179, 180, 181, 182, 183, 184, 185, 186, 187, 188, 189, 190, 191,
+		192, 193, 194, 195, 196, 197, 198, 199, 200, 201, 202, 203, 204, 205, 206, 207,
+		208, 209, 210, 211, 212, 213, 214, 215, 216, 217, 218, 219, 220, 221, 222, 223,
+		224, 225, 226, 227, 228, 229, 230, 231, 232, 233, 234, 235, 236, 237, 238, 239,
+		240, 241, 242, 243, 244, 245, 246, 247, 248, 249, 250, 251, 252, 253, 254, 255,
+	}
+)
+
+func getStaticuint64s() *[256]uint64 { return &staticuint64s }
+
+// smallInteger returns the address of an integer of this size and value.
+func smallInteger(value uint8, size uintptr) unsafe.Pointer {
+	if goarch.BigEndian {
+		return unsafe.Add(unsafe.Pointer(&staticuint64s[value]), 8-size)
+	}
+	return unsafe.Pointer(&staticuint64s[value])
+}
+
+//go:noinline
+func convT16(v uint16) unsafe.Pointer {
+	if v < 256 {
+		return smallInteger(uint8(v), 2)
+	}
+	p := allocBytes(2)
+	*(*uint16)(p) = v
+	return p
+}
+
+//go:noinline
+func convT32(v uint32) unsafe.Pointer {
+	if v < 256 {
+		return smallInteger(uint8(v), 4)
+	}
+	p := allocBytes(4)
+	*(*uint32)(p) = v
+	return p
+}
+
+//go:noinline
+func convT64(v uint64) unsafe.Pointer {
+	if v < 256 {
+		return smallInteger(uint8(v), 8)
+	}
+	p := new(uint64)
+	*p = v
+	return unsafe.Pointer(p)
+}
+
+//go:noinline
+func convTstring(v string) unsafe.Pointer {
+	if v == "" {
+		return unsafe.Pointer(&zeroVal)
+	}
+	p := new(string)
+	*p = v
+	return unsafe.Pointer(p)
+}
+
+//go:noinline
+func convTslice(v []byte) unsafe.Pointer {
+	if v == nil {
+		return unsafe.Pointer(&zeroVal)
+	}
+	p := new([]byte)
+	*p = v
+	return unsafe.Pointer(p)
+}

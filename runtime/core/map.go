@@ -1,0 +1,68 @@
+// Maps. Package internal/runtime/maps does the work, and defines the functions that read and assign.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/maps"
+	"unsafe"
+)
+
+func mapaccess2(t *abi.MapType, m *maps.Map, key unsafe.Pointer) (unsafe.Pointer, bool)
+func mapaccess2_faststr(t *abi.MapType, m *maps.Map, key string) (unsafe.Pointer, bool)
+func mapassign(t *abi.MapType, m *maps.Map, key unsafe.Pointer) unsafe.Pointer
+func mapassign_faststr(t *abi.MapType, m *maps.Map, key string) unsafe.Pointer
+func mapdelete_faststr(t *abi.MapType, m *maps.Map, key string)
+
+func makemap(t *abi.MapType, hint int, m *maps.Map) *maps.Map {
+	return maps.NewMap(t, uintptr(max(hint, 0)), m, maxHeap)
+}
+
+func makemap_small() *maps.Map { return maps.NewEmptyMap() }
+
+func mapdelete(t *abi.MapType, m *maps.Map, key unsafe.Pointer) { m.Delete(t, noescape(key)) }
+
+func mapclear(t *abi.MapType, m *maps.Map) { m.Clear(t) }
+
+func mapIterStart(t *abi.MapType, m *maps.Map, it *maps.Iter) {
+	it = (*maps.Iter)(noescape(unsafe.Pointer(it)))
+	it.Init(t, m)
+	it.Next()
+}
+
+func mapIterNext(it *maps.Iter) { (*maps.Iter)(noescape(unsafe.Pointer(it))).Next() }
+
+func maplen(m *maps.Map) int {
+	if m == nil {
+		return 0
+	}
+	return int(m.Used())
+}
+
+//go:linkname mapsClone maps.clone
+func mapsClone(m any) any {
+	e := efaceOf(&m)
+	e.Data = unsafe.Pointer((*maps.Map)(e.Data).Clone((*abi.MapType)(unsafe.Pointer(e.Type))))
+	return m
+}
+
+//go:linkname mapsTypeString internal/runtime/maps.typeString
+func mapsTypeString(t *abi.Type) string { return typeString(t) }
+
+//go:linkname mapsFatal internal/runtime/maps.fatal
+func mapsFatal(message string) { fatal(message) }
+
+//go:linkname mapsRand internal/runtime/maps.rand
+func mapsRand() uint64 { return rand() }
+
+//go:linkname mapsMove internal/runtime/maps.typedmemmove
+func mapsMove(t *abi.Type, to, from unsafe.Pointer) { typedmemmove(t, to, from) }
+
+//go:linkname mapsClear internal/runtime/maps.typedmemclr
+func mapsClear(t *abi.Type, p unsafe.Pointer) { typedmemclr(t, p) }
+
+//go:linkname mapsNewArray internal/runtime/maps.newarray
+func mapsNewArray(t *abi.Type, n int) unsafe.Pointer { return newarray(t, n) }
+
+//go:linkname mapsNewObject internal/runtime/maps.newobject
+func mapsNewObject(t *abi.Type) unsafe.Pointer { return newobject(t) }

@@ -1,0 +1,253 @@
+// Marking, on several threads.
+//
+// Any word may be offered as a pointer. One that names a free object only keeps that object, and whatever its
+// stale contents name, until the next collection.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/atomic"
+	"math/bits"
+	"unsafe"
+)
+
+// A markItem is up to 64 words to be scanned. With no mask, it is an object that carries its type.
+type markItem struct {
+	addr uintptr
+	mask uint64
+}
+
+type markBuffer struct {
+	next  *markBuffer
+	count uintptr
+	items [511]markItem
+}
+
+// A marker is one thread's part in a collection.
+type marker struct {
+	buffer *markBuffer
+	stack  stackScan
+}
+
+var marking struct {
+	hungry uint32 // Markers that wait for work.
+	shared bool   // More than one thread marks, so marks are set atomically.
+	_      [64]byte
+
+	lock       mutex
+	full, free *markBuffer
+	open       bool  // Helpers may join.
+	busy       int32 // Markers that may still find work.
+	present    int32 // Markers that have not left.
+	nextRoot   uint32
+	helpers    int32
+	cycle      uint32 // Helpers sleep on it.
+}
+
+func (w *marker) push(addr uintptr, mask uint64) {
+	b := w.buffer
+	if b.count >= uintptr(len(b.items)) {
+		w.share()
+	}
+	b.items[b.count] = markItem{addr, mask}
+	b.count++
+}
+
+// pushRange offers every word of a range.
+func (w *marker) pushRange(from, to uintptr) {
+	for ; from < to; from += 64 * wordSize {
+		w.push(from, ^uint64(0)>>(64-min((to-from)/wordSize, 64)))
+	}
+}
+
+// takeBuffer needs marking.lock.
+func takeBuffer() *markBuffer {
+	b := marking.free
+	if b == nil {
+		return (*markBuffer)(allocForever(unsafe.Sizeof(*b)))
+	}
+	marking.free = b.next
+	return b
+}
+
+// share offers the older half of the marker's items, which tend to lead to the most work, to the others.
+//
+//go:noinline
+func (w *marker) share() {
+	own := w.buffer
+	half := own.count / 2
+	lock(&marking.lock)
+	b := takeBuffer()
+	b.count = uintptr(copy(b.items[:], own.items[:half]))
+	b.next, marking.full = marking.full, b
+	atomic.Store(&marking.hungry, 0)
+	unlock(&marking.lock)
+	own.count = uintptr(copy(own.items[:], own.items[half:own.count]))
+}
+
+// drain scans until the marker's buffer is empty.
+func (w *marker) drain() {
+	b := w.buffer
+	for b.count > 0 {
+		if marking.hungry != 0 && b.count > 1 {
+			w.share()
+		}
+		b.count--
+		item := b.items[b.count]
+		if item.mask == 0 {
+			w.pushTyped(item.addr)
+			continue
+		}
+		if b.count >= uintptr(len(b.items))-64 {
+			w.share()
+		}
+		count, mapped := b.count, heap.mapped
+		// The last pointer is pushed first, so that objects are visited in the order they were likely made.
+		for mask := item.mask; mask != 0; {
+			word := uint(bits.Len64(mask)-1) % 64
+			mask ^= 1 << word
+			addr := *wordAt(item.addr + uintptr(word)*wordSize)
+			if addr-heapBase >= mapped {
+				continue
+			}
+			s := *spanSlot(pageOf(addr))
+			if s == nil {
+				continue
+			}
+			index := s.indexOf(addr)
+			marks, bit := &s.marks[index/64%uintptr(len(s.marks))], uint64(1)<<(index%64)
+			if *marks&bit != 0 || index >= uintptr(s.count) {
+				continue
+			}
+			if marking.shared {
+				atomic.Or64(marks, bit)
+			} else {
+				*marks |= bit
+			}
+			if s.mask != 0 || s.typed {
+				b.items[count] = markItem{s.base + index*s.size, s.mask}
+				count++
+			}
+		}
+		b.count = count
+	}
+}
+
+// pushTyped splits an array of some type into masked items. Types never die: reflect keeps those it makes.
+//
+//go:noinline
+func (w *marker) pushTyped(addr uintptr) {
+	s := *spanSlot(pageOf(addr))
+	t, size := s.typ, s.size
+	if s.kind != 0 {
+		size -= wordSize
+		if t = *(**abi.Type)(unsafe.Pointer(addr + size)); t == nil {
+			return // A free object.
+		}
+	}
+	count := size / t.Size_
+	if t.Size_ <= maxMasked {
+		group := maxMasked / t.Size_
+		mask := repeatedMask(t, group)
+		for ; count >= group; count -= group {
+			w.push(addr, mask)
+			addr += group * t.Size_
+		}
+		if count > 0 {
+			w.push(addr, repeatedMask(t, count))
+		}
+		return
+	}
+	for word := uintptr(0); word < t.PtrBytes/wordSize; word += 64 {
+		if mask := maskPiece(t, word); mask != 0 {
+			for i := range count {
+				w.push(addr+i*t.Size_+word*wordSize, mask)
+			}
+		}
+	}
+}
+
+// refill waits for another marker's work. It returns false once all have run out.
+func (w *marker) refill() bool {
+	lock(&marking.lock)
+	marking.busy--
+	for spins := 0; marking.full == nil; spins++ {
+		if marking.busy == 0 {
+			marking.open = false
+			unlock(&marking.lock)
+			return false
+		}
+		atomic.Store(&marking.hungry, 1)
+		unlock(&marking.lock)
+		for i := 0; i < 2000 && atomic.Load(&marking.hungry) != 0 && atomic.Loadint32(&marking.busy) != 0; i++ {
+		}
+		if spins > 200 {
+			usleep(20)
+		} else if spins > 4 {
+			osyield()
+		}
+		lock(&marking.lock)
+	}
+	marking.busy++
+	w.buffer.next, marking.free = marking.free, w.buffer
+	w.buffer, marking.full = marking.full, marking.full.next
+	unlock(&marking.lock)
+	return true
+}
+
+// work takes part in marking until it is complete.
+func (w *marker) work() {
+	for w.scanRoot(atomic.Xadd(&marking.nextRoot, 1) - 1) {
+		w.drain()
+	}
+	for w.refill() {
+		w.drain()
+	}
+}
+
+var mainMarker marker
+
+// markAll marks everything that the roots reach, with this many helpers at most. It needs a stopped world.
+func markAll(helpers int32) {
+	lock(&marking.lock)
+	if mainMarker.buffer == nil {
+		mainMarker.buffer = takeBuffer()
+	}
+	marking.open, marking.shared = helpers > 0, helpers > 0
+	marking.busy, marking.nextRoot, marking.hungry = 1, 0, 0
+	unlock(&marking.lock)
+	if helpers > 0 {
+		atomic.Xadd(&marking.cycle, 1)
+		futexWake(&marking.cycle, uint32(helpers))
+		for ; marking.helpers < helpers; marking.helpers++ {
+			startThread(helpMarking, nil)
+		}
+	}
+	mainMarker.work()
+	for !spinUntilZero(&marking.present) {
+		osyield()
+	}
+}
+
+func helpMarking(*m) {
+	var w marker
+	for {
+		cycle := atomic.Load(&marking.cycle)
+		lock(&marking.lock)
+		if w.buffer == nil {
+			w.buffer = takeBuffer()
+		}
+		joined := marking.open
+		if joined {
+			marking.busy++
+			atomic.Xaddint32(&marking.present, 1)
+		}
+		unlock(&marking.lock)
+		if joined {
+			w.work()
+			atomic.Xaddint32(&marking.present, -1)
+		}
+		futexWait(&marking.cycle, cycle, -1)
+	}
+}

@@ -1,0 +1,114 @@
+// Copying, clearing and comparing memory. Assigning a small array loads all of it before it stores any.
+
+package runtime
+
+import (
+	"internal/abi"
+	"unsafe"
+)
+
+//go:nosplit
+func typedmemmove(t *abi.Type, to, from unsafe.Pointer) {
+	if t.Size_ == 8 {
+		*(*[8]byte)(to) = *(*[8]byte)(from)
+	} else {
+		memmove(to, from, t.Size_)
+	}
+}
+
+//go:nosplit
+func typedmemclr(t *abi.Type, p unsafe.Pointer) { memclrNoHeapPointers(p, t.Size_) }
+
+// memmove covers short lengths with two pieces that overlap.
+//
+//go:nosplit
+//go:noinline
+func memmove(to, from unsafe.Pointer, n uintptr) {
+	if n <= 16 {
+		if n >= 8 {
+			head, tail := *(*uint64)(from), *(*uint64)(unsafe.Add(from, n-8))
+			*(*uint64)(to), *(*uint64)(unsafe.Add(to, n-8)) = head, tail
+		} else if n >= 4 {
+			head, tail := *(*uint32)(from), *(*uint32)(unsafe.Add(from, n-4))
+			*(*uint32)(to), *(*uint32)(unsafe.Add(to, n-4)) = head, tail
+		} else if n > 0 {
+			head, middle, tail := *(*byte)(from), *(*byte)(unsafe.Add(from, n/2)), *(*byte)(unsafe.Add(from, n-1))
+			*(*byte)(to), *(*byte)(unsafe.Add(to, n/2)), *(*byte)(unsafe.Add(to, n-1)) = head, middle, tail
+		}
+		return
+	}
+	// The 16 bytes at the far end are loaded first, since the rest may overwrite them.
+	if uintptr(to)-uintptr(from) >= n {
+		last := n - 16
+		low, high := *(*uint64)(unsafe.Add(from, last)), *(*uint64)(unsafe.Add(from, last+8))
+		at := uintptr(0)
+		for ; at+64 <= n; at += 64 {
+			*(*[64]byte)(unsafe.Add(to, at)) = *(*[64]byte)(unsafe.Add(from, at))
+		}
+		for ; at < last; at += 16 {
+			*(*[16]byte)(unsafe.Add(to, at)) = *(*[16]byte)(unsafe.Add(from, at))
+		}
+		*(*uint64)(unsafe.Add(to, last)), *(*uint64)(unsafe.Add(to, last+8)) = low, high
+	} else if to != from {
+		low, high := *(*uint64)(from), *(*uint64)(unsafe.Add(from, 8))
+		for ; n >= 64; n -= 64 {
+			*(*[64]byte)(unsafe.Add(to, n-64)) = *(*[64]byte)(unsafe.Add(from, n-64))
+		}
+		for ; n > 16; n -= 16 {
+			*(*[16]byte)(unsafe.Add(to, n-16)) = *(*[16]byte)(unsafe.Add(from, n-16))
+		}
+		*(*uint64)(to), *(*uint64)(unsafe.Add(to, 8)) = low, high
+	}
+}
+
+//go:nosplit
+//go:noinline
+func memclrNoHeapPointers(p unsafe.Pointer, n uintptr) {
+	switch {
+	case n > 64:
+		for at := uintptr(0); at < n-64; at += 64 {
+			*(*[64]byte)(unsafe.Add(p, at)) = [64]byte{}
+		}
+		*(*[64]byte)(unsafe.Add(p, n-64)) = [64]byte{}
+	case n > 32:
+		*(*[32]byte)(p) = [32]byte{}
+		*(*[32]byte)(unsafe.Add(p, n-32)) = [32]byte{}
+	case n > 16:
+		*(*[16]byte)(p) = [16]byte{}
+		*(*[16]byte)(unsafe.Add(p, n-16)) = [16]byte{}
+	case n >= 8:
+		*(*uint64)(p), *(*uint64)(unsafe.Add(p, n-8)) = 0, 0
+	case n >= 4:
+		*(*uint32)(p), *(*uint32)(unsafe.Add(p, n-4)) = 0, 0
+	case n > 0:
+		*(*byte)(p), *(*byte)(unsafe.Add(p, n/2)), *(*byte)(unsafe.Add(p, n-1)) = 0, 0, 0
+	}
+}
+
+//go:nosplit
+//go:noinline
+func memequal(a, b unsafe.Pointer, n uintptr) bool {
+	if n < 8 {
+		if n >= 4 {
+			return (load32(a, 0)^load32(b, 0))|(load32(a, n-4)^load32(b, n-4)) == 0
+		}
+		return n == 0 || *(*byte)(a) == *(*byte)(b) && *(*byte)(unsafe.Add(a, n/2)) == *(*byte)(unsafe.Add(b, n/2)) &&
+			*(*byte)(unsafe.Add(a, n-1)) == *(*byte)(unsafe.Add(b, n-1))
+	}
+	if a == b {
+		return true
+	}
+	at := uintptr(0)
+	for ; at+32 < n; at += 32 {
+		if (load64(a, at)^load64(b, at))|(load64(a, at+8)^load64(b, at+8))|
+			(load64(a, at+16)^load64(b, at+16))|(load64(a, at+24)^load64(b, at+24)) != 0 {
+			return false
+		}
+	}
+	for ; at+8 < n; at += 8 {
+		if load64(a, at) != load64(b, at) {
+			return false
+		}
+	}
+	return load64(a, n-8) == load64(b, n-8)
+}

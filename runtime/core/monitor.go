@@ -1,0 +1,100 @@
+// The monitor: a thread without a p that ends long time slices and frees ps from slow system calls. It starts
+// with the second goroutine.
+
+package runtime
+
+import "internal/runtime/atomic"
+
+var monitor struct {
+	started uint32
+	asleep  bool // Guarded by sched.lock.
+	wake    event
+}
+
+// observation is what the monitor last saw of a p.
+type observation struct {
+	slices, syscalls uint32
+	sliceStart       int64
+	asked            bool // The goroutine has been asked to yield.
+}
+
+const (
+	timeSlice    = 10e6
+	shortestTick = 40e3
+	longestTick  = 5e6
+)
+
+func startMonitor() {
+	if atomic.Cas(&monitor.started, 0, 1) {
+		startThread(runMonitor, nil)
+	}
+}
+
+func runMonitor(*m) {
+	tick := int64(shortestTick)
+	for quiet := 0; ; quiet++ {
+		if quiet > 20 {
+			tick = min(2*tick, longestTick)
+		}
+		lock(&sched.lock)
+		monitor.asleep = sched.idlePCount == processors.active
+		timeout := tick
+		if monitor.asleep {
+			timeout = -1
+		}
+		unlock(&sched.lock)
+		if monitor.wake.wait(timeout) {
+			usleep(uint32(min(tick, 1e6) / 1e3))
+		}
+
+		now := nanotime()
+		for _, pp := range activeProcessors() {
+			if pp.observe(now) {
+				quiet, tick = 0, shortestTick
+			}
+		}
+		if now-atomic.Loadint64(&poller.lastPoll) > timeSlice && pollWithoutBlocking() {
+			wakeIdleP()
+		}
+		if nextTimer() <= now {
+			wakeIdleP()
+		}
+	}
+}
+
+// observe reports whether it took the p from a system call.
+func (pp *p) observe(now int64) bool {
+	seen := &pp.seen
+	status := atomic.Load(&pp.status)
+	if slices := atomic.Load(&pp.slices); slices != seen.slices || status == pIdle || status == pStopped {
+		seen.slices, seen.sliceStart, seen.asked = slices, now, false
+	}
+	overdue := now-seen.sliceStart >= timeSlice
+	if status != pSyscall {
+		if overdue && othersWait(pp, now) {
+			pp.preempt(seen.asked)
+			seen.asked = true
+		}
+		return false
+	}
+	if syscalls := atomic.Load(&pp.syscalls); syscalls != seen.syscalls && !overdue {
+		seen.syscalls = syscalls
+		return false
+	}
+	if !overdue && !pp.hasWork() && atomic.Load(&sched.idlePCount) > 0 {
+		return false
+	}
+	lock(&sched.lock)
+	taken := pp.detach()
+	unlock(&sched.lock)
+	if taken {
+		seen.sliceStart = now
+		handOff(pp)
+	}
+	return taken
+}
+
+// othersWait reports whether preempting the p's goroutine would let anything else run.
+func othersWait(pp *p, now int64) bool {
+	return pp.hasWork() || atomic.Load(&sched.queue.size) != 0 || nextTimer() <= now
+}

@@ -1,0 +1,79 @@
+// The hooks of package os/signal, which makes its changes one at a time.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"math/bits"
+	_ "unsafe"
+)
+
+func isCatchable(signal uint32) bool {
+	return signal-1 < lastSignal && signalBit(signal)&reservedSignals == 0
+}
+
+//go:linkname enableSignal os/signal.signal_enable
+func enableSignal(signal uint32) {
+	if !isCatchable(signal) {
+		return
+	}
+	atomic.Or64(&signals.wanted, signalBit(signal))
+	atomic.And64(&signals.ignored, ^signalBit(signal))
+	if takeSignal(signal); signals.initialMask&signalBit(signal) != 0 {
+		// Some thread must have it unblocked. New ones will.
+		signals.initialMask &^= signalBit(signal)
+		setSignalMask(signals.initialMask)
+	}
+}
+
+//go:linkname disableSignal os/signal.signal_disable
+func disableSignal(signal uint32) {
+	if !isCatchable(signal) {
+		return
+	}
+	atomic.And64(&signals.wanted, ^signalBit(signal))
+	if bit := signalBit(signal); bit&signals.initiallyIgnored != 0 {
+		leaveSignal(signal, sigIgnore)
+	} else if bit&jobSignals != 0 {
+		leaveSignal(signal, sigDefault)
+	}
+}
+
+//go:linkname ignoreSignal os/signal.signal_ignore
+func ignoreSignal(signal uint32) {
+	if !isCatchable(signal) {
+		return
+	}
+	atomic.Or64(&signals.ignored, signalBit(signal))
+	atomic.And64(&signals.wanted, ^signalBit(signal))
+	if signalBit(signal)&neededSignals == 0 {
+		leaveSignal(signal, sigIgnore)
+	}
+}
+
+//go:linkname isSignalIgnored os/signal.signal_ignored
+func isSignalIgnored(signal uint32) bool {
+	return atomic.Load64(&signals.ignored)&signalBit(signal) != 0
+}
+
+//go:linkname receiveSignal os/signal.signal_recv
+func receiveSignal() uint32 {
+	for {
+		if pending := atomic.Load64(&signals.pending); pending != 0 {
+			atomic.And64(&signals.pending, ^(pending & -pending))
+			return uint32(bits.TrailingZeros64(pending)) + 1
+		}
+		atomic.Store(&signals.receiverIdle, 1)
+		entersyscall()
+		signals.arrived.wait(-1)
+		exitsyscall()
+		atomic.Store(&signals.receiverIdle, 0)
+	}
+}
+
+//go:linkname waitUntilSignalsIdle os/signal.signalWaitUntilIdle
+func waitUntilSignalsIdle() {
+	for atomic.Load64(&signals.pending) != 0 || atomic.Load(&signals.receiverIdle) == 0 {
+		Gosched()
+	}
+}

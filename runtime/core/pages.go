@@ -1,0 +1,177 @@
+// The page heap: one range of addresses that grows upward, handed out first-fit in pages of 8 KiB.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"math/bits"
+	"unsafe"
+)
+
+const (
+	pageShift = 13
+	pageSize  = 1 << pageShift
+
+	heapGrowth   = 4 << 20
+	hintedLength = 16
+)
+
+// A pageGroup describes 64 pages.
+type pageGroup struct {
+	free  uint64
+	dirty uint64 // The page may be resident and hold something other than zeros.
+}
+
+var heap struct {
+	lock   mutex   // Growing a stack takes it, so it is held only on a system stack.
+	mapped uintptr // The heap is the mapped bytes from heapBase.
+	inUse  uintptr // The bytes of the pages that are not free.
+	// No run of n free pages starts below page hints[n].
+	hints [hintedLength + 1]uintptr
+
+	freeSpans *span
+}
+
+func groupOf(page uintptr) *pageGroup {
+	return (*pageGroup)(unsafe.Pointer(pageGroupsBase + page/64*unsafe.Sizeof(pageGroup{})))
+}
+
+// spanSlot returns where a page's span is recorded. That is nil unless the page holds objects.
+func spanSlot(page uintptr) **span {
+	return (**span)(unsafe.Pointer(spanTableBase + page*wordSize))
+}
+
+func pageOf(addr uintptr) uintptr { return (addr - heapBase) >> pageShift }
+
+func inHeap(addr uintptr) bool { return addr-heapBase < heap.mapped }
+
+// pageMask returns the bits of those pages in [page, end) that share page's group.
+func pageMask(page, end uintptr) uint64 {
+	return ^uint64(0) >> (64 - min(end-page, 64)) << (page % 64)
+}
+
+// allocPages returns the address of count pages, and the length of the prefix that may not be zero. Like the
+// other functions here, it needs heap.lock or a stopped world.
+func allocPages(count uintptr) (addr, dirty uintptr) {
+	hint := &heap.hints[min(count, hintedLength)]
+	first := findPages(*hint, count)
+	end := first + count
+	if count <= hintedLength {
+		*hint = end
+	}
+	if end<<pageShift > heap.mapped {
+		growHeap(alignUp(end<<pageShift, heapGrowth))
+	}
+	for page := first; page < end; page = (page | 63) + 1 {
+		group, mask := groupOf(page), pageMask(page, end)
+		if used := group.dirty & mask; used != 0 {
+			dirty = (page&^63 + uintptr(bits.Len64(used)) - first) << pageShift
+		}
+		group.free &^= mask
+		group.dirty |= mask
+	}
+	heap.inUse += count << pageShift
+	return heapBase + first<<pageShift, dirty
+}
+
+// findPages returns the first run of count free pages from page on, counting those not yet mapped as free.
+func findPages(page, count uintptr) uintptr {
+	start := page
+	for total := heap.mapped >> pageShift; page < total && page-start < count; {
+		free := groupOf(page).free >> (page % 64)
+		if free&1 != 0 {
+			page += uintptr(bits.TrailingZeros64(^free))
+		} else {
+			page += min(uintptr(bits.TrailingZeros64(free)), 64-page%64)
+			start = page
+		}
+	}
+	return start
+}
+
+func growHeap(size uintptr) {
+	oldPages, newPages := heap.mapped>>pageShift, size>>pageShift
+	groupSize := unsafe.Sizeof(pageGroup{})
+	if size > maxHeap || !mapRange(heapBase, heap.mapped, size) ||
+		!mapRange(spanTableBase, oldPages*wordSize, newPages*wordSize) ||
+		!mapRange(pageGroupsBase, oldPages/64*groupSize, newPages/64*groupSize) {
+		print("runtime: out of memory: cannot allocate ", size-heap.mapped, "-byte block (", heap.inUse, " in use)\n")
+		fatal("out of memory")
+	}
+	for page := oldPages; page < newPages; page += 64 {
+		groupOf(page).free = ^uint64(0)
+	}
+	atomic.Storeuintptr(&heap.mapped, size)
+}
+
+// freePages must be followed by resetPageHints.
+func freePages(addr, count uintptr) {
+	for page, end := pageOf(addr), pageOf(addr)+count; page < end; page = (page | 63) + 1 {
+		groupOf(page).free |= pageMask(page, end)
+	}
+	heap.inUse -= count << pageShift
+}
+
+// resetPageHints is told the lowest address that has been freed.
+func resetPageHints(addr uintptr) {
+	page := pageOf(addr)
+	for length := range heap.hints {
+		heap.hints[length] = min(heap.hints[length], page-min(page, uintptr(length)))
+	}
+}
+
+// idleBytes returns the size of the free pages that may be resident.
+func idleBytes() (size uintptr) {
+	for page := uintptr(0); page < heap.mapped>>pageShift; page += 64 {
+		group := groupOf(page)
+		size += uintptr(bits.OnesCount64(group.free&group.dirty)) << pageShift
+	}
+	return size
+}
+
+// releasePages gives the highest free pages back to the system, until at most keep bytes of them remain.
+func releasePages(keep uintptr) {
+	// The unit is a multiple of every system's page size.
+	const unitPages = 8
+	const unit = 1<<unitPages - 1
+	idle := idleBytes()
+	var low, high uintptr // Pages to release in one call.
+	for page := heap.mapped >> pageShift; page > 0 && idle > keep; {
+		page -= unitPages
+		group, mask := groupOf(page), uint64(unit)<<(page%64)
+		if group.free&mask != mask || group.dirty&mask == 0 {
+			continue
+		}
+		idle -= uintptr(bits.OnesCount64(group.dirty&mask)) << pageShift
+		group.dirty &^= mask
+		if page+unitPages != low {
+			releaseRange(heapBase+low<<pageShift, (high-low)<<pageShift)
+			high = page + unitPages
+		}
+		low = page
+	}
+	releaseRange(heapBase+low<<pageShift, (high-low)<<pageShift)
+}
+
+var permanent struct {
+	lock      mutex
+	next, end uintptr
+	total     uintptr
+}
+
+// allocForever returns zeroed memory that the collector neither scans nor frees.
+func allocForever(size uintptr) unsafe.Pointer {
+	const chunk = 256 << 10
+	size = alignUp(size, 16)
+	lock(&permanent.lock)
+	if permanent.next+size > permanent.end {
+		length := alignUp(size, chunk)
+		permanent.next = mapAnywhere(length)
+		permanent.end = permanent.next + length
+	}
+	addr := permanent.next
+	permanent.next += size
+	permanent.total += size
+	unlock(&permanent.lock)
+	return unsafe.Pointer(addr)
+}

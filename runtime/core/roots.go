@@ -1,0 +1,161 @@
+// The collector's roots: variables, finalizers and stacks.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"math/bits"
+	"unsafe"
+)
+
+// scanRoot pushes one share of the roots, and returns false if there is none with that number.
+func (w *marker) scanRoot(job uint32) bool {
+	const goroutinesPerJob = 64
+	switch job {
+	case 0:
+		for _, root := range dataRoots {
+			w.pushSet(uintptr(root.addr), wordSet{at: funcDataAt(root.pointers)})
+		}
+	case 1:
+		if specials.scan != nil {
+			specials.scan(w)
+		}
+	default:
+		all := goroutines.all
+		first := int(job-2) * goroutinesPerJob
+		if first >= len(all) {
+			return false
+		}
+		var scanned uintptr
+		for _, gp := range all[first:min(first+goroutinesPerJob, len(all))] {
+			if gp.status != statusDead {
+				scanned += w.scanStack(gp)
+			}
+		}
+		atomic.Xadduintptr(&gc.stackBytes, scanned)
+	}
+	return true
+}
+
+func (w *marker) pushSet(base uintptr, set wordSet) {
+	for set.next() {
+		w.push(base+set.word*wordSize, uint64(set.mask))
+	}
+}
+
+// stackScan tracks which objects of one stack are live. Pointers into a stack lead to the same frame or an
+// older one, so one pass from the newest frame finds them all.
+type stackScan struct {
+	used  stack
+	flags []uint8 // For each word of the used stack.
+	dirty bool
+}
+
+const (
+	wordReached = 1 << iota // Something live points here.
+	wordScanned             // The object that starts here has been scanned.
+)
+
+func (s *stackScan) flagsAt(addr uintptr) []uint8 { return s.flags[(addr-s.used.lo)/wordSize:] }
+
+func (s *stackScan) reach(addr uintptr) {
+	if s.used.contains(addr) {
+		s.flagsAt(addr)[0] |= wordReached
+		s.dirty = true
+	}
+}
+
+// scanStack returns the size of the part in use.
+func (w *marker) scanStack(gp *g) uintptr {
+	if gp.isInterrupted() {
+		mp := gp.boundM
+		w.pushRange(mp.interruptedAt, mp.gsignal.stack.hi)
+		w.pushRange(mp.interruptedSP, gp.stack.hi)
+		return gp.stack.hi - mp.interruptedSP
+	}
+	var u unwinder
+	if u.startStopped(gp, &getg().m.sites); !u.valid() {
+		return 0
+	}
+	s := &w.stack
+	s.used = stack{u.sp(), gp.stack.hi}
+	words := s.used.size() / wordSize
+	if old := uintptr(len(s.flags)); words > old {
+		unmap(uintptr(unsafe.Pointer(unsafe.SliceData(s.flags))), old)
+		size := alignUp(2*words, 64<<10)
+		s.flags = unsafe.Slice((*uint8)(unsafe.Pointer(mapAnywhere(size))), size)
+	}
+	for calleeIsStub := false; u.valid(); u.next() {
+		site := &u.site
+		// The arguments of reflect's stubs lie untyped in the stub's frame and in its caller's.
+		isStub := site.fn.flags&funcReflectStub != 0
+		if isStub || calleeIsStub {
+			w.pushRange(u.sp(), u.callerSP())
+		}
+		calleeIsStub = isStub
+		if site.inPrologue {
+			w.scanStackWords(uintptr(unsafe.Pointer(gp.savedArgs())), site.registers)
+			w.scanStackSet(u.callerSP(), site.pointers)
+			continue
+		}
+		w.scanStackSet(u.sp(), site.pointers)
+		if site.objects != 0 {
+			w.scanObjects(u.sp(), site)
+		}
+	}
+	if s.dirty {
+		clear(s.flags[:words])
+		s.dirty = false
+	}
+	return s.used.size()
+}
+
+func (w *marker) scanStackSet(base, at uintptr) {
+	for set := (wordSet{at: at}); set.next(); {
+		w.scanStackWords(base+set.word*wordSize, set.mask)
+	}
+}
+
+func (w *marker) scanStackWords(addr, mask uintptr) {
+	var outward uint64
+	for ; mask != 0; mask &= mask - 1 {
+		word := uintptr(bits.TrailingZeros(uint(mask)))
+		if target := *wordAt(addr + word*wordSize); w.stack.used.contains(target) {
+			w.stack.reach(target)
+		} else if inHeap(target) {
+			outward |= 1 << word
+		}
+	}
+	if outward != 0 {
+		w.push(addr, outward)
+	}
+}
+
+func (w *marker) scanObjects(sp uintptr, site *site) {
+	s := &w.stack
+	for named := (wordSet{at: site.named}); named.next(); {
+		for mask := named.mask; mask != 0; mask &= mask - 1 {
+			s.reach(sp + (named.word+uintptr(bits.TrailingZeros(uint(mask))))*wordSize)
+		}
+	}
+	for found := true; found; {
+		found = false
+		for objects := (objectList{at: site.objects}); objects.next(); {
+			flags := s.flagsAt(sp + objects.offset)[:objects.size/wordSize]
+			if flags[0]&wordScanned == 0 && (objects.pinned || anyReached(flags)) {
+				flags[0] |= wordScanned
+				s.dirty, found = true, true
+				w.scanStackSet(sp+objects.offset, objects.pointers)
+			}
+		}
+	}
+}
+
+func anyReached(flags []uint8) bool {
+	for _, flag := range flags {
+		if flag != 0 {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,292 @@
+// Signals: faults, preemption, and those that package os/signal asks for.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/atomic"
+	"unsafe"
+)
+
+const (
+	sigHangup    = 1
+	sigInterrupt = 2
+	sigQuit      = 3
+	sigIllegal   = 4
+	sigTrap      = 5
+	sigAbort     = 6
+	sigBus       = 7
+	sigFloat     = 8
+	sigKill      = 9
+	sigSegv      = 11
+	sigPipe      = 13
+	sigTerminate = 15
+	sigStack     = 16
+	sigContinue  = 18
+	sigStop      = 19
+	sigTTYStop   = 20
+	sigTTYIn     = 21
+	sigTTYOut    = 22
+	sigUrgent    = 23
+	sigProfile   = 27
+	sigSystem    = 31
+	sigBroadcast = 33
+	lastSignal   = 64
+
+	sigDefault = 0
+	sigIgnore  = 1
+)
+
+// Sets of signals.
+const (
+	fatalSignals = (1<<sigHangup | 1<<sigInterrupt | 1<<sigTerminate) >> 1
+	faultSignals = (1<<sigIllegal | 1<<sigTrap | 1<<sigBus | 1<<sigFloat | 1<<sigSegv | 1<<sigStack | 1<<sigSystem) >> 1
+	crashSignals = faultSignals | (1<<sigQuit|1<<sigAbort)>>1
+	// These keep the kernel's behaviour unless os/signal asks for them.
+	jobSignals      = (1<<sigContinue | 1<<sigTTYStop | 1<<sigTTYIn | 1<<sigTTYOut) >> 1
+	reservedSignals = (1<<sigKill | 1<<sigStop | 7<<32) >> 1
+	neededSignals   = faultSignals | (1<<sigUrgent|1<<sigProfile)>>1
+)
+
+var signals struct {
+	initialMask      uint64
+	initiallyIgnored uint64
+	handled          uint64 // The runtime's handler is installed.
+	ignored, wanted  uint64 // By os/signal.
+	pending          uint64
+	arrived          event
+	receiverIdle     uint32
+	execing          uint32
+	sigsysIgnored    uint32
+	profile          func(mp *m, context *signalContext)
+}
+
+//go:nosplit
+func signalBit(signal uint32) uint64 { return 1 << ((signal - 1) % 64) }
+
+type signalInfo struct {
+	signal, errno, code int32
+	addr                uintptr
+}
+
+type signalStack struct {
+	lo    uintptr
+	flags int32
+	size  uintptr
+}
+
+// signalContext is the head of a ucontext.
+type signalContext struct {
+	_     [2]uintptr
+	stack signalStack
+}
+
+//go:nosplit
+func (c *signalContext) register(offset uintptr) *uintptr {
+	return (*uintptr)(unsafe.Add(unsafe.Pointer(c), offset))
+}
+
+func (c *signalContext) link() uintptr {
+	if hasLinkRegister {
+		return *c.register(signalLink)
+	}
+	return 0
+}
+
+// thread does not trust the goroutine register, which the vDSO may be using.
+//
+//go:nosplit
+func (c *signalContext) thread() *m { return *(**m)(unsafe.Pointer(c.stack.lo)) }
+
+func installSignalStack(mp *m) {
+	s := signalStack{lo: mp.gsignal.stack.lo, size: mp.gsignal.stack.size()}
+	*(**m)(unsafe.Pointer(s.lo)) = mp
+	rawSyscall(sysSigaltstack, uintptr(unsafe.Pointer(&s)), 0, 0, 0, 0, 0)
+}
+
+//go:nosplit
+func setSignalMask(mask uint64) (old uint64) {
+	const replace = 2
+	rawSyscall(sysRtSigprocmask, replace, uintptr(unsafe.Pointer(&mask)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
+	return old
+}
+
+type sigaction struct {
+	handler, flags uintptr
+	restorer       [sigactionRestorers]uintptr
+	mask           uint64
+}
+
+// setSignalHandler returns the previous one.
+//
+//go:nosplit
+//go:noinline
+func setSignalHandler(signal uint32, handler uintptr) uintptr {
+	const withInfo, withRestorer, onSignalStack, restart = 4, 0x04000000, 0x08000000, 0x10000000
+	// A thread that waits in the handler must still take part in a broadcast.
+	action := sigaction{handler: handler, flags: withInfo | onSignalStack | restart, mask: ^signalBit(sigBroadcast)}
+	for i := range action.restorer {
+		action.flags |= withRestorer
+		action.restorer[i] = abi.FuncPCABIInternal(sigreturn)
+	}
+	var old sigaction
+	rawSyscall(sysRtSigaction, uintptr(signal), uintptr(unsafe.Pointer(&action)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
+	return old.handler
+}
+
+//goral:topframe
+func sigreturn() { rawSyscall(sysRtSigreturn, 0, 0, 0, 0, 0, 0) }
+
+func takeSignal(signal uint32) (old uintptr) {
+	atomic.Or64(&signals.handled, signalBit(signal))
+	return setSignalHandler(signal, abi.FuncPCABIInternal(handleSignal))
+}
+
+func leaveSignal(signal uint32, action uintptr) {
+	atomic.And64(&signals.handled, ^signalBit(signal))
+	setSignalHandler(signal, action)
+}
+
+func initSignals() {
+	signals.initialMask = setSignalMask(0) &^ (neededSignals | fatalSignals | crashSignals | reservedSignals)
+	for signal := uint32(1); signal <= lastSignal; signal++ {
+		if signalBit(signal)&(jobSignals|reservedSignals) != 0 {
+			continue
+		}
+		// A program started by nohup or in the background stays deaf to the terminal.
+		if takeSignal(signal) == sigIgnore && signal <= sigInterrupt {
+			leaveSignal(signal, sigIgnore)
+			signals.initiallyIgnored |= signalBit(signal)
+		}
+	}
+	signals.ignored = signals.initiallyIgnored
+	setSignalMask(signals.initialMask)
+}
+
+//goral:platformabi
+//goral:topframe
+func handleSignal(signal uint32, info *signalInfo, context *signalContext) {
+	mp := context.thread()
+	setg(&mp.gsignal)
+	dispatchSignal(mp, signal, info, context)
+}
+
+//go:noinline
+func dispatchSignal(mp *m, signal uint32, info *signalInfo, context *signalContext) {
+	bit := signalBit(signal)
+	gp, pc, sp := mp.curg, *context.register(signalPC), *context.register(signalSP)
+	inGoroutine := gp != nil && gp.stack.contains(sp) && gp.syscallSP == 0 && mp.locks == 0
+	fromKernel := info.code > 0
+	switch {
+	case signal == sigProfile && signals.profile != nil:
+		signals.profile(mp, context)
+	case signal == sigSystem && signals.sigsysIgnored != 0:
+	case bit&faultSignals != 0 && fromKernel:
+		fault := faultRecord{pc: pc, link: context.link(), signal: uintptr(signal), addr: info.addr, code: uintptr(info.code)}
+		const codeKernel = 128 // The address is not known, and certainly not nil.
+		isNil := info.addr < nilPageSize && info.code != codeKernel
+		if inGoroutine && (signal == sigSegv || signal == sigBus) && (isNil || gp.panicOnFault) && findFunc(pc).entry != 0 {
+			injectSigpanic(context, &fault)
+		} else {
+			crashOnSignal(mp, context, &fault)
+		}
+	case signal == sigUrgent && inGoroutine && gp.guard == preemptGuard && findFunc(pc).flags&funcInterruptible != 0:
+		mp.os.context = context
+		yieldInSignal(mp, sp)
+	case signals.wanted&bit != 0:
+		atomic.Or64(&signals.pending, bit)
+		signals.arrived.signal()
+	case signals.ignored&bit != 0:
+	case bit&fatalSignals != 0:
+		dieOfSignal(signal)
+	case bit&crashSignals != 0:
+		crashOnSignal(mp, context, &faultRecord{pc: pc, signal: uintptr(signal)})
+	}
+}
+
+// injectSigpanic makes the thread call sigpanic when the handler returns.
+func injectSigpanic(context *signalContext, fault *faultRecord) {
+	sp := *context.register(signalSP) - unsafe.Sizeof(*fault)
+	*(*faultRecord)(unsafe.Pointer(sp)) = *fault
+	*context.register(signalSP) = entrySP(sp)
+	*context.register(signalPC) = abi.FuncPCABIInternal(sigpanic)
+}
+
+func signalName(signal uintptr) string {
+	switch signal {
+	case sigQuit:
+		return "SIGQUIT: quit"
+	case sigIllegal:
+		return "SIGILL: illegal instruction"
+	case sigTrap:
+		return "SIGTRAP: trace trap"
+	case sigAbort:
+		return "SIGABRT: abort"
+	case sigBus:
+		return "SIGBUS: bus error"
+	case sigFloat:
+		return "SIGFPE: floating-point exception"
+	case sigSegv:
+		return "SIGSEGV: segmentation violation"
+	case sigStack:
+		return "SIGSTKFLT: stack fault"
+	}
+	return "SIGSYS: bad system call"
+}
+
+func printFault(fault *faultRecord) {
+	print("[signal ", signalName(fault.signal), " code=", hex(fault.code), " addr=", hex(fault.addr), " pc=", hex(fault.pc), "]\n")
+}
+
+func crashOnSignal(mp *m, context *signalContext, fault *faultRecord) {
+	beginCrash()
+	if fault.code == 0 {
+		print(signalName(fault.signal), "\nPC=", hex(fault.pc), "\n")
+	} else {
+		print("unexpected fault address ", hex(fault.addr), "\nfatal error: fault\n")
+		printFault(fault)
+	}
+	if traceback.level != tracebackNone {
+		traceback.level = max(traceback.level, tracebackSystem)
+	}
+	var w frameWalker
+	gp, sp := mp.curg, *context.register(signalSP)
+	if mp.g0.stack.contains(sp) {
+		print("\nruntime stack:\n")
+		w.startInterrupted(&mp.g0, sp, fault.pc, context.link())
+		printFrames(&w)
+	}
+	if gp != nil && gp.stack.contains(sp) {
+		w.startInterrupted(gp, sp, fault.pc, context.link())
+	} else if gp != nil {
+		w.startStopped(gp, nil)
+	}
+	endCrash(gp, &w, true)
+}
+
+// dieOfSignal lets the parent see which signal ended the process.
+func dieOfSignal(signal uint32) {
+	leaveSignal(signal, sigDefault)
+	setSignalMask(^signalBit(signal))
+	signalThread(acquirem(), uintptr(signal))
+	usleep(1e6)
+	exit(2)
+}
+
+func abort() { dieOfSignal(sigAbort) }
+
+// Breakpoint raises the signal of a breakpoint trap.
+func Breakpoint() { signalThread(getg().m, sigTrap) }
+
+//go:linkname sigpipe os.sigpipe
+func sigpipe() {
+	if (signals.wanted|signals.ignored)&signalBit(sigPipe) == 0 {
+		dieOfSignal(sigPipe)
+	}
+}
+
+//go:linkname ignoreSIGSYS os.ignoreSIGSYS
+func ignoreSIGSYS() { atomic.Store(&signals.sigsysIgnored, 1) }
+
+//go:linkname restoreSIGSYS os.restoreSIGSYS
+func restoreSIGSYS() { atomic.Store(&signals.sigsysIgnored, 0) }

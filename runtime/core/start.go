@@ -1,0 +1,79 @@
+// From the first instruction to main.main.
+
+package runtime
+
+import "internal/runtime/atomic"
+
+var (
+	commandLine, environment []string
+	startTime                int64
+	mainGoroutineExited      bool
+)
+
+// bootstrap runs on the first thread's own stack, with nothing initialized but static data.
+func bootstrap() {
+	m0.register()
+	m0.g0.cache = newAllocCache()
+	initHeap()
+	first := &p{status: pRunning, cache: m0.g0.cache}
+	processors.all[0], processors.created, processors.active = first, 1, 1
+	acquireP(&m0, first)
+	initPlatform()
+	initHashKeys()
+	startTime = nanotime()
+	initCollector()
+	setTraceback(getenv("GOTRACEBACK"))
+	traceback.floor = traceback.level
+
+	count := int(defaultMaxProcs)
+	if n, ok := parseCount(getenv("GOMAXPROCS")); ok && n > 0 {
+		count = int(min(n, maxProcessors))
+	}
+	resizeProcessors(count)
+	m0.locks++
+	startTheWorld()
+
+	gp := first.takeRecord()
+	goroutines.lastID, first.lastID, gp.id = idBatch, 1, 1
+	gp.prepare(main)
+	m0.lockedG, m0.internalLocks, gp.boundM = gp, 1, &m0
+	execute(&m0, gp)
+}
+
+// main is the first goroutine. Initializers run on the first thread, where they can lock it for main.main.
+func main() {
+	for _, initialize := range runtimeInits {
+		initialize()
+	}
+	for _, initialize := range programInits {
+		initialize()
+	}
+	m0.internalLocks = 0
+	getg().unlockIfFree()
+	mainMain()
+	if atomic.Load(&crash.count) != 0 {
+		park(waitEmptySelect, nil) // The thread that is reporting a panic decides the exit status.
+	}
+	exit(0)
+}
+
+func getenv(key string) string {
+	for _, entry := range environment {
+		if len(entry) > len(key) && entry[len(key)] == '=' && entry[:len(key)] == key {
+			return entry[len(key)+1:]
+		}
+	}
+	return ""
+}
+
+// parseCount reads a decimal number that is not negative.
+func parseCount(s string) (n int64, ok bool) {
+	for i := range len(s) {
+		digit := int64(s[i] - '0')
+		if digit > 9 || n > (forever-digit)/10 {
+			return 0, false
+		}
+		n = n*10 + digit
+	}
+	return n, s != ""
+}

@@ -1,0 +1,220 @@
+// Concatenating and converting strings.
+
+package runtime
+
+import (
+	"internal/bytealg"
+	"unsafe"
+)
+
+// A stringBuffer is the caller's room for a short result that does not escape.
+type stringBuffer = [32]byte
+
+func stringStorage(buf *stringBuffer, size int) unsafe.Pointer {
+	if buf != nil && size <= len(buf) {
+		return unsafe.Pointer(buf)
+	}
+	if size > maxSmall {
+		return mallocgc(uintptr(size), nil, false)
+	}
+	return allocBytes(uintptr(size))
+}
+
+// put copies s to an offset, and returns the offset after it.
+func put(p unsafe.Pointer, at int, s string) int {
+	memmove(unsafe.Add(p, at), unsafe.Pointer(unsafe.StringData(s)), uintptr(len(s)))
+	return at + len(s)
+}
+
+// soleOperand returns a concatenation's only operand that is not empty. One that lies on the stack is copied,
+// so that no operand ever escapes.
+func soleOperand(buf *stringBuffer, s string) string {
+	p := unsafe.Pointer(unsafe.StringData(s))
+	if getg().stack.contains(uintptr(p)) {
+		return slicebytetostring(buf, (*byte)(p), len(s))
+	}
+	return stringAt(noescape(p), len(s))
+}
+
+// stringAt is unsafe.String without its checks.
+func stringAt(p unsafe.Pointer, size int) string {
+	header := struct {
+		p    unsafe.Pointer
+		size int
+	}{p, size}
+	return *(*string)(unsafe.Pointer(&header))
+}
+
+//go:noinline
+func concatstring2(buf *stringBuffer, a, b string) string {
+	if b == "" {
+		return soleOperand(buf, a)
+	}
+	if a == "" {
+		return soleOperand(buf, b)
+	}
+	p := stringStorage(buf, len(a)+len(b))
+	return stringAt(p, put(p, put(p, 0, a), b))
+}
+
+//go:noinline
+func concatstring3(buf *stringBuffer, a, b, c string) string {
+	return concatstrings(buf, []string{a, b, c})
+}
+
+//go:noinline
+func concatstring4(buf *stringBuffer, a, b, c, d string) string {
+	return concatstrings(buf, []string{a, b, c, d})
+}
+
+//go:noinline
+func concatstrings(buf *stringBuffer, parts []string) string {
+	size, last := 0, 0
+	for i := range parts {
+		if len(parts[i]) > 0 {
+			size, last = size+len(parts[i]), i
+		}
+	}
+	if size == len(parts[last]) {
+		return soleOperand(buf, parts[last])
+	}
+	p, at := stringStorage(buf, size), 0
+	for _, part := range parts {
+		at = put(p, at, part)
+	}
+	return stringAt(p, size)
+}
+
+//go:noinline
+func slicebytetostring(buf *stringBuffer, bytes *byte, size int) string {
+	switch size {
+	case 0:
+		return ""
+	case 1:
+		return stringAt(smallInteger(*bytes, 1), 1)
+	}
+	p := stringStorage(buf, size)
+	memmove(p, unsafe.Pointer(bytes), uintptr(size))
+	return stringAt(p, size)
+}
+
+//go:noinline
+func stringtoslicebyte(buf *stringBuffer, s string) []byte {
+	if buf != nil && len(s) <= len(buf) {
+		*buf = stringBuffer{}
+		return buf[:copy(buf[:], s)]
+	}
+	bytes := makeNoZero(len(s))
+	if len(s) > maxSmall {
+		clear(bytes[len(s):cap(bytes)])
+	}
+	copy(bytes, s)
+	return bytes
+}
+
+//go:noinline
+func stringtoslicerune(s string) []rune {
+	runes := make([]rune, countrunes(s))
+	i := 0
+	for _, r := range s {
+		runes[i] = r
+		i++
+	}
+	return runes
+}
+
+//go:noinline
+func slicerunetostring(runes []rune) string {
+	var scratch [4]byte
+	size := 0
+	for _, r := range runes {
+		size += encodeRune(scratch[:], r)
+	}
+	// Another goroutine may change the runes meanwhile.
+	bytes, at := make([]byte, size+len(scratch)-1), 0
+	for _, r := range runes {
+		if at < size {
+			at += encodeRune(bytes[at:], r)
+		}
+	}
+	return stringAt(unsafe.Pointer(&bytes[0]), at)
+}
+
+//go:noinline
+func intstring(v int64) string {
+	if uint64(v) < 0x80 {
+		return stringAt(smallInteger(uint8(v), 1), 1)
+	}
+	if int64(rune(v)) != v {
+		v = badRune
+	}
+	bytes := new([4]byte)
+	return stringAt(unsafe.Pointer(bytes), encodeRune(bytes[:], rune(v)))
+}
+
+func countrunes(s string) (count int) {
+	for at := 0; at < len(s); count++ {
+		if s[at] < 0x80 {
+			at++
+		} else {
+			_, at = decoderune(s, at)
+		}
+	}
+	return count
+}
+
+const badRune = 0xfffd
+
+func isScalar(r rune) bool { return uint32(r) <= 0x10ffff && r&^0x7ff != 0xd800 }
+
+func encodeRune(out []byte, r rune) int {
+	if uint32(r) < 0x80 {
+		out[0] = byte(r)
+		return 1
+	}
+	if !isScalar(r) {
+		r = badRune
+	}
+	size := 2
+	if r >= 0x10000 {
+		size = 4
+	} else if r >= 0x800 {
+		size = 3
+	}
+	for i := size - 1; i > 0; i-- {
+		out[i] = 0x80 | byte(r)&0x3f
+		r >>= 6
+	}
+	out[0] = ^byte(0xff>>size) | byte(r)
+	return size
+}
+
+//go:noinline
+func decoderune(s string, at int) (r rune, next int) {
+	lead := s[at]
+	if lead < 0x80 {
+		return rune(lead), at + 1
+	}
+	size, least := 2, rune(0x80)
+	if lead >= 0xf0 {
+		size, least = 4, 0x10000
+	} else if lead >= 0xe0 {
+		size, least = 3, 0x800
+	}
+	if lead < 0xc0 || lead >= 0xf8 || size > len(s)-at {
+		return badRune, at + 1
+	}
+	r = rune(lead & (0x7f >> uint(size)))
+	for i := 1; i < size; i++ {
+		if s[at+i]&0xc0 != 0x80 {
+			return badRune, at + 1
+		}
+		r = r<<6 | rune(s[at+i]&0x3f)
+	}
+	if r < least || !isScalar(r) {
+		return badRune, at + 1
+	}
+	return r, at + size
+}
+
+func cmpstring(a, b string) int { return bytealg.CompareString(a, b) }

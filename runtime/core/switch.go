@@ -1,0 +1,171 @@
+// Leaving and entering goroutines. No register survives a call, so a context is only SP and PC.
+
+package runtime
+
+import "unsafe"
+
+// acquirem keeps the caller on its thread and p until releasem.
+//
+//go:nosplit
+func acquirem() *m {
+	mp := getg().m
+	mp.locks++
+	return mp
+}
+
+//go:nosplit
+func releasem(mp *m) { mp.locks-- }
+
+// switchToScheduler saves the caller's context and calls fn, which must not return, on the thread's own stack.
+// fn is a plain function, not a closure.
+//
+//go:nosplit
+func switchToScheduler(fn func(*g)) {
+	gp := getg()
+	gp.sp, gp.pc = callerSP(), callerPC()
+	g0 := &gp.m.g0
+	setg(g0)
+	callOn(g0.stack.hi, codeOf(unsafe.Pointer(&fn)), unsafe.Pointer(gp))
+}
+
+// onSystemStack runs fn on the thread's own stack. Meanwhile the goroutine's stack can be unwound.
+//
+//go:noinline
+func onSystemStack(fn func()) {
+	gp := getg()
+	if gp != gp.m.curg {
+		fn()
+		return
+	}
+	gp.m.systemCall = *(*func())(noescape(unsafe.Pointer(&fn)))
+	switchToScheduler(runSystemCall)
+	KeepAlive(fn)
+}
+
+func runSystemCall(gp *g) {
+	gp.m.systemCall()
+	setg(gp)
+	resume(gp.sp, gp.pc)
+}
+
+// execute continues gp on this thread.
+func execute(mp *m, gp *g) {
+	mp.curg = gp
+	mp.p.switches++
+	gp.m = mp
+	gp.cache = mp.p.cache
+	gp.status = statusRunning
+	gp.guard = gp.stack.lo + stackGuard
+	setg(gp)
+	resume(gp.sp, gp.pc)
+}
+
+// park blocks the caller until ready is called for it. It releases held, if not nil, once that is safe.
+//
+//go:noinline
+func park(reason waitReason, held *mutex) {
+	gp := getg()
+	gp.reason = reason
+	gp.m.parkLock = held
+	switchToScheduler(finishPark)
+}
+
+func finishPark(gp *g) {
+	mp := getg().m
+	mp.block(gp)
+	if held := mp.parkLock; held != nil {
+		mp.parkLock = nil
+		unlock(held)
+	}
+	schedule(mp)
+}
+
+func (mp *m) block(gp *g) {
+	mp.curg = nil
+	gp.status = statusWaiting
+	if gp.durable {
+		gp.bubble.leave()
+	}
+}
+
+// ready makes a parked goroutine the next to run on the caller's p.
+func ready(gp *g) {
+	mp := acquirem()
+	if gp.durable {
+		gp.durable = false
+		gp.bubble.enter()
+	}
+	gp.status = statusRunnable
+	mp.p.pushNext(gp)
+	wakeIdleP()
+	releasem(mp)
+}
+
+// Gosched lets other goroutines run.
+func Gosched() { switchToScheduler(finishYield) }
+
+func finishYield(gp *g) {
+	mp := getg().m
+	mp.requeue(gp)
+	schedule(mp)
+}
+
+// requeue puts the thread's goroutine behind all that wait for a turn.
+func (mp *m) requeue(gp *g) {
+	mp.curg = nil
+	gp.status = statusRunnable
+	lock(&sched.lock)
+	sched.queue.push(gp)
+	unlock(&sched.lock)
+}
+
+type waitReason uint8
+
+const (
+	waitChanReceive waitReason = iota
+	waitChanSend
+	waitNilReceive
+	waitNilSend
+	waitSelect
+	waitEmptySelect
+	waitSleep
+	waitIO
+	waitSemaphore
+	waitMutex
+	waitReadLock
+	waitWriteLock
+	waitWaitGroup
+	waitCond
+	waitCoroutine
+	waitFinalizer
+	waitBubbleRun
+	waitBubbleWait
+)
+
+var waitReasonNames = [...]string{
+	waitChanReceive: "chan receive",
+	waitChanSend:    "chan send",
+	waitNilReceive:  "chan receive (nil chan)",
+	waitNilSend:     "chan send (nil chan)",
+	waitSelect:      "select",
+	waitEmptySelect: "select (no cases)",
+	waitSleep:       "sleep",
+	waitIO:          "IO wait",
+	waitSemaphore:   "semacquire",
+	waitMutex:       "sync.Mutex.Lock",
+	waitReadLock:    "sync.RWMutex.RLock",
+	waitWriteLock:   "sync.RWMutex.Lock",
+	waitWaitGroup:   "sync.WaitGroup.Wait",
+	waitCond:        "sync.Cond.Wait",
+	waitCoroutine:   "coroutine",
+	waitFinalizer:   "finalizer wait",
+	waitBubbleRun:   "synctest.Run",
+	waitBubbleWait:  "synctest.Wait",
+}
+
+// parkDurably is park for a wait that, inside a bubble, nothing outside can end.
+func parkDurably(reason waitReason, held *mutex) {
+	gp := getg()
+	gp.durable = gp.bubble != nil
+	park(reason, held)
+}

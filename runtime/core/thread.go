@@ -1,0 +1,139 @@
+// Threads. Their records lie outside the heap, so they keep nothing alive.
+
+package runtime
+
+type m struct {
+	curg      *g
+	p         *p
+	locks     int32 // While positive, curg is not preempted and starts no collection.
+	searching bool
+	random    uint64
+
+	// Arguments for the functions that switchToScheduler calls.
+	parkLock   *mutex
+	systemCall func()
+	coroutine  *coro
+
+	wake     event
+	givenP   *p
+	nextIdle *m
+	next     *m // In threads.all.
+
+	lockedG       *g
+	externalLocks uint32 // The depth of LockOSThread.
+	internalLocks uint32
+
+	// While a signal holds curg, its registers lie in the signal stack from here up.
+	interruptedAt uintptr
+	interruptedSP uintptr
+
+	body func(*m)
+	os   osThread
+
+	args   savedArgs
+	output printBuffer
+	hexes  hexBuffers
+	dying  int32
+	fault  faultRecord // From sigpanic to gopanic.
+
+	g0      g // Stands for the thread's own stack.
+	gsignal g // Stands for its signal stack.
+	sites   siteCache
+}
+
+var threads = struct {
+	lock  mutex
+	all   *m
+	count int32
+	limit int32
+}{limit: 10000}
+
+var m0 m
+
+// startThread runs body, a plain function that must not return, on a new thread.
+func startThread(body func(*m), pp *p) {
+	lock(&threads.lock)
+	if threads.count >= threads.limit {
+		print("runtime: program exceeds ", threads.limit, "-thread limit\n")
+		throw("thread exhaustion")
+	}
+	mp := allocThread()
+	mp.body, mp.givenP, mp.searching = body, pp, pp != nil
+	mp.random = rand()
+	mp.register()
+	spawnThread(mp)
+	unlock(&threads.lock)
+}
+
+func (mp *m) register() {
+	mp.g0.m, mp.gsignal.m = mp, mp
+	mp.next, threads.all = threads.all, mp
+	threads.count++
+}
+
+// startThreadFor gives a p to a thread, which is already counted among the searchers. It needs sched.lock.
+func startThreadFor(pp *p) {
+	mp := sched.idleM
+	if mp == nil {
+		startThread(runScheduler, pp)
+		return
+	}
+	sched.idleM = mp.nextIdle
+	mp.searching = true
+	mp.giveP(pp)
+}
+
+func runScheduler(mp *m) {
+	acquireP(mp, mp.givenP)
+	schedule(mp)
+}
+
+// rest sleeps among the idle threads until the scheduler has a p for this one.
+func (mp *m) rest() {
+	lock(&sched.lock)
+	mp.nextIdle, sched.idleM = sched.idleM, mp
+	unlock(&sched.lock)
+	mp.awaitP()
+}
+
+func (mp *m) giveP(pp *p) {
+	mp.givenP = pp
+	mp.wake.signal()
+}
+
+func (mp *m) awaitP() {
+	mp.wake.wait(-1)
+	acquireP(mp, mp.givenP)
+}
+
+// LockOSThread ties the calling goroutine to its thread, until as many calls of UnlockOSThread.
+//
+//go:noinline
+func LockOSThread() {
+	gp := getg()
+	gp.m.externalLocks++
+	gp.m.lockedG, gp.boundM = gp, gp.m
+}
+
+// UnlockOSThread undoes one call of LockOSThread.
+//
+//go:noinline
+func UnlockOSThread() {
+	gp := getg()
+	if gp.m.externalLocks > 0 {
+		gp.m.externalLocks--
+		gp.unlockIfFree()
+	}
+}
+
+func (gp *g) unlockIfFree() {
+	if gp.m.externalLocks == 0 && gp.m.internalLocks == 0 {
+		gp.m.lockedG, gp.boundM = nil, nil
+	}
+}
+
+//go:nosplit
+func procPin() int { return int(acquirem().p.id) }
+
+//go:nosplit
+func procUnpin() { releasem(getg().m) }

@@ -1,0 +1,158 @@
+// Walking a stack, from the newest frame to the oldest.
+
+package runtime
+
+import "unsafe"
+
+// An unwinder visits physical frames. It keeps distances from the top of the stack, so a goroutine can walk
+// its own stack while that moves.
+type unwinder struct {
+	gp    *g
+	below uintptr // The top of the stack less the frame's SP.
+	link  uintptr // The link register, if a signal stopped the frame.
+	exact bool    // site.pc is an instruction that a signal stopped, not a return address.
+	cache *siteCache
+	site  site
+}
+
+// A faultRecord lies between sigpanic's frame and the frame that faulted.
+type faultRecord struct {
+	pc, link     uintptr
+	signal, addr uintptr
+	code, _      uintptr
+}
+
+// start begins at a frame that has made a call. Only with a cache does it find the frames' pointers.
+func (u *unwinder) start(gp *g, sp, pc uintptr, cache *siteCache) {
+	u.gp, u.below, u.cache = gp, gp.stack.hi-sp, cache
+	u.site.pc = 0
+	u.enter(pc, false)
+}
+
+// startAtDepth is start for the caller's own stack.
+func (u *unwinder) startAtDepth(below, pc uintptr) {
+	u.gp, u.below, u.cache = getg(), below, nil
+	u.enter(pc, false)
+}
+
+// startInterrupted begins at an instruction that a signal stopped.
+func (u *unwinder) startInterrupted(gp *g, sp, pc, link uintptr) {
+	u.gp, u.below, u.link, u.cache = gp, gp.stack.hi-sp, link, nil
+	u.enter(pc, true)
+}
+
+// startStopped begins at the newest frame of a goroutine that is not running.
+func (u *unwinder) startStopped(gp *g, cache *siteCache) {
+	switch {
+	case gp.start != nil:
+		u.site = site{}
+	case gp.isInterrupted():
+		pc, link := gp.boundM.os.interruptedPC()
+		u.startInterrupted(gp, gp.boundM.interruptedSP, pc, link)
+	case gp.syscallSP != 0:
+		u.start(gp, gp.syscallSP, gp.syscallPC, cache)
+	default:
+		u.start(gp, gp.sp, gp.pc, cache)
+	}
+}
+
+// depthOf returns the distance of an address from the top of the caller's stack.
+//
+//go:nosplit
+func depthOf(sp uintptr) uintptr { return getg().stack.hi - sp }
+
+func (u *unwinder) valid() bool { return u.site.fn.entry != 0 }
+
+//go:nosplit
+func (u *unwinder) sp() uintptr { return u.gp.stack.hi - u.below }
+
+//go:nosplit
+func (u *unwinder) callerSP() uintptr { return u.sp() + u.site.depth }
+
+// instruction returns an address inside the instruction that the frame is executing.
+func (u *unwinder) instruction() uintptr {
+	if u.exact {
+		return u.site.pc
+	}
+	return u.site.pc - 1
+}
+
+func (u *unwinder) enter(pc uintptr, exact bool) {
+	u.exact = exact
+	var cached *site
+	if u.cache != nil && !exact {
+		cached = &u.cache[(pc^pc>>7)%uintptr(len(u.cache))]
+		if cached.pc == pc {
+			u.site = *cached
+			return
+		}
+	}
+	u.site = site{pc: pc}
+	u.site.fn = findFunc(u.instruction())
+	if !u.valid() {
+		if u.cache != nil {
+			print("runtime: unknown return address ", hex(pc), " in goroutine ", u.gp.id, "\n")
+			throw("cannot unwind the stack")
+		}
+		return
+	}
+	u.site.depth = u.site.fn.depthAt(u.instruction())
+	if cached != nil {
+		u.site.findMaps()
+		*cached = u.site
+	} else if exact {
+		u.site.findObjects()
+	}
+}
+
+func (u *unwinder) next() {
+	flags := u.site.fn.flags
+	if flags&funcTopFrame != 0 || u.site.depth > u.below {
+		u.site = site{}
+		return
+	}
+	u.below -= u.site.depth
+	switch {
+	case flags&funcSigpanic != 0:
+		fault := (*faultRecord)(unsafe.Pointer(u.sp()))
+		u.link = fault.link
+		u.below -= unsafe.Sizeof(*fault)
+		u.enter(fault.pc, true)
+	case u.site.depth != 0:
+		if pc := *wordAt(u.sp() - wordSize); pc != u.site.pc || u.exact {
+			u.enter(pc, false)
+		}
+	case u.exact:
+		u.enter(u.link, false)
+	default:
+		u.site = site{}
+	}
+}
+
+// A frameWalker visits the frames that the programmer sees, with inlined calls as frames of their own.
+type frameWalker struct {
+	unwinder
+	level uintptr // How many inlined calls of this physical frame have been passed.
+	pos   position
+	fn    sourceFunc
+	call  position
+}
+
+// first is called once the unwinder has been started or moved.
+func (w *frameWalker) first() {
+	if w.valid() {
+		w.level, w.pos = 0, w.site.fn.positionAt(w.instruction())
+		w.fn, w.call = w.site.fn.enclosing(w.pos)
+	}
+}
+
+func (w *frameWalker) advance() {
+	if w.pos.inlined == 0 {
+		w.next()
+		w.first()
+		return
+	}
+	w.level++
+	w.pos = w.call
+	w.fn, w.call = w.site.fn.enclosing(w.pos)
+}

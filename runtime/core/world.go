@@ -1,0 +1,178 @@
+// Stopping the world: taking every p but the caller's.
+
+package runtime
+
+import "internal/runtime/atomic"
+
+var world struct {
+	running    int32 // The ps that have yet to stop.
+	allStopped event
+}
+
+// preemptGuard lies above every stack, so that the next stack check fails.
+const preemptGuard = ^uintptr(0) >> (wordSize / 8 * 3) &^ 0xfff
+
+// stopTheWorld returns with no other goroutine running, and the caller not preemptible.
+func stopTheWorld() {
+	for !tryStopTheWorld() {
+		Gosched()
+	}
+}
+
+// tryStopTheWorld fails if another goroutine is already doing so.
+func tryStopTheWorld() bool {
+	lock(&sched.lock)
+	if sched.stopping != 0 {
+		unlock(&sched.lock)
+		return false
+	}
+	own := acquirem().p
+	atomic.Store(&sched.stopping, 1)
+	world.running = int32(processors.active) - 1
+	for sched.idleP != nil {
+		markStopped(takeIdleP())
+	}
+	const pollNanos, politeRounds = 50e3, 2
+	for round := 0; world.running > 0; round++ {
+		for _, pp := range activeProcessors() {
+			if pp.detach() {
+				markStopped(pp)
+			} else if pp != own {
+				pp.preempt(round >= politeRounds)
+			}
+		}
+		unlock(&sched.lock)
+		if !spinUntilZero(&world.running) {
+			world.allStopped.wait(pollNanos)
+		}
+		lock(&sched.lock)
+	}
+	unlock(&sched.lock)
+	return true
+}
+
+// spinUntilZero waits for a few microseconds at most.
+func spinUntilZero(count *int32) bool {
+	for range 4000 {
+		if atomic.Loadint32(count) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// markStopped needs sched.lock.
+func markStopped(pp *p) {
+	atomic.Store(&pp.status, pStopped)
+	if atomic.Xaddint32(&world.running, -1) == 0 {
+		world.allStopped.signal()
+	}
+}
+
+func startTheWorld() {
+	mp := getg().m
+	lock(&sched.lock)
+	atomic.Store(&sched.stopping, 0)
+	active := activeProcessors()
+	for i := len(active) - 1; i >= 0; i-- {
+		if pp := active[i]; pp == mp.p {
+			continue
+		} else if pp.hasWork() {
+			atomic.Store(&pp.status, pRunning)
+			atomic.Xadd(&sched.searchers, 1)
+			startThreadFor(pp)
+		} else {
+			putIdleP(pp)
+		}
+	}
+	unlock(&sched.lock)
+	if monitor.started != 0 {
+		wakeIdleP()
+	}
+	releasem(mp)
+}
+
+// preempt asks the p's goroutine to yield at its next call, or if forced, wherever it is. The request can get
+// lost, so callers repeat it.
+func (pp *p) preempt(forced bool) {
+	mp := pp.m
+	if mp == nil || atomic.Load(&pp.status) != pRunning {
+		return
+	}
+	if gp := mp.curg; gp != nil {
+		gp.guard = preemptGuard
+		if forced {
+			interruptThread(mp)
+		}
+	}
+}
+
+// yieldInSignal stops the thread's goroutine at an instruction that has no stack map. The thread waits in the
+// signal handler, which holds the registers, until the goroutine is scheduled again.
+func yieldInSignal(mp *m, sp uintptr) {
+	gp := mp.curg
+	mp.interruptedAt, mp.interruptedSP = callerSP(), sp
+	gp.boundM = mp
+	mp.requeue(gp)
+	handOff(releaseP(mp))
+	mp.awaitP()
+	mp.interruptedAt = 0
+	if mp.lockedG != gp {
+		gp.boundM = nil
+	}
+	mp.curg = gp
+	gp.cache = mp.p.cache
+	gp.status = statusRunning
+	gp.guard = gp.stack.lo + stackGuard
+}
+
+// isInterrupted reports whether gp waits in yieldInSignal.
+func (gp *g) isInterrupted() bool { return gp.boundM != nil && gp.boundM.interruptedAt != 0 }
+
+var (
+	numCPU          int32
+	defaultMaxProcs int32
+)
+
+// NumCPU returns the number of processors that the process may use.
+func NumCPU() int { return int(numCPU) }
+
+// GOMAXPROCS sets how many threads may run Go code at once, if n is positive. It returns the previous setting.
+func GOMAXPROCS(n int) int {
+	old := int(atomic.Load(&processors.active))
+	if n > 0 && n != old {
+		stopTheWorld()
+		resizeProcessors(n)
+		startTheWorld()
+	}
+	return old
+}
+
+// SetDefaultGOMAXPROCS restores the setting that the runtime would choose.
+func SetDefaultGOMAXPROCS() { GOMAXPROCS(int(defaultMaxProcs)) }
+
+// resizeProcessors needs a stopped world.
+func resizeProcessors(n int) {
+	n = min(n, maxProcessors)
+	for id := int(processors.created); id < n; id++ {
+		processors.all[id] = &p{id: int32(id), status: pStopped, cache: newAllocCache()}
+		atomic.Xadd(&processors.created, 1)
+	}
+	gp := getg()
+	if int(gp.m.p.id) >= n {
+		releaseP(gp.m).status = pStopped
+		acquireP(gp.m, processors.all[0])
+		gp.m.p.status, gp.cache = pRunning, gp.m.p.cache
+	}
+	lock(&sched.lock)
+	for _, pp := range allProcessors()[n:] {
+		if next := pp.takeNext(); next != nil {
+			sched.queue.push(next)
+		}
+		for pp.hasWork() {
+			sched.queue.push(pp.pop())
+		}
+	}
+	atomic.Store(&processors.active, uint32(n))
+	unlock(&sched.lock)
+}
