@@ -144,11 +144,12 @@ ValueId Builder::Const(Ty ty, int64_t value) {
 
 ValueId Builder::Float(Ty ty, double value) {
   return Const(
-      ty, ty == Ty::kF32 ? std::bit_cast<int32_t>(static_cast<float>(value)) : std::bit_cast<int64_t>(value));
+      ty, ty == Ty::kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<int64_t>(value));
 }
 
 ValueId Builder::Equal(ValueId x, ValueId y) {
   Ty ty = TyOf(x);
+  if (IsIntConst(func_[x].op) && IsIntConst(func_[y].op)) return Bool(func_[x].aux == func_[y].aux);
   if (IsInteger(ty)) return Compare(Op::Eq8, x, y);
   return Emit(IsFloat(ty) ? Sized32(Op::Eq32F, ty) : Op::EqPtr, Ty::kI8, {x, y});
 }

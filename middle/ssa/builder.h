@@ -31,6 +31,8 @@ class Builder {
   void Start(BlockId block);
   // For a block that later code may jump to.
   void StartOpen(BlockId block);
+  // Whether it is plain that no edge leads to the current block.
+  bool IsUnreachable() const;
   void Jump(BlockId to);
   void Branch(ValueId condition, BlockId if_true, BlockId if_false, int likely = 0);
   void End(BlockKind kind, std::span<const ValueId> controls, std::span<const BlockId> succs = {});
@@ -88,7 +90,6 @@ class Builder {
   ValueId Result(ValueId of, int index, Ty ty) { return Emit(Op::Result, ty, {of}, index); }
 
  private:
-  bool IsUnreachable() const;
   void NewMemoryPhi();
 
   Func& func_;

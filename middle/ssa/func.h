@@ -112,6 +112,9 @@ enum AllocFlags : uint8_t {
   kBox = 8,       // An interface's value. The first store to it fills it, for good.
 };
 
+// Larger objects go to the heap.
+inline constexpr int64_t kMaxStackObject = 128 << 10;
+
 // A func value without captures is the address of a word that holds the code's address. The word's symbol
 // is the function's with this after it.
 inline constexpr std::string_view kFuncValueSuffix = "·f";

@@ -1,0 +1,153 @@
+// Calls of built-in functions. effects.cpp has those that may be statements.
+#include "frontend/ssagen/arithmetic.h"
+#include "frontend/ssagen/conversions.h"
+#include "frontend/ssagen/maps.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+
+using Which = types::Builtin;
+
+bool Translator::CallsBuiltin(NodeId id, Which builtin) const {
+  const syntax::Node& node = tree[id];
+  return node.kind == Syntax::kCall && body.ModeOf(node.a) == types::Mode::kBuiltin && body.BuiltinOf(node.a) == builtin;
+}
+
+// The x of T(x), if the two have these kinds.
+NodeId Translator::ConvertedOperand(NodeId id, Kind from, Kind to) const {
+  const syntax::Node& node = tree[tree.Unparen(id)];
+  if (node.kind != Syntax::kCall || !body.IsType(node.a) || InfoOf(id).kind != to) return NodeId::kNone;
+  NodeId operand = tree.List(node.b)[0];
+  return !body.IsNil(operand) && InfoOf(operand).kind == from ? operand : NodeId::kNone;
+}
+
+// The arguments, each converted to the type that the function wants of it.
+Operands Translator::BuiltinArguments(NodeId call) {
+  Nodes nodes = tree.List(tree[call].b);
+  Which builtin = body.BuiltinOf(tree[call].a);
+  Operands spread;
+  if (nodes.size() == 1 && body.TypeOf(nodes[0])->kind == Kind::kTuple) spread = Values(nodes[0]);
+  Operands args;
+  for (size_t index = 0; index < std::max(nodes.size(), spread.size()); ++index) {
+    const TypeInfo* type = nullptr;
+    if (builtin == Which::kPanic) {
+      type = &e_.Info(types::AnyType());
+    } else if (builtin == Which::kDelete && index == 1) {
+      type = &e_.Info(args[0].type->underlying->key);
+    } else if (builtin == Which::kAppend && index > 0 && !tree[call].flag) {
+      type = &ElemOf(e_, *args[0].type);
+    } else if (spread.empty() && body.IsNil(nodes[index])) {
+      type = index > 0 ? args[0].type : builtin == Which::kAppend ? &InfoOf(call) : &e_.Info(Kind::kUnsafePointer);
+    }
+    if (spread.empty()) {
+      args.push_back(type != nullptr ? ValueAs(nodes[index], *type) : Value(nodes[index]));
+    } else {
+      args.push_back(type != nullptr ? Convert(e_, spread[index], *type) : spread[index]);
+    }
+  }
+  return args;
+}
+
+Operands Translator::Builtin(NodeId id) {
+  Which builtin = body.BuiltinOf(tree[id].a);
+  Nodes nodes = tree.List(tree[id].b);
+  switch (builtin) {
+    case Which::kLen:
+    case Which::kCap: return {Length(nodes[0], builtin == Which::kCap)};
+    case Which::kMake: return {Make(id)};
+    case Which::kAppend: return {AppendCall(id)};
+    case Which::kAlignof:
+    case Which::kOffsetof:
+    case Which::kSizeof: return {Measure(id)};
+    case Which::kNew: {
+      const TypeInfo& type = ElemOf(e_, InfoOf(id));
+      Operand value = body.IsType(nodes[0]) ? Operand() : ValueAs(nodes[0], type);
+      e_.SetPos(tree.PosOf(id));
+      ValueId address = e_.New(type);
+      if (value.type != nullptr) e_.Set(address, value);
+      return {{&InfoOf(id), {address}}};
+    }
+    default: break;
+  }
+  Operands args = BuiltinArguments(id);
+  e_.SetPos(tree.PosOf(id));
+  switch (builtin) {
+    case Which::kComplex: return {{&InfoOf(id), {args[0][0], args[1][0]}}};
+    case Which::kImag: return {{&InfoOf(id), {args[0][1]}}};
+    case Which::kReal:
+    case Which::kSliceData:
+    case Which::kStringData: return {{&InfoOf(id), {args[0][0]}}};
+    case Which::kAdd: return {{&InfoOf(id), {e_.Element(args[0][0], ToWord(e_, args[1]), 1)}}};
+    case Which::kSlice:
+    case Which::kString: return {SliceFromPointer(e_, InfoOf(id), args[0][0], ToWord(e_, args[1]))};
+    case Which::kMax:
+    case Which::kMin:
+      for (const Operand& next : std::span(args).subspan(1)) args[0] = MinOrMax(e_, builtin == Which::kMin, args[0], next);
+      return {args[0]};
+    default: return InvokeBuiltin(e_, builtin, args);
+  }
+}
+
+Operand Translator::Length(NodeId operand, bool capacity) {
+  NodeId text = capacity ? NodeId::kNone : ConvertedOperand(operand, Kind::kString, Kind::kSlice);
+  if (text != NodeId::kNone) {
+    Operand string = Value(text);
+    bool of_runes = ElemOf(e_, InfoOf(operand)).size > 1;
+    return e_.Int(of_runes ? e_.Runtime("countrunes", {string[0], string[1]}, {e_.word()})[0] : string[1]);
+  }
+  const TypeInfo& type = InfoOf(operand);
+  if (type.kind == Kind::kArray || type.kind == Kind::kPointer) {
+    PlaceOf(operand);
+    return e_.Int(e_.Word((type.kind == Kind::kArray ? type : ElemOf(e_, type)).underlying->length));
+  }
+  Operand value = BorrowedValue(operand);
+  if (type.kind == Kind::kMap) return e_.Int(MapLength(e_, value));
+  if (type.kind == Kind::kChan) return e_.Int(e_.Runtime(capacity ? "chancap" : "chanlen", {value[0]}, {e_.word()})[0]);
+  return e_.Int(value[capacity ? 2 : 1]);
+}
+
+Operand Translator::Make(NodeId id) {
+  const TypeInfo& type = InfoOf(id);
+  Args sizes;
+  for (NodeId size : tree.List(tree[id].b).subspan(1)) sizes.push_back(ToWord(e_, Value(size)));
+  if (sizes.empty()) sizes.push_back(e_.Word(0));
+  e_.SetPos(tree.PosOf(id));
+  if (type.kind == Kind::kSlice) return MakeSlice(e_, type, sizes[0], sizes.back());
+  if (type.kind == Kind::kMap) return MakeMap(e_, type, sizes[0]);
+  return {&type, e_.Runtime("makechan", {e_.TypeAddr(type), sizes[0]}, {Ty::kPtr})};
+}
+
+Operand Translator::AppendCall(NodeId id) {
+  Nodes nodes = tree.List(tree[id].b);
+  if (tree[id].flag && CallsBuiltin(nodes[1], Which::kMake) && tree.List(tree[nodes[1]].b).size() == 2) {
+    Operand slice = ValueAs(nodes[0], InfoOf(id));
+    ValueId count = ToWord(e_, Value(tree.List(tree[nodes[1]].b)[1]));
+    e_.SetPos(tree.PosOf(id));
+    return AppendZeros(e_, slice, count);
+  }
+  Operands args = BuiltinArguments(id);
+  e_.SetPos(tree.PosOf(id));
+  if (tree[id].flag) return AppendAll(e_, args[0], args[1]);
+  // Storing one item must not change the next.
+  for (size_t index = 2; index < args.size(); ++index) args[index] = e_.Stabilize(args[index]);
+  return Append(e_, args[0], std::span(args).subspan(1));
+}
+
+// Sizes that depend on type parameters.
+Operand Translator::Measure(NodeId id) {
+  NodeId operand = tree.Unparen(tree.List(tree[id].b)[0]);
+  int64_t bytes = CallsBuiltin(id, Which::kSizeof) ? InfoOf(operand).size : InfoOf(operand).align;
+  if (CallsBuiltin(id, Which::kOffsetof)) {
+    const TypeInfo* type = &InfoOf(tree[operand].a);
+    if (type->kind == Kind::kPointer) type = &ElemOf(e_, *type);
+    bytes = 0;
+    for (uint32_t field : body.SelectionOf(operand)->member.path) {
+      bytes += context.info.OffsetOf(*type, field);
+      type = &e_.Info(type->underlying->fields[field].type);
+    }
+  }
+  return {&InfoOf(id), {e_.Word(bytes)}};
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,118 @@
+// Calls, conversions and method values.
+#include "frontend/ssagen/conversions.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+
+Operands Translator::Call(NodeId id) {
+  if (body.ModeOf(tree[id].a) == types::Mode::kBuiltin) return Builtin(id);
+  auto first = static_cast<ValueId>(e_.func().values.size());
+  PreparedCall call = Prepare(id);
+  Args kept = PointersInIntegers(id, call, first);
+  Operands results = Invoke(e_, call);
+  for (ValueId pointer : kept) e_.EmitWithMemory(Op::KeepAlive, Ty::kMem, {pointer});
+  return results;
+}
+
+// A system call's argument uintptr(unsafe.Pointer(p)) keeps p alive for the length of the call.
+Args Translator::PointersInIntegers(NodeId id, const PreparedCall& call, ValueId first) {
+  const types::Func* func = call.callee.declaration;
+  Args pointers;
+  if (func == nullptr) return pointers;
+  bool escapes = func->directives.uintptr_escapes;
+  if (func->has_body && !escapes && !func->directives.uintptr_keepalive) return pointers;
+  // The arguments may have gone into a slice by now, so look at all that they converted.
+  bool takes_integers = std::ranges::any_of(tree.List(tree[id].b), [&](NodeId arg) {
+    return !body.IsNil(arg) && InfoOf(arg).kind == Kind::kUintptr;
+  });
+  for (uint32_t next = Index(first); takes_integers && next < e_.func().values.size(); ++next) {
+    const ssa::Value& value = e_.func()[ValueId{next}];
+    if (value.op == Op::PtrToInt) pointers.push_back(value.args[0]);
+  }
+  if (escapes) {
+    for (ValueId pointer : pointers) e_.Escape(pointer, 0);
+  }
+  return pointers;
+}
+
+Operand Translator::Conversion(NodeId id) {
+  NodeId operand = tree.List(tree[id].b)[0];
+  const TypeInfo& type = InfoOf(id);
+  if (body.IsNil(operand)) return e_.Zero(type);
+  // With a type parameter as its target, the conversion of a constant is exact although it is no constant.
+  const types::Constant* constant = body.ValueOf(operand);
+  if (constant != nullptr && type.kind <= Kind::kComplex128 && (type.kind >= Kind::kFloat32 || constant->ToInt().is_known()) &&
+      constant->is_numeric() && InfoOf(operand).kind != Kind::kUnsafePointer) {
+    return e_.Constant(type, *constant);
+  }
+  auto first = static_cast<ValueId>(e_.func().values.size());
+  Operand value = Value(operand);
+  e_.SetPos(tree.PosOf(id));
+  if (type.kind == Kind::kUnsafePointer && value.type->kind == Kind::kUintptr) {
+    return {&type, {IntegerToPointer(e_, value[0], first)}};
+  }
+  return Convert(e_, value, type);
+}
+
+PreparedCall Translator::Prepare(NodeId id) {
+  NodeId function = tree.Unparen(tree[id].a);
+  PreparedCall call;
+  if (body.ModeOf(function) == types::Mode::kBuiltin) {
+    call = {{Callee::Form::kBuiltin}, BuiltinArguments(id)};
+    call.callee.builtin = body.BuiltinOf(function);
+    e_.SetPos(tree.PosOf(id));
+    return call;
+  }
+  const Type* signature = InfoOf(function).underlying;
+  // With f(g()), where g has several results, g too comes before any variable is read.
+  Nodes args = tree.List(tree[id].b);
+  Operands spread;
+  if (args.size() == 1 && body.TypeOf(args[0])->kind == Kind::kTuple) spread = Values(args[0]);
+  if (Selects(function, types::Selection::Kind::kMethodValue)) {
+    Place receiver = PlaceOf(tree[function].a);
+    e_.SetPos(tree.PosOf(function));
+    call = PrepareMethod(e_, receiver, MemberOf(function));
+  } else if (Name symbol = PlainFunctionOf(function); !symbol.empty()) {
+    call.callee = {Callee::Form::kStatic, symbol, FuncOf(function), signature->results};
+  } else {
+    call = {{Callee::Form::kClosure, {}, nullptr, signature->results}, {Value(function)}};
+  }
+  AddArguments(id, signature, spread, call.args);
+  e_.SetPos(tree.PosOf(id));
+  return call;
+}
+
+void Translator::AddArguments(NodeId call, const Type* signature, const Operands& spread, Operands& args) {
+  Nodes nodes = tree.List(tree[call].b);
+  size_t count = spread.empty() ? nodes.size() : spread.size();
+  auto argument = [&](size_t index, const TypeInfo& type) {
+    return spread.empty() ? ValueAs(nodes[index], type) : Convert(e_, spread[index], type);
+  };
+  bool packs = signature->variadic && !tree[call].flag;
+  size_t fixed = signature->params.size() - (packs ? 1 : 0);
+  args.reserve(args.size() + signature->params.size());
+  for (size_t index = 0; index < fixed; ++index) args.push_back(argument(index, e_.Info(signature->params[index])));
+  if (!packs) return;
+  const TypeInfo& slice = e_.Info(signature->params.back());
+  if (count == fixed) return args.push_back(e_.Zero(slice));
+  const TypeInfo& elem = ElemOf(e_, slice);
+  auto length = static_cast<int64_t>(count - fixed);
+  ValueId array = e_.New(e_.Info(types::ArrayOf(elem.type, length)));
+  for (int64_t index = 0; index < length; ++index) {
+    Operand value = argument(fixed + index, elem);
+    e_.Set(e_.Offset(array, index * elem.size), value);
+  }
+  args.push_back({&slice, {array, e_.Word(length), e_.Word(length)}});
+}
+
+Operand Translator::MethodValue(NodeId id) {
+  Place receiver = PlaceOf(tree[id].a);
+  e_.SetPos(tree.PosOf(id));
+  types::Member method = MemberOf(id);
+  PreparedCall call = PrepareMethod(e_, receiver, method);
+  FuncName name = NameOfMethod(call.args[0].type->type, method.name, method.package) + "-fm";
+  return {&InfoOf(id), {Bind(e_, call, method.type, name, Pos::kNone)}};
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,211 @@
+#include "frontend/ssagen/context.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "frontend/ssagen/captures.h"
+#include "frontend/ssagen/initializers.h"
+#include "frontend/ssagen/intrinsics.h"
+#include "frontend/ssagen/translator.h"
+#include "support/check.h"
+#include "support/permanent.h"
+
+namespace goral::ssagen {
+namespace {
+
+bool HasDefinition(const types::Object& object) {
+  const types::Func* func = object.AsFunc();
+  return func != nullptr ? func->has_body || FindIntrinsic(*func) != nullptr : object.AsVar()->initializer != nullptr;
+}
+
+Name OwnName(const types::Object& object) {
+  if (!object.linkname.empty()) return object.linkname;
+  const types::Func* func = object.AsFunc();
+  if (func == nullptr) return Name(QualifiedName(object));
+  const std::vector<types::Func*>& inits = func->package->init_functions;
+  if (auto init = std::ranges::find(inits, func); init != inits.end()) {
+    return Name(fmt::format("{}.{}", QualifiedName(object), init - inits.begin()));
+  }
+  return Name(NameOfFunc(*func, {}).symbol);
+}
+
+}  // namespace
+
+Name ReflectedMethodsKey() { return Name("method:*"); }
+
+Name MethodKey(Name name, const types::Package* package, const Type* signature) {
+  return Name(fmt::format("method:{}.{} {}", package != nullptr ? package->path.text() : "", name.text(),
+                          LinkString(signature)));
+}
+
+Context::Context(types::Program& program, const ssa::Target& target, Options options)
+    : program(program), target(target), options(std::move(options)), info(program.sizes()) {
+  for (const types::Package* package : program.Packages()) {
+    by_prefix_[Name(SymbolPrefix(*package))] = package;
+    for (const types::Object* object : package->linknamed) {
+      if (!object->linkname.empty() && HasDefinition(*object)) pushed_[object->linkname] = object;
+    }
+  }
+}
+
+Context::~Context() = default;
+
+Name Context::Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe) {
+  Shard& shard = ShardOf(name);
+  std::lock_guard lock(shard.mutex);
+  if (!shard.entries.contains(name)) shard.entries.emplace(name, Entry{recipe(), is_function});
+  return name;
+}
+
+const Context::Entry* Context::Find(Name name) {
+  Shard& shard = ShardOf(name);
+  std::lock_guard lock(shard.mutex);
+  auto found = shard.entries.find(name);
+  return found == shard.entries.end() ? nullptr : &found->second;
+}
+
+bool Context::IsFunction(Name symbol) {
+  const Entry* entry = Find(symbol);
+  return entry != nullptr && entry->is_function;
+}
+
+Definition Context::Define(Name symbol) {
+  Activity activity("translation of", symbol.text());
+  Definition definition;
+  if (const Entry* entry = Find(symbol)) {
+    definition = entry->recipe();
+  } else if (ssa::Layout layout; ssa::ParseLayoutSymbol(symbol, layout)) {
+    definition = DefineLayout(*this, layout);
+  }
+  if (definition.data) definition.data->name = symbol;
+  if (definition.func) {
+    definition.func->name = symbol;
+    if (definition.func->display_name.empty()) definition.func->display_name = symbol;
+  }
+  return definition;
+}
+
+std::unique_ptr<ssa::Symbol> Context::NewData(int64_t size, int64_t align) const {
+  auto data = std::make_unique<ssa::Symbol>();
+  data->size = size;
+  data->align = static_cast<uint32_t>(align);
+  return data;
+}
+
+// Finds what is declared as PATH.NAME, PATH.TYPE.NAME or PATH.(*TYPE).NAME.
+const types::Object* Context::FindObject(Name symbol) const {
+  std::string_view text = symbol.text();
+  size_t dot = text.find('.', text.rfind('/') + 1);
+  auto package = by_prefix_.find(Name(text.substr(0, dot)));
+  if (dot == std::string_view::npos || package == by_prefix_.end()) return nullptr;
+  text.remove_prefix(dot + 1);
+  dot = text.find('.');
+  std::string_view first = text.substr(0, dot);
+  if (first.starts_with("(*")) first = first.substr(2, first.size() - 3);
+  const types::Object* object = package->second->Lookup(Name(first));
+  if (object == nullptr) return nullptr;
+  if (dot == std::string_view::npos) return object->AsFunc() || object->AsVar() ? object : nullptr;
+  if (const types::TypeName* type = object->AsTypeName()) {
+    for (const types::Func* method : type->methods) {
+      if (OwnName(*method) == symbol) return method;
+    }
+  }
+  return nullptr;
+}
+
+// Follows linknames to the declaration that has the body or the initializer, or to the last there is.
+const types::Object& Context::Definer(const types::Object& object) const {
+  constexpr int kMaxLinks = 8;
+  const types::Object* at = &object;
+  for (int links = 0; links < kMaxLinks && !HasDefinition(*at); ++links) {
+    Name name = OwnName(*at);
+    auto pushed = pushed_.find(name);
+    const types::Object* next = pushed != pushed_.end() ? pushed->second : FindObject(name);
+    if (next == nullptr || next == at || next->kind != at->kind) break;
+    at = next;
+  }
+  return *at;
+}
+
+Name Context::SymbolOf(const types::Object& object) {
+  // The cache holds only the name, since each context must declare the symbol for itself.
+  auto cached = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(object.user_data.load()));
+  if (cached != 0 && Find(Name::FromId(cached)) != nullptr) return Name::FromId(cached);
+  const types::Object* definer = &Definer(object);
+  Name name = OwnName(*definer);
+  Declare(name, definer->AsFunc() != nullptr, [&]() -> Recipe {
+    if (definer->AsVar()) return [this, definer] { return DefineVariable(*this, *definer->AsVar()); };
+    return [this, definer, name] {
+      return TranslateFunction(*this, *definer->AsFunc(), {}, {std::string(name.text()), std::string(name.text())});
+    };
+  });
+  object.user_data = reinterpret_cast<void*>(uintptr_t{name.id()});  // NOLINT(performance-no-int-to-ptr)
+  return name;
+}
+
+Name Context::Resolve(Name name) {
+  Shard& shard = ShardOf(name);
+  {
+    std::lock_guard lock(shard.mutex);
+    if (auto known = shard.resolved.find(name); known != shard.resolved.end()) return known->second;
+  }
+  auto pushed = pushed_.find(name);
+  const types::Object* object = pushed != pushed_.end() ? pushed->second : FindObject(name);
+  Name symbol = object != nullptr ? SymbolOf(*object) : name;
+  std::lock_guard lock(shard.mutex);
+  return shard.resolved[name] = symbol;
+}
+
+Name Context::RuntimeSymbol(std::string_view name) { return Resolve(Name(std::string("runtime.").append(name))); }
+
+const TypeInfo& Context::KnownType(std::string_view package, std::string_view name) const {
+  const types::Package* home = program.FindPackage(Name(package));
+  const types::Object* object = home != nullptr ? home->Lookup(Name(name)) : nullptr;
+  if (object == nullptr) InternalError(fmt::format("the type {}.{} is missing", package, name));
+  return info(object->type);
+}
+
+Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
+  if (type_args.empty()) return SymbolOf(func);
+  FuncName name = NameOfFunc(func, type_args);
+  return DeclareFunction(name.symbol, [&]() -> Recipe {
+    return [this, &func, name, args = CopyPermanent(type_args)] { return TranslateFunction(*this, func, args, name); };
+  });
+}
+
+Name Context::VarSymbol(const types::Var& var) { return SymbolOf(var); }
+
+Name Context::FuncValueSymbol(Name function) {
+  return DeclareData(std::string(function.text()).append(ssa::kFuncValueSuffix), [&]() -> Recipe {
+    return [this, function] {
+      auto data = NewData(0, target.word_size);
+      data->PutAddress(target, 0, function);
+      return Definition{nullptr, std::move(data)};
+    };
+  });
+}
+
+Name Context::BytesSymbol(std::string_view bytes) {
+  Name name(std::string(kBytesPrefix).append(bytes));
+  return Declare(name, false, [&]() -> Recipe {
+    return [this, name] {
+      auto data = NewData(0, 1);
+      data->bytes = name.text().substr(kBytesPrefix.size());
+      data->size = data->bytes.size();
+      return Definition{nullptr, std::move(data)};
+    };
+  });
+}
+
+const Captures& Context::CapturesOf(const types::Body& body) {
+  {
+    std::lock_guard lock(captures_mutex_);
+    if (auto known = captures_.find(&body); known != captures_.end()) return *known->second;
+  }
+  auto captures = std::make_unique<Captures>(body);
+  std::lock_guard lock(captures_mutex_);
+  return *captures_.try_emplace(&body, std::move(captures)).first->second;
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,120 @@
+// The symbols of a program. Asking for one gives its name and records how to make it; nothing is made until
+// the build finds it live and calls Define.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <unordered_map>
+
+#include "frontend/ssagen/names.h"
+#include "frontend/ssagen/type_info.h"
+#include "frontend/types/program.h"
+#include "middle/ssa/symbol.h"
+#include "middle/ssa/target.h"
+#include "support/function_ref.h"
+
+namespace goral::ssagen {
+
+class Captures;
+
+// Code or data. Neither is set for a symbol that nothing defines, or whose source has errors.
+struct Definition {
+  std::unique_ptr<ssa::Func> func;
+  std::unique_ptr<ssa::Symbol> data;
+};
+using Recipe = std::function<Definition()>;
+
+struct Options {
+  bool columns = false;  // Keep exact columns, for the optimizer's notes.
+  std::function<bool(const types::Package&)> checks_bounds;
+  std::map<std::string, std::string, std::less<>> strings;  // -ldflags=-X: values of string variables, by symbol.
+};
+
+// Starts the name of a symbol of constant bytes. The bytes follow, so equal strings share a symbol.
+inline constexpr std::string_view kBytesPrefix = "string:";
+
+// The key that is live when the program may call methods that reflect finds by name or number.
+Name ReflectedMethodsKey();
+// The key that is live when the program calls this method through some interface.
+Name MethodKey(Name name, const types::Package* package, const Type* signature);
+
+// Any thread may call any member.
+class Context {
+ public:
+  Context(types::Program& program, const ssa::Target& target, Options options);
+  ~Context();
+
+  types::Program& program;
+  const ssa::Target& target;
+  const Options options;
+  const TypeInfos info;
+
+  Definition Define(Name symbol);
+  // Whether Define would give code.
+  bool IsFunction(Name symbol);
+  Name DeclareFunction(std::string_view name, FunctionRef<Recipe()> recipe) { return Declare(Name(name), true, recipe); }
+  Name DeclareData(std::string_view name, FunctionRef<Recipe()> recipe) { return Declare(Name(name), false, recipe); }
+  std::unique_ptr<ssa::Symbol> NewData(int64_t size, int64_t align) const;
+
+  // The symbol that a name in a //go:linkname, or one that the compiler knows, stands for.
+  Name Resolve(Name name);
+  Name RuntimeSymbol(std::string_view name);
+  const TypeInfo& KnownType(std::string_view package, std::string_view name) const;
+
+  Name FuncSymbol(const types::Func& func, TypeList type_args = {});
+  Name VarSymbol(const types::Var& var);
+  // A func value for a function that captures nothing.
+  Name FuncValueSymbol(Name function);
+  Name BytesSymbol(std::string_view bytes);
+
+  // calls.cpp. The function that takes exactly this receiver, which has the method in its method set.
+  Name MethodSymbol(const Type* receiver, const types::Member& method);
+  // The function that takes the data word of an interface that holds this type.
+  Name InterfaceMethodSymbol(const Type* receiver, const types::Member& method);
+
+  // descriptors.cpp
+  Name TypeSymbol(const Type* type);
+  Name ItabSymbol(const Type* type, const Type* interface);
+  Name LayoutSymbol(const TypeInfo& type) const { return ssa::LayoutSymbol(info.LayoutOf(type)); }
+
+  // equality.cpp. A func(p, q unsafe.Pointer) bool, and a func(p unsafe.Pointer, seed uintptr) uintptr.
+  Name EqualSymbol(const TypeInfo& type);
+  Name HashSymbol(const TypeInfo& type);
+
+  const Captures& CapturesOf(const types::Body& body);
+
+ private:
+  struct Entry {
+    Recipe recipe;
+    bool is_function;
+  };
+  struct alignas(64) Shard {
+    std::mutex mutex;
+    std::unordered_map<Name, Entry> entries;
+    std::unordered_map<Name, Name> resolved;
+  };
+
+  Shard& ShardOf(Name name) { return shards_[name.id() % shards_.size()]; }
+  Name Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe);
+  const Entry* Find(Name name);
+  const types::Object* FindObject(Name symbol) const;
+  const types::Object& Definer(const types::Object& object) const;
+  Name SymbolOf(const types::Object& object);
+
+  std::array<Shard, 32> shards_;
+  std::unordered_map<Name, const types::Object*> pushed_;  // By the name that //go:linkname gives them.
+  std::unordered_map<Name, const types::Package*> by_prefix_;
+  std::mutex captures_mutex_;
+  std::unordered_map<const types::Body*, std::unique_ptr<Captures>> captures_;
+};
+
+// descriptors.cpp
+uint32_t TypeHash(const Type* type);
+Definition DefineLayout(Context& context, const ssa::Layout& layout);
+// Keys and elements above this size are stored in maps by pointer.
+inline constexpr int64_t kMaxInlineMapItem = 128;
+
+}  // namespace goral::ssagen

@@ -1,0 +1,147 @@
+// Writes one function in terms of Go values: how they are held, read, written, received and returned.
+#pragma once
+
+#include "frontend/ssagen/context.h"
+#include "middle/ssa/builder.h"
+
+namespace goral::ssagen {
+
+using ssa::Args;
+using ssa::BlockId;
+using ssa::Op;
+using ssa::Ty;
+using ssa::ValueId;
+
+// What may become of the bytes of a value in memory.
+enum class Hold : uint8_t {
+  kVolatile,  // Any store or call may change them.
+  kStable,    // Nothing changes them.
+  kOwned,     // They are a temporary that nothing else knows of.
+};
+
+// A Go value: its leaves or, if its type is in_memory, its address.
+struct Operand {
+  const TypeInfo* type = nullptr;
+  Args parts;
+  Hold hold = Hold::kStable;
+
+  ValueId operator[](size_t index) const { return parts[index]; }
+};
+using Operands = std::vector<Operand>;
+
+// Where a Go value is, before it is read.
+struct Place {
+  enum class Form : uint8_t { kLeaves, kVariables, kMemory };
+
+  static Place At(const TypeInfo& type, ValueId address, Hold hold = Hold::kVolatile) {
+    return {Form::kMemory, &type, {address}, hold};
+  }
+  static Place Of(const Operand& value) {
+    return {value.type->in_memory ? Form::kMemory : Form::kLeaves, value.type, value.parts, value.hold};
+  }
+  ValueId address() const { return parts[0]; }
+
+  Form form = Form::kLeaves;
+  const TypeInfo* type = nullptr;
+  Args parts;
+  Hold hold = Hold::kVolatile;
+  ssa::VariableId first{};  // kVariables: one for each leaf, numbered in a row.
+};
+
+using TypeInfoList = SmallVector<const TypeInfo*, 8>;
+
+// The layout of several values in a row, as in a closure.
+struct RecordLayout {
+  ssa::LayoutId layout;
+  std::vector<int64_t> offsets;
+};
+
+// How a call to the runtime treats its pointer arguments.
+enum class Pointers : uint8_t { kAnalyzed, kBorrowed };
+
+class Emitter : public ssa::Builder {
+ public:
+  // Without a position the function is a wrapper.
+  Emitter(Context& context, const FuncName& name, Pos pos = Pos::kNone);
+
+  // Receives the parameters. If `recovery` is given, it is set to the block where a recovered panic lands.
+  Operands Begin(std::span<const TypeInfo* const> params, std::span<const TypeInfo* const> results,
+                 BlockId* recovery = nullptr);
+  ValueId ClosureArg();
+  void SetClosureResult(ValueId closure);
+  void Return(std::span<const Operand> results);
+  Definition Done();
+
+  void SetPos(Pos pos);
+  const TypeInfo& Info(const Type* type) const { return context.info(type); }
+  const TypeInfo& Info(Kind basic) const { return context.info(basic); }
+  TypeInfoList Infos(TypeList types) const;
+  ssa::LayoutId LayoutOf(const TypeInfo& type) const { return context.info.LayoutOf(type); }
+  RecordLayout LayOut(std::span<const TypeInfo* const> fields) const;
+  ValueId TypeAddr(const TypeInfo& type) { return Addr(context.TypeSymbol(type.type)); }
+  ValueId RuntimeAddr(std::string_view name) { return Addr(context.RuntimeSymbol(name)); }
+  std::optional<int64_t> KnownInteger(ValueId value) const;
+
+  Operand Zero(const TypeInfo& type);
+  Operand Constant(const TypeInfo& type, const types::Constant& value);
+  Operand String(std::string_view text);
+  Operand Int(ValueId value) const { return {&Info(Kind::kInt), {value}}; }
+  Operand Boolean(ValueId value) const { return {&Info(Kind::kBool), {value}}; }
+
+  // Storage whose contents are undefined, and whose address must not outlive the statement's block.
+  ValueId Temporary(ssa::LayoutId layout);
+  ValueId Temporary(const TypeInfo& type) { return Temporary(LayoutOf(type)); }
+  ValueId PinnedSlot(const TypeInfo& type);
+  // Zeroed storage that lasts as long as it is needed.
+  ValueId New(ssa::LayoutId layout, int flags = 0);
+  ValueId New(const TypeInfo& type, int flags = 0) { return New(LayoutOf(type), flags); }
+  // An assignable place without an address, not yet written.
+  Place NewStorage(const TypeInfo& type);
+
+  Operand Get(const Place& place);
+  Operand Get(const TypeInfo& type, ValueId address) { return Get(Place::At(type, address)); }
+  void Set(const Place& place, const Operand& value);
+  void Set(ValueId address, const Operand& value) { Set(Place::At(*value.type, address), value); }
+  void Clear(const Place& place);
+  Operand Stabilize(const Operand& value);
+  // The address of the value or of a copy, to be read at once.
+  ValueId AddressOf(const Operand& value);
+  Place Deref(const Operand& pointer);
+  Place Field(const Place& structure, size_t field);
+  // The index must be in range.
+  Place ArrayElement(const Place& array, ValueId index);
+
+  // Tells escape analysis that what the pointer reaches in this many steps goes to the heap.
+  void Escape(ValueId pointer, int derefs);
+  void Escape(const Operand& value);
+
+  // A call in Go's convention. The callee is `symbol` or, if that is only a key or empty, `code`.
+  Operands Call(Name symbol, ValueId code, std::span<const Operand> args, TypeList results,
+                ValueId closure = ValueId::kNone, Pointers pointers = Pointers::kAnalyzed);
+  // A call whose parameters and results are scalars.
+  Args CallScalars(Name symbol, std::span<const ValueId> args, std::span<const Ty> results, Pointers pointers);
+  Args Runtime(std::string_view name, List args, std::initializer_list<Ty> results = {},
+               Pointers pointers = Pointers::kBorrowed);
+  // Calls a helper of the runtime that never returns.
+  void Panic(std::string_view name, List args = {});
+  void Check(ValueId ok, std::string_view panic);
+  // Emits a call or system call, and gives one value for each result that is not a block.
+  Args EmitCall(Op op, Name symbol, ssa::Signature signature, Args args);
+  ssa::Signature ScalarSignature(std::span<const ValueId> args, std::span<const Ty> results) const;
+
+  Context& context;
+  bool checks_bounds = true;
+
+ private:
+  Emitter(Context& context, std::unique_ptr<ssa::Func> func);
+  void Flatten(const Operand& value, bool as_block, Args& parts);
+  Operand Assemble(const TypeInfo& type, std::span<const ValueId> leaves);
+
+  std::unique_ptr<ssa::Func> owned_;
+  Pos pos_ = Pos::kNone;
+  ValueId closure_arg_ = ValueId::kNone;
+  std::optional<ssa::VariableId> closure_result_;
+  std::vector<ssa::SlotId> result_slots_;
+};
+
+}  // namespace goral::ssagen

@@ -1,0 +1,225 @@
+// Expressions, and the order in which their parts are evaluated.
+#include "frontend/ssagen/arithmetic.h"
+#include "frontend/ssagen/conversions.h"
+#include "frontend/ssagen/equality.h"
+#include "frontend/ssagen/interfaces.h"
+#include "frontend/ssagen/maps.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+bool IsLogical(const syntax::Node& node) {
+  return node.kind == Syntax::kBinary && (node.op == Token::kAndAnd || node.op == Token::kOrOr);
+}
+
+}  // namespace
+
+bool Translator::IsOrdered(NodeId id) const {
+  const syntax::Node& node = tree[id];
+  switch (node.kind) {
+    case Syntax::kCall: return !body.IsType(node.a);
+    case Syntax::kUnary: return node.op == Token::kReceive || (node.op == Token::kAddress && IsLargeLiteral(tree.Unparen(node.a)));
+    case Syntax::kSlice:
+    case Syntax::kTypeAssert: return true;
+    default: return IsLogical(node) || IsLargeLiteral(id);
+  }
+}
+
+void Translator::Hoist(NodeId id) {
+  Syntax kind = tree.KindOf(id);
+  if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) || body.ValueOf(id) != nullptr) return;
+  if (!IsOrdered(id)) return HoistParts(id);
+  // A call with several results stands alone among its kind, so it can wait for Values.
+  if (body.TypeOf(id)->kind == Kind::kTuple) return;
+  Operand value = e_.Stabilize(Evaluate(id));
+  hoisted_[id] = std::move(value);
+}
+
+void Translator::HoistParts(NodeId id) {
+  const syntax::Node& node = tree[id];
+  // These order their parts for themselves.
+  if (IsLogical(node) || IsLargeLiteral(id)) return;
+  if (node.kind == Syntax::kUnary && node.op == Token::kAddress) return HoistParts(tree.Unparen(node.a));
+  if (CallsBuiltin(id, types::Builtin::kAppend) && node.flag && CallsBuiltin(tree.List(node.b).back(), types::Builtin::kMake)) {
+    Hoist(tree.List(node.b)[0]);
+    return HoistParts(tree.List(node.b)[1]);
+  }
+  if (CallsBuiltin(id, types::Builtin::kSizeof) || CallsBuiltin(id, types::Builtin::kAlignof) || CallsBuiltin(id, types::Builtin::kOffsetof)) return;
+  tree.ForEachChild(id, [&](NodeId child) { Hoist(child); });
+}
+
+// Both steps, for an expression that stands alone.
+Operand Translator::Evaluate(NodeId id) {
+  id = tree.Unparen(id);
+  if (tree.KindOf(id) != Syntax::kFuncLit && body.ValueOf(id) == nullptr) HoistParts(id);
+  return Value(id);
+}
+
+Operand Translator::Evaluate(NodeId id, const TypeInfo& type) {
+  return body.IsNil(id) ? e_.Zero(type) : Convert(e_, Evaluate(id), type);
+}
+
+// Both steps, for a call with any number of results, or an expression with a second, boolean value.
+Operands Translator::Values(NodeId id) {
+  id = tree.Unparen(id);
+  HoistParts(id);
+  const syntax::Node& node = tree[id];
+  if (node.kind == Syntax::kCall) return Call(id);
+  Operand operand = Value(node.a);
+  if (node.kind == Syntax::kIndex) {
+    Operand key = LookupKey(tree.List(node.b)[0], *operand.type);
+    e_.SetPos(node.pos);
+    ValueId found = ValueId::kNone;
+    Operand element = e_.Get(MapLookup(e_, operand, key, &found));
+    return {element, e_.Boolean(found)};
+  }
+  e_.SetPos(node.pos);
+  return node.kind == Syntax::kUnary ? Receive(operand) : TryAssert(e_, operand, InfoOf(node.b));
+}
+
+Operand Translator::Value(NodeId id) {
+  if (const types::Constant* constant = body.ValueOf(id)) return e_.Constant(InfoOf(id), *constant);
+  if (auto known = hoisted_.find(id); known != hoisted_.end()) return known->second;
+  return Compute(id);
+}
+
+Operand Translator::ValueAs(NodeId id, const TypeInfo& type) {
+  return body.IsNil(id) ? e_.Zero(type) : Convert(e_, Value(id), type);
+}
+
+// For a value that is used at once and not kept: string(bytes) then needs no copy.
+Operand Translator::BorrowedValue(NodeId id) {
+  NodeId bytes = ConvertedOperand(id, Kind::kSlice, Kind::kString);
+  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || hoisted_.contains(id)) return Value(id);
+  Operand slice = Value(bytes);
+  return {&InfoOf(id), {slice[0], slice[1]}};
+}
+
+Operand Translator::Compute(NodeId id) {
+  const syntax::Node& node = tree[id];
+  if (body.IsNil(id)) return e_.Zero(InfoOf(id));
+  if (Name function = PlainFunctionOf(id); !function.empty()) return {&InfoOf(id), {MakeClosure(e_, function, {})}};
+  switch (node.kind) {
+    case Syntax::kParen: return Value(node.a);
+    case Syntax::kCompositeLit: return InfoOf(id).kind == Kind::kPointer ? NewLiteral(id, InfoOf(id)) : Literal(id, InfoOf(id));
+    case Syntax::kFuncLit: e_.SetPos(node.pos); return NewClosure(id, InfoOf(id));
+    case Syntax::kSlice: return Slice(id);
+    case Syntax::kCall: return body.IsType(node.a) ? Conversion(id) : Call(id)[0];
+    case Syntax::kUnary: return Unary(id);
+    case Syntax::kBinary: return Binary(id);
+    case Syntax::kTypeAssert: {
+      Operand interface = Value(node.a);
+      e_.SetPos(node.pos);
+      return AssertOrPanic(e_, interface, InfoOf(node.b));
+    }
+    default: return Selects(id, types::Selection::Kind::kMethodValue) ? MethodValue(id) : e_.Get(PlaceOf(id));
+  }
+}
+
+Operand Translator::Unary(NodeId id) {
+  const syntax::Node& node = tree[id];
+  if (node.op == Token::kDeref) return e_.Get(PlaceOf(id));
+  if (node.op == Token::kAddress) {
+    NodeId operand = tree.Unparen(node.a);
+    if (tree.KindOf(operand) == Syntax::kCompositeLit) return NewLiteral(operand, InfoOf(id));
+    return {&InfoOf(id), {PlaceOf(operand).address()}};
+  }
+  Operand operand = Value(node.a);
+  e_.SetPos(node.pos);
+  if (node.op == Token::kReceive) return Receive(operand)[0];
+  return {&InfoOf(id), ApplyUnary(e_, node.op, operand).parts};
+}
+
+Operands Translator::Receive(const Operand& channel) {
+  const TypeInfo& elem = ElemOf(e_, *channel.type);
+  Place value = Place::At(elem, e_.Temporary(elem), Hold::kOwned);
+  e_.Clear(value);
+  ValueId ok = e_.Runtime("chanrecv2", {channel[0], value.address()}, {Ty::kI8})[0];
+  return {e_.Get(value), e_.Boolean(ok)};
+}
+
+Operand Translator::Binary(NodeId id) {
+  const syntax::Node& node = tree[id];
+  const TypeInfo& type = InfoOf(id);
+  if (syntax::IsComparison(node.op)) return {&type, {Comparison(id)}};
+  if (IsLogical(node)) {
+    auto right = [&] { return Evaluate(node.b).parts; };
+    auto decided = [&] { return Args{e_.Bool(node.op == Token::kOrOr)}; };
+    ValueId left = Evaluate(node.a)[0];
+    return {&type, node.op == Token::kAndAnd ? e_.Choose(left, 0, right, decided) : e_.Choose(left, 0, decided, right)};
+  }
+  if (type.kind == Kind::kString) {
+    // With a piece that is never empty, the result is never one of the other pieces.
+    auto has_text = [&](NodeId piece) { return body.ValueOf(piece) != nullptr && body.ValueOf(piece)->StringLength() > 0; };
+    Operands pieces;
+    CollectPieces(id, pieces, has_text(node.a) || has_text(node.b));
+    e_.SetPos(node.pos);
+    return {&type, Concatenate(e_, pieces).parts};
+  }
+  Operand left = Value(node.a);
+  const types::Constant* count = syntax::IsShift(node.op) ? body.ValueOf(node.b) : nullptr;
+  Operand right = count != nullptr ? ShiftCount(e_, *count) : Value(node.b);
+  e_.SetPos(node.pos);
+  return {&type, ApplyBinary(e_, node.op, left, right).parts};
+}
+
+void Translator::CollectPieces(NodeId id, Operands& pieces, bool borrow) {
+  id = tree.Unparen(id);
+  if (tree.KindOf(id) != Syntax::kBinary || body.ValueOf(id) != nullptr) {
+    return pieces.push_back(borrow ? BorrowedValue(id) : Value(id));
+  }
+  CollectPieces(tree[id].a, pieces, borrow);
+  CollectPieces(tree[id].b, pieces, borrow);
+}
+
+ValueId Translator::Comparison(NodeId id) {
+  const syntax::Node& node = tree[id];
+  if (body.IsNil(node.a) || body.IsNil(node.b)) {
+    ValueId pointer = Value(body.IsNil(node.a) ? node.b : node.a)[0];
+    e_.SetPos(node.pos);
+    return node.op == Token::kNe ? e_.NotNil(pointer) : e_.Equal(pointer, e_.Nil());
+  }
+  Operand left = BorrowedValue(node.a);
+  Operand right = BorrowedValue(node.b);
+  e_.SetPos(node.pos);
+  switch (node.op) {
+    case Token::kEq: return AreEqual(e_, left, right);
+    case Token::kNe: return e_.Not(AreEqual(e_, left, right));
+    case Token::kLt:
+    case Token::kLe: return Precedes(e_, left, right, node.op == Token::kLe);
+    default: return Precedes(e_, right, left, node.op == Token::kGe);
+  }
+}
+
+void Translator::BranchOn(NodeId id, BlockId if_true, BlockId if_false) {
+  id = tree.Unparen(id);
+  const syntax::Node& node = tree[id];
+  bool is_constant = body.ValueOf(id) != nullptr;
+  if (!is_constant && node.kind == Syntax::kUnary && node.op == Token::kNot) return BranchOn(node.a, if_false, if_true);
+  if (is_constant || !IsLogical(node)) return e_.Branch(Evaluate(id)[0], if_true, if_false);
+  BlockId undecided = e_.NewBlock();
+  BranchOn(node.a, node.op == Token::kAndAnd ? undecided : if_true, node.op == Token::kAndAnd ? if_false : undecided);
+  e_.Start(undecided);
+  if (!e_.IsUnreachable()) BranchOn(node.b, if_true, if_false);
+}
+
+Operand Translator::Slice(NodeId id) {
+  auto [operand, low, high, max] = tree.Operands<4>(id);
+  const TypeInfo& type = InfoOf(operand);
+  Operand whole = type.kind == Kind::kArray ? Operand{&type, {PlaceOf(operand).address()}} : Value(operand);
+  auto bound = [&](NodeId node) { return node == NodeId::kNone ? Operand() : Value(node); };
+  const Operand bounds[] = {bound(low), bound(high), bound(max)};
+  e_.SetPos(tree.PosOf(id));
+  Sliceable from{whole[0], whole.parts.back(), whole.parts.back(), type.kind == Kind::kSlice};
+  if (type.kind == Kind::kSlice) {
+    from.length = whole[1];
+  } else if (type.kind != Kind::kString) {
+    const TypeInfo& array = type.kind == Kind::kArray ? type : *e_.Deref(whole).type;
+    from.length = from.capacity = e_.Word(array.underlying->length);
+  }
+  return Reslice(e_, from, InfoOf(id), bounds[0], bounds[1], bounds[2]);
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,247 @@
+// A function's entry and exit, its variables and closures, and its deferred calls.
+#include "frontend/ssagen/conversions.h"
+#include "frontend/ssagen/intrinsics.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+Pos StartOf(const Instance& instance, NodeId function) {
+  if (function != NodeId::kNone) return instance.tree.PosOf(function);
+  return instance.body.func != nullptr ? instance.body.func->pos : instance.body.initializer->variables[0]->pos;
+}
+
+void ApplyDirectives(const types::FuncDirectives& directives, ssa::FuncFlags& flags) {
+  bool has_own_frame = directives.top_frame || directives.platform_abi;
+  flags.topframe = has_own_frame;
+  flags.nosplit = directives.nosplit || has_own_frame;
+  flags.noinline = directives.noinline || has_own_frame || directives.uintptr_keepalive || directives.uintptr_escapes;
+}
+
+// The body of an intrinsic that is used as a value.
+Definition DefineIntrinsic(Context& context, const types::Func& func, const FuncName& name) {
+  Emitter e(context, name, func.pos);
+  e.func().flags.nosplit = true;
+  Operands params = e.Begin(e.Infos(func.type->params), e.Infos(func.type->results));
+  e.Return(Expand(e, FindIntrinsic(func), func, params, func.type->results));
+  return e.Done();
+}
+
+}  // namespace
+
+Definition TranslateFunction(Context& context, const types::Func& func, TypeList type_args, const FuncName& name) {
+  if (func.type_params.empty() && FindIntrinsic(func) != nullptr) return DefineIntrinsic(context, func, name);
+  const types::Body* body = context.program.CheckedBody(func);
+  return body != nullptr ? Translator(Instance(context, *body, type_args, name), NodeId::kNone).Translate() : Definition();
+}
+
+Translator::Translator(const Instance& instance, NodeId function)
+    : Instance(instance),
+      function_(function),
+      captures_(context.CapturesOf(body)),
+      own_name_(NameOfClosure(function)),
+      e_(context, own_name_, StartOf(instance, function)) {
+  std::string_view path = body.package->path.text();
+  e_.func().flags.in_runtime = path == "runtime" || path.starts_with("internal/runtime/");
+  e_.checks_bounds = context.options.checks_bounds(*body.package);
+}
+
+Definition Translator::Translate() {
+  if (tree.KindOf(function_) == Syntax::kRange) {
+    TranslateRangeBody();
+  } else if (function_ != NodeId::kNone) {
+    TranslateBody(tree[function_].b);
+  } else if (body.func != nullptr) {
+    ApplyDirectives(body.func->directives, e_.func().flags);
+    e_.func().flags.runs_once = body.func->name.text() == "init" && body.func->receiver == nullptr;
+    TranslateBody(tree.root());
+    if (body.func->directives.platform_abi) e_.func().signature.convention = ssa::Convention::kPlatform;
+  } else {
+    TranslateInitializer();
+  }
+  return e_.Done();
+}
+
+// Those of the function itself or, for a range body, of the function that its returns leave.
+const types::FuncVars& Translator::EnclosingVars() const {
+  NodeId function = function_;
+  while (tree.KindOf(function) == Syntax::kRange) function = captures_.FunctionAt(function).parent;
+  return function == NodeId::kNone ? body.vars : body.VarsOf(function);
+}
+
+void Translator::TranslateBody(NodeId block) {
+  const types::FuncVars& vars = EnclosingVars();
+  SmallVector<const types::Var*, 8> params;
+  if (vars.receiver != nullptr) params.push_back(vars.receiver);
+  params.append(vars.params);
+  auto types_of = [&](std::span<const types::Var* const> list) {
+    TypeInfoList types;
+    for (const types::Var* var : list) types.push_back(&InfoOf(var->type));
+    return types;
+  };
+  defers_ = captures_.FunctionAt(function_).defers;
+  BlockId recovery = BlockId::kNone;
+  Operands args = e_.Begin(types_of(params), types_of(vars.results), defers_ ? &recovery : nullptr);
+  ReceiveCaptures(nullptr);
+  for (size_t index = 0; index < params.size(); ++index) Declare(*params[index], &args[index]);
+  for (const types::Var* result : vars.results) DeclareResult(*result);
+  Statements(tree[block].a);
+  e_.SetPos(tree.End(block));
+  ReturnResults();
+  if (defers_) Recovery(recovery);
+}
+
+void Translator::TranslateInitializer() {
+  e_.func().flags.runs_once = true;
+  e_.Begin({}, {});
+  std::span<types::Var* const> variables = body.initializer->variables;
+  Operands values = variables.size() > 1 ? Values(tree.root()) : Operands{Evaluate(tree.root(), InfoOf(variables[0]->type))};
+  for (size_t index = 0; index < variables.size(); ++index) {
+    if (IsBlank(variables[index]->name)) continue;
+    Place place = VariablePlace(*variables[index]);
+    e_.Set(place, Convert(e_, values[index], *place.type));
+  }
+  e_.Return({});
+}
+
+bool Translator::IsBoxed(const types::Var& var) const {
+  constexpr int64_t kLargestCopiedCapture = 128;
+  return captures_[var].boxed || (captures_[var].captured && InfoOf(var.type).size > kLargestCopiedCapture);
+}
+
+// Without a value the variable is zero.
+void Translator::Declare(const types::Var& var, const Operand* value) {
+  const TypeInfo& type = InfoOf(var.type);
+  Place& place = locals_[&var];
+  if (IsBoxed(var)) {
+    place = Place::At(type, e_.New(type));
+    if (value != nullptr) e_.Set(place, *value);
+    return;
+  }
+  Operand initial = value != nullptr ? *value : e_.Zero(type);
+  bool changes = captures_[var].reassigned;
+  if (type.in_memory ? initial.hold >= (changes ? Hold::kOwned : Hold::kStable) : !changes) {
+    place = Place::Of({&type, initial.parts});
+  } else {
+    place = e_.NewStorage(type);
+    e_.Set(place, initial);
+  }
+  place.hold = changes ? Hold::kVolatile : Hold::kStable;
+}
+
+void Translator::DeclareResult(const types::Var& var) {
+  if (!defers_) return Declare(var, nullptr);
+  const TypeInfo& type = InfoOf(var.type);
+  if (IsBoxed(var) || type.size == 0 || type.size > ssa::kMaxStackObject) {
+    locals_[&var] = Place::At(type, e_.New(type));
+    pinned_results_.push_back(e_.PinnedSlot(e_.Info(Kind::kUnsafePointer)));
+    e_.Store(pinned_results_.back(), 0, locals_[&var].address());
+  } else {
+    pinned_results_.push_back(e_.PinnedSlot(type));
+    locals_[&var] = Place::At(type, pinned_results_.back());
+  }
+}
+
+void Translator::ReceiveCaptures(ValueId* range_frame) {
+  const std::vector<const types::Var*>& captured = captures_.FunctionAt(function_).captured;
+  const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
+  TypeInfoList types;
+  for (const types::Var* var : captured) types.push_back(IsBoxed(*var) ? &pointer : &InfoOf(var->type));
+  if (range_frame != nullptr) types.push_back(&pointer);
+  std::vector<Place> fields = ClosureFields(e_, types);
+  for (size_t index = 0; index < captured.size(); ++index) {
+    const types::Var& var = *captured[index];
+    Operand value = e_.Get(fields[index]);
+    locals_[&var] = IsBoxed(var) ? Place::At(InfoOf(var.type), value[0]) : Place::Of(value);
+  }
+  if (range_frame != nullptr) *range_frame = e_.Get(fields.back())[0];
+}
+
+Operand Translator::NewClosure(NodeId node, const TypeInfo& type, ValueId range_frame) {
+  const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
+  Operands values;
+  for (const types::Var* var : captures_.FunctionAt(node).captured) {
+    const Place& place = locals_.at(var);
+    values.push_back(IsBoxed(*var) ? Operand{&pointer, {place.address()}} : e_.Get(place));
+  }
+  if (range_frame != ValueId::kNone) values.push_back({&pointer, {range_frame}});
+  return {&type, {MakeClosure(e_, ClosureSymbol(node), values)}};
+}
+
+void Translator::ReturnStatement(NodeId id) {
+  Nodes nodes = tree.List(tree[id].a);
+  std::span<const types::Var* const> results = EnclosingVars().results;
+  Operands values;
+  if (nodes.size() == results.size()) {
+    for (NodeId node : nodes) Hoist(node);
+    for (NodeId node : nodes) values.push_back(ValueAs(node, InfoOf(results[values.size()]->type)));
+  } else if (!nodes.empty()) {
+    values = Values(nodes[0]);
+    for (size_t index = 0; index < values.size(); ++index) values[index] = Convert(e_, values[index], InfoOf(results[index]->type));
+  }
+  e_.SetPos(tree.PosOf(id));
+  // A named result that outlives the call, in a closure or behind a pointer, must get its value too.
+  bool observed = std::ranges::any_of(results, [&](const types::Var* var) { return IsBoxed(*var); });
+  if (!nodes.empty() && !defers_ && !observed && range_frame_ == ValueId::kNone) return e_.Return(values);
+  if (values.size() > 1) {
+    for (Operand& value : values) value = e_.Stabilize(value);
+  }
+  for (size_t index = 0; index < values.size(); ++index) e_.Set(locals_.at(results[index]), values[index]);
+  TakeExit({Syntax::kReturn, NodeId::kNone});
+}
+
+void Translator::ReturnResults() {
+  if (defers_) e_.Runtime("deferreturn", {});
+  Operands values;
+  for (const types::Var* result : EnclosingVars().results) values.push_back(e_.Get(locals_.at(result)));
+  e_.Return(values);
+}
+
+void Translator::Recovery(BlockId block) {
+  // The block that the last return left open is unreachable, and needs no ending.
+  e_.Start(block);
+  std::span<const types::Var* const> results = EnclosingVars().results;
+  for (size_t index = 0; index < results.size(); ++index) {
+    Place& place = locals_.at(results[index]);
+    ValueId slot = e_.SlotAddr(e_.func()[pinned_results_[index]].slot());
+    place = Place::At(*place.type, place.address() == pinned_results_[index] ? slot : e_.Load(Ty::kPtr, slot));
+  }
+  ReturnResults();
+}
+
+void Translator::GoOrDefer(NodeId id) {
+  bool is_go = tree.KindOf(id) == Syntax::kGo;
+  NodeId expression = tree.Unparen(tree[id].a);
+  HoistParts(expression);
+  auto first = static_cast<ValueId>(e_.func().values.size());
+  PreparedCall call = Prepare(expression);
+  e_.SetPos(tree.PosOf(id));
+  // Pointers that travel as integers ride along as themselves, so that they stay alive until the call.
+  for (ValueId pointer : PointersInIntegers(expression, call, first)) {
+    e_.Escape(pointer, 0);
+    call.args.push_back({&e_.Info(Kind::kUnsafePointer), {pointer}});
+    ++call.callee.kept_args;
+  }
+  ValueId closure = ValueId::kNone;
+  bool is_plain = call.callee.results.empty();
+  if (is_plain && call.callee.form == Callee::Form::kClosure && call.args.size() == 1) {
+    closure = call.args[0][0];
+  } else if (is_plain && call.callee.form == Callee::Form::kStatic && call.args.empty()) {
+    closure = MakeClosure(e_, call.callee.symbol, {});
+  } else {
+    FuncName name = own_name_ + ((is_go ? ".gowrap" : ".deferwrap") + std::to_string(++thunks_));
+    closure = Bind(e_, call, types::Signature({}, {}), name, tree.PosOf(id));
+  }
+  if (!is_go && loop_depth_ == 0 && range_frame_ == ValueId::kNone) {
+    e_.Runtime("deferprocStack", {e_.PinnedSlot(context.KnownType("runtime", "_defer")), closure});
+    return;
+  }
+  e_.Escape(closure, 0);
+  if (is_go || range_frame_ == ValueId::kNone) {
+    e_.Runtime(is_go ? "newproc" : "deferproc", {closure});
+  } else {
+    e_.Runtime("deferprocat", {closure, DeferToken()});
+  }
+}
+
+}  // namespace goral::ssagen

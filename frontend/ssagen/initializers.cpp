@@ -1,0 +1,151 @@
+#include "frontend/ssagen/initializers.h"
+
+#include <algorithm>
+
+#include "frontend/ssagen/static_data.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+using Syntax = syntax::Kind;
+
+FuncName NameOfInitializer(const types::Initializer& initializer) {
+  const types::Var& first = *initializer.variables[0];
+  std::string prefix = SymbolPrefix(*first.package) + ".init";
+  std::string name(first.name.text());
+  if (IsBlank(first.name)) {
+    const std::vector<types::Object*>& objects = first.package->objects;
+    name += std::to_string(std::ranges::find(objects, &first) - objects.begin());
+  }
+  return {prefix + "·" + name, prefix};
+}
+
+// Finds expressions that neither panic nor change anything that was there before.
+class Purity {
+ public:
+  Purity(Context& context, const types::Body& body, int depth)
+      : context_(context), body_(body), tree_(*body.tree), depth_(depth) {}
+
+  bool IsPure(NodeId id) const {
+    if (body_.ValueOf(id) != nullptr || body_.IsType(id)) return true;
+    const syntax::Node& node = tree_[id];
+    switch (node.kind) {
+      case Syntax::kName:
+      case Syntax::kFuncLit: return true;
+      case Syntax::kParen: return IsPure(node.a);
+      case Syntax::kSelector: return IsPureSelector(id);
+      case Syntax::kKeyValue: return IsPure(node.a) && IsPure(node.b);
+      case Syntax::kCompositeLit: return !MayHashInterface(id) && AllPure(node.b);
+      case Syntax::kUnary: return node.op != syntax::Op::kDeref && node.op != syntax::Op::kReceive && IsPure(node.a);
+      case Syntax::kBinary: return IsPureOperator(node) && IsPure(node.a) && IsPure(node.b);
+      case Syntax::kSlice: return node.b == NodeId::kNone && node.c == NodeId::kNone && KindOf(node.a) == Kind::kArray && IsPure(node.a);
+      case Syntax::kIndex: return body_.ObjectOf(id) != nullptr;
+      case Syntax::kCall: return IsPureCall(id) && AllPure(node.b);
+      default: return false;
+    }
+  }
+
+ private:
+  Kind KindOf(NodeId id) const { return types::UnderlyingKind(body_.TypeOf(id)); }
+
+  bool AllPure(NodeId list) const {
+    return std::ranges::all_of(tree_.List(list), [&](NodeId item) { return IsPure(item); });
+  }
+
+  bool IsPureSelector(NodeId id) const {
+    const types::Selection* selection = body_.SelectionOf(id);
+    if (selection == nullptr || selection->kind == types::Selection::Kind::kMethodExpr) return true;
+    return selection->kind == types::Selection::Kind::kField && !selection->member.indirect && IsPure(tree_[id].a);
+  }
+
+  // Whether values of the kind can be compared and hashed without a panic.
+  static bool IsPlain(Kind kind) {
+    return kind != Kind::kInterface && kind != Kind::kStruct && kind != Kind::kArray && kind != Kind::kTypeParam;
+  }
+
+  bool MayHashInterface(NodeId literal) const {
+    const Type* type = types::Underlying(body_.TypeOf(literal));
+    if (type->kind == Kind::kPointer) type = types::Underlying(type->elem);
+    if (type->kind == Kind::kInterface) return true;
+    return type->kind == Kind::kMap && !IsPlain(types::UnderlyingKind(type->key)) && tree_[literal].b != NodeId::kNone;
+  }
+
+  bool IsPureOperator(const syntax::Node& node) const {
+    if (syntax::IsComparison(node.op)) return IsPlain(KindOf(node.a)) && IsPlain(KindOf(node.b));
+    bool may_panic = node.op == syntax::Op::kDiv || node.op == syntax::Op::kRem || syntax::IsShift(node.op);
+    return !may_panic || body_.ValueOf(node.b) != nullptr;
+  }
+
+  bool IsPureCall(NodeId id) const {
+    NodeId callee = tree_[id].a;
+    std::span<const NodeId> args = tree_.List(tree_[id].b);
+    if (body_.IsType(callee)) {
+      bool maybe_slice = KindOf(args[0]) == Kind::kSlice || KindOf(args[0]) == Kind::kTypeParam;
+      return !maybe_slice || KindOf(id) == Kind::kSlice || KindOf(id) == Kind::kString;
+    }
+    if (body_.ModeOf(callee) == types::Mode::kBuiltin) {
+      types::Builtin builtin = body_.BuiltinOf(callee);
+      if (builtin != types::Builtin::kMake) return builtin == types::Builtin::kNew || builtin == types::Builtin::kLen;
+      return std::ranges::all_of(args.subspan(1), [&](NodeId size) { return body_.ValueOf(size) != nullptr; });
+    }
+    const types::Object* object = body_.ObjectOf(callee);
+    const types::Func* func = object != nullptr ? object->AsFunc() : nullptr;
+    return func != nullptr && func->receiver == nullptr && ReturnsPurely(*func);
+  }
+
+  bool ReturnsPurely(const types::Func& func) const {
+    constexpr int kMaxDepth = 3;
+    const types::Body* body = depth_ < kMaxDepth ? context_.program.CheckedBody(func) : nullptr;
+    if (body == nullptr) return false;
+    const syntax::Tree& tree = *body->tree;
+    std::span<const NodeId> statements = tree.List(tree[tree.root()].a);
+    return statements.size() == 1 && tree.KindOf(statements[0]) == Syntax::kReturn &&
+           Purity(context_, *body, depth_ + 1).AllPure(tree[statements[0]].a);
+  }
+
+  Context& context_;
+  const types::Body& body_;
+  const syntax::Tree& tree_;
+  int depth_;
+};
+
+}  // namespace
+
+Name InitializerSymbol(Context& context, const types::Initializer& initializer) {
+  FuncName name = NameOfInitializer(initializer);
+  return context.DeclareFunction(name.symbol, [&]() -> Recipe {
+    return [&context, &initializer, name] {
+      const types::Body* body = context.program.CheckedBody(initializer);
+      return body != nullptr ? Translator(Instance(context, *body, {}, name), NodeId::kNone).Translate() : Definition();
+    };
+  });
+}
+
+bool HasEffects(Context& context, const types::Initializer& initializer) {
+  const types::Body* body = context.program.CheckedBody(initializer);
+  return body != nullptr && !Purity(context, *body, 0).IsPure(body->tree->root());
+}
+
+Definition DefineVariable(Context& context, const types::Var& var) {
+  const TypeInfo& type = context.info(var.type);
+  auto data = NewStatic(context, type, ssa::Section::kData);
+  const types::Body* body = var.initializer != nullptr ? context.program.CheckedBody(*var.initializer) : nullptr;
+  auto given = context.options.strings.find(QualifiedName(var));
+  if (var.embed != nullptr) {
+    WriteEmbedded(context, var, *data);
+  } else if (given != context.options.strings.end() && type.kind == Kind::kString &&
+             (body == nullptr || body->ValueOf(body->tree->root()) != nullptr)) {
+    WriteString(context, given->second, *data, 0);
+  } else if (body != nullptr) {
+    StaticData writer(Instance(context, *body, {}, NameOfInitializer(*var.initializer)), true);
+    if (var.initializer->variables.size() == 1 && writer.Accepts(body->tree->root(), type)) {
+      writer.Write(body->tree->root(), type, *data, 0);
+    } else {
+      data->keeps.push_back(InitializerSymbol(context, *var.initializer));
+    }
+  }
+  return {nullptr, std::move(data)};
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,85 @@
+#include "frontend/ssagen/instance.h"
+
+#include "frontend/ssagen/translator.h"
+#include "support/permanent.h"
+
+namespace goral::ssagen {
+
+Instance::Instance(Context& context, const types::Body& body, TypeList type_args, const FuncName& name)
+    : context(context), body(body), tree(*body.tree), type_args_(type_args), name_(*NewPermanent<FuncName>(name)) {}
+
+const TypeInfo& Instance::InfoOf(NodeId expression) const {
+  const Type* type = body.TypeOf(expression);
+  return InfoOf(type->kind == Kind::kTuple ? type->results[0] : type);
+}
+
+const types::Func* Instance::FuncOf(NodeId expression) const {
+  const types::Object* object = body.ObjectOf(expression);
+  const types::Func* func = object != nullptr ? object->AsFunc() : nullptr;
+  return func != nullptr && func->receiver == nullptr ? func : nullptr;
+}
+
+Name Instance::FuncSymbolOf(NodeId expression) const {
+  SmallVector<const Type*, 4> args;
+  for (const Type* arg : body.TypeArgsOf(expression)) args.push_back(Concrete(arg));
+  return context.FuncSymbol(*FuncOf(expression), args);
+}
+
+types::Member Instance::MemberOf(NodeId selector) const {
+  const types::Member& member = body.SelectionOf(selector)->member;
+  const Type* operand = body.TypeOf(tree[selector].a);
+  if (!operand->has_type_params || member.kind == types::Member::Kind::kField) return member;
+  return types::LookupFieldOrMethod(Concrete(operand), member.package, member.name);
+}
+
+bool Instance::Selects(NodeId expression, types::Selection::Kind kind) const {
+  const types::Selection* selection = body.SelectionOf(expression);
+  return tree.KindOf(expression) == syntax::Kind::kSelector && selection != nullptr && selection->kind == kind;
+}
+
+Name Instance::PlainFunctionOf(NodeId expression) const {
+  if (FuncOf(expression) != nullptr) return FuncSymbolOf(expression);
+  if (!Selects(expression, types::Selection::Kind::kMethodExpr)) return {};
+  return context.MethodSymbol(InfoOf(tree[expression].a).type, MemberOf(expression));
+}
+
+FuncName Instance::NameOfClosure(NodeId node) const {
+  if (node == NodeId::kNone) return name_;
+  const Captures::Function& function = context.CapturesOf(body).FunctionAt(node);
+  bool in_literal = tree.KindOf(function.parent) == syntax::Kind::kFuncLit;
+  std::string suffix = tree.KindOf(node) == syntax::Kind::kRange ? "-range" : in_literal ? "." : ".func";
+  return NameOfClosure(function.parent) + (suffix + std::to_string(function.ordinal));
+}
+
+Name Instance::ClosureSymbol(NodeId node) const {
+  return context.DeclareFunction(NameOfClosure(node).symbol, [&]() -> Recipe {
+    return [instance = *this, node] { return Translator(instance, node).Translate(); };
+  });
+}
+
+int64_t Instance::ForEachElement(NodeId literal, FunctionRef<void(int64_t, NodeId)> visit) const {
+  bool is_struct = LiteralType(literal).kind == Kind::kStruct;
+  int64_t index = 0;
+  int64_t length = 0;
+  for (NodeId element : tree.List(tree[literal].b)) {
+    if (tree.KindOf(element) == syntax::Kind::kKeyValue) {
+      index = is_struct ? body.FieldIndex(element) : body.ValueOf(tree[element].a)->ToInt().AsInt64();
+      element = tree[element].b;
+    }
+    visit(index++, element);
+    length = std::max(length, index);
+  }
+  return length;
+}
+
+const TypeInfo& Instance::LiteralType(NodeId literal) const {
+  const TypeInfo& type = InfoOf(literal);
+  return type.kind == Kind::kPointer ? context.info(type.underlying->elem) : type;
+}
+
+const TypeInfo& Instance::BackingArray(NodeId literal) const {
+  int64_t length = ForEachElement(literal, [](int64_t, NodeId) {});
+  return context.info(types::ArrayOf(LiteralType(literal).underlying->elem, length));
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,51 @@
+// A checked body with its type arguments: what its expressions' types and names come to in one instantiation.
+#pragma once
+
+#include "frontend/ssagen/captures.h"
+#include "frontend/ssagen/context.h"
+
+namespace goral::ssagen {
+
+// Cheap to copy into a recipe.
+class Instance {
+ public:
+  Instance(Context& context, const types::Body& body, TypeList type_args, const FuncName& name);
+
+  Context& context;
+  const types::Body& body;
+  const syntax::Tree& tree;
+
+  const FuncName& name() const { return name_; }
+  const Type* Concrete(const Type* type) const {
+    return type->has_type_params ? types::Subst(type, body.func->type_params, type_args_) : type;
+  }
+  const TypeInfo& InfoOf(const Type* type) const { return context.info(Concrete(types::DefaultType(type))); }
+  // Where the expression yields a second, boolean value, this is the type of the first.
+  const TypeInfo& InfoOf(NodeId expression) const;
+
+  // The function that an expression names, or null.
+  const types::Func* FuncOf(NodeId expression) const;
+  Name FuncSymbolOf(NodeId expression) const;
+  // The field or method that a selector picks.
+  types::Member MemberOf(NodeId selector) const;
+  bool Selects(NodeId expression, types::Selection::Kind kind) const;
+  // The function that an expression stands for if it captures nothing: a name or a method expression.
+  Name PlainFunctionOf(NodeId expression) const;
+
+  // For a function as Captures counts them.
+  FuncName NameOfClosure(NodeId node) const;
+  Name ClosureSymbol(NodeId node) const;
+
+  // Calls visit(index, value) for each element of a struct, array or slice literal, and gives the length.
+  int64_t ForEachElement(NodeId literal, FunctionRef<void(int64_t, NodeId)> visit) const;
+  // The struct, array, slice or map that the literal makes, even where an elided &T gives it a pointer type.
+  const TypeInfo& LiteralType(NodeId literal) const;
+  // The array behind a slice literal.
+  const TypeInfo& BackingArray(NodeId literal) const;
+
+ private:
+  TypeList type_args_;
+  const FuncName& name_;
+};
+
+}  // namespace goral::ssagen

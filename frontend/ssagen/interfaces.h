@@ -1,0 +1,24 @@
+// Putting values into interfaces and taking them out.
+#pragma once
+
+#include "frontend/ssagen/emitter.h"
+
+namespace goral::ssagen {
+
+inline bool IsEmptyInterface(const TypeInfo& type) { return type.underlying->methods.empty(); }
+
+// The first word of an interface of type `interface` that holds a `type`.
+Name TypeWordSymbol(Context& context, const TypeInfo& type, const TypeInfo& interface);
+Operand ToInterface(Emitter& e, const Operand& value, const TypeInfo& interface);
+// The descriptor of what the interface holds, or nil.
+ValueId DynamicType(Emitter& e, const Operand& interface);
+// The interface must hold this type.
+Operand Unbox(Emitter& e, const Operand& interface, const TypeInfo& type);
+// Goes on with the value if the interface, whose dynamic type is given, holds a `type`.
+Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, const TypeInfo& type, BlockId otherwise,
+                     int likely = 0);
+Operand AssertOrPanic(Emitter& e, const Operand& interface, const TypeInfo& type);
+// The value and whether there is one.
+Operands TryAssert(Emitter& e, const Operand& interface, const TypeInfo& type);
+
+}  // namespace goral::ssagen

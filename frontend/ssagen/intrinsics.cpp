@@ -1,0 +1,211 @@
+#include "frontend/ssagen/intrinsics.h"
+
+#include <unordered_map>
+
+#include "frontend/ssagen/slices.h"
+
+namespace goral::ssagen {
+namespace {
+
+using Call = const IntrinsicCall&;
+
+Args Nothing(ValueId /*effect*/) { return {}; }
+
+Emitter& OwnFrame(Emitter& e) {
+  e.func().flags.noinline = true;
+  return e;
+}
+
+Args CallerPC(Emitter& e, Call /*call*/) { return {OwnFrame(e).Emit(Op::CallerPC, e.word())}; }
+Args CallerSP(Emitter& e, Call /*call*/) { return {OwnFrame(e).EmitWithMemory(Op::CallerSP, e.word(), {})}; }
+
+ssa::Signature RegisterSignature(const Emitter& e, ssa::Convention convention, int params, int results) {
+  ssa::Signature signature;
+  signature.convention = convention;
+  for (int index = 0; index < params; ++index) signature.params.push_back({e.word(), ssa::Part::Place::kIntReg, index});
+  signature.results.assign(signature.params.begin(), signature.params.begin() + results);
+  return signature;
+}
+
+Args Leaves(Call call) {
+  Args leaves;
+  for (const Operand& arg : call.args) leaves.append(arg.parts);
+  return leaves;
+}
+
+Args SystemCall(Emitter& e, Call call) {
+  constexpr int kParams = 7;
+  Args args = Leaves(call);
+  while (args.size() < kParams) args.push_back(e.Word(0));
+  return e.EmitCall(Op::Syscall, {}, RegisterSignature(e, ssa::Convention::kSyscall, kParams, 2), std::move(args));
+}
+
+// The child runs on the parent's stack, so the call must not have a frame of its own.
+Args VforkCall(Emitter& e, Call call) {
+  constexpr int64_t kLastErrno = 4095;
+  OwnFrame(e).func().flags.returns_twice = true;
+  ValueId result = SystemCall(e, call)[0];
+  return e.Choose(
+      e.Compare(Op::Less8U, result, e.Word(-kLastErrno)), 1, [&] { return Args{result, e.Word(0)}; },
+      [&] { return Args{e.Word(-1), e.Unary(Op::Neg8, result)}; });
+}
+
+Args PlatformCall(Emitter& e, Call call) {
+  return e.EmitCall(Op::CallIndirect, {}, RegisterSignature(e, ssa::Convention::kPlatform, 2, 1), Leaves(call));
+}
+
+template <ssa::BlockKind kKind>
+Args LeaveFrame(Emitter& e, Call call) {
+  OwnFrame(e).Leave(kKind, Leaves(call));
+  return {};
+}
+
+Args CodeAddress(Emitter& e, Call call) { return {e.Load(e.word(), call.args[0][1])}; }
+
+ValueId Widened(Emitter& e, ValueId x) { return e.TyOf(x) < Ty::kI32 ? e.Resize(x, Ty::kI32, false) : x; }
+int64_t BitsOf(const Emitter& e, ValueId x) { return int64_t{8} * ssa::SizeOf(e.TyOf(x), 0); }
+ValueId Apply(Emitter& e, Op op32, ValueId x) { return e.Emit(ssa::Sized32(op32, e.TyOf(x)), e.TyOf(x), {x}); }
+ValueId Count(Emitter& e, Op op32, ValueId x) { return e.Resize(Apply(e, op32, x), e.word(), false); }
+
+Args TrailingZeros(Emitter& e, Call call) {
+  ValueId x = Widened(e, call[0]);
+  if (x != call[0]) x = e.Binary(Op::Or8, x, e.Const(Ty::kI32, int64_t{1} << BitsOf(e, call[0])));
+  return {Count(e, Op::TrailingZeros32, x)};
+}
+
+Args BitLength(Emitter& e, Call call) {
+  ValueId x = Widened(e, call[0]);
+  ValueId zeros = Count(e, Op::LeadingZeros32, x);
+  return {e.Binary(Op::Sub8, e.Word(BitsOf(e, x)), zeros)};
+}
+
+Args LeadingZeros(Emitter& e, Call call) { return {Count(e, Op::LeadingZeros32, call[0])}; }
+Args OnesCount(Emitter& e, Call call) { return {Count(e, Op::PopCount32, Widened(e, call[0]))}; }
+
+template <Op kOp32>
+Args SameType(Emitter& e, Call call) {
+  return {Apply(e, kOp32, call[0])};
+}
+
+template <Op kOp, Ty kTo>
+Args Reinterpret(Emitter& e, Call call) {
+  return {e.Emit(kOp, kTo, {call[0]})};
+}
+
+Args RotateLeft(Emitter& e, Call call) {
+  Ty ty = e.TyOf(call[0]);
+  return {e.Emit(ssa::Sized32(Op::RotateLeft32, ty), ty, {call[0], e.Resize(call[1], Ty::kI64, true)})};
+}
+
+Args WideProduct(Emitter& e, Call call) {
+  Ty ty = e.TyOf(call[0]);
+  return {e.Emit(ssa::Sized32(Op::MulHigh32U, ty), ty, {call[0], call[1]}), e.Binary(Op::Mul8, call[0], call[1])};
+}
+
+Args CheckedProduct(Emitter& e, Call call) {
+  Args product = WideProduct(e, call);
+  return {product[1], e.Compare(Op::Neq8, product[0], e.Word(0))};
+}
+
+Args KeepAlive(Emitter& e, Call call) { return Nothing(e.EmitWithMemory(Op::KeepAlive, Ty::kMem, {call.args[0][1]})); }
+
+Args OutgoingArgs(Emitter& e, Call call) {
+  return {OwnFrame(e).Emit(Op::OutgoingArgs, Ty::kPtr, {}, e.KnownInteger(call[0]).value_or(0))};
+}
+
+Args SetClosure(Emitter& e, Call call) {
+  OwnFrame(e).SetClosureResult(call[0]);
+  return {};
+}
+
+Args EscapeNonString(Emitter& e, Call call) {
+  if (call.args[0].type->kind != Kind::kString) e.Escape(call.args[0]);
+  return {};
+}
+
+struct Entry {
+  std::string_view packages;  // Separated by spaces, like the names.
+  std::string_view names;
+  Intrinsic intrinsic;
+};
+
+constexpr std::string_view kBits = "math/bits internal/runtime/sys";
+
+constexpr Entry kIntrinsics[] = {
+    {"runtime", "getg", [](Emitter& e, Call) { return Args{e.EmitWithMemory(Op::GetG, Ty::kPtr, {})}; }},
+    {"runtime", "setg", [](Emitter& e, Call call) { return Nothing(e.EmitWithMemory(Op::SetG, Ty::kMem, {call[0]})); }},
+    {"runtime internal/runtime/sys", "callerPC GetCallerPC", CallerPC},
+    {"runtime internal/runtime/sys", "callerSP GetCallerSP", CallerSP},
+    {"runtime internal/runtime/sys", "closurePtr GetClosurePtr",
+     [](Emitter& e, Call) { return Args{OwnFrame(e).ClosureArg()}; }},
+    {"runtime", "setClosurePtr", SetClosure},
+    {"runtime", "outgoingArgs", OutgoingArgs},
+    {"runtime", "resume", LeaveFrame<ssa::BlockKind::kResume>},
+    {"runtime", "callOn", LeaveFrame<ssa::BlockKind::kCallOn>},
+    {"runtime", "rawSyscall", SystemCall},
+    {"runtime", "callPlatform", PlatformCall},
+    {"runtime", "KeepAlive", KeepAlive},
+    {"syscall", "rawVforkSyscall", VforkCall},
+    {"internal/abi", "FuncPCABI0 FuncPCABIInternal", CodeAddress},
+    {"internal/abi", "EscapeNonString", EscapeNonString},
+    {"crypto/internal/constanttime", "boolToUint8", [](Emitter&, Call call) { return Args{call[0]}; }},
+    {kBits, "TrailingZeros TrailingZeros8 TrailingZeros16 TrailingZeros32 TrailingZeros64", TrailingZeros},
+    {kBits, "LeadingZeros LeadingZeros32 LeadingZeros64", LeadingZeros},
+    {kBits, "Len Len8 Len16 Len32 Len64", BitLength},
+    {kBits, "OnesCount OnesCount16 OnesCount32 OnesCount64", OnesCount},
+    {kBits, "ReverseBytes ReverseBytes32 ReverseBytes64 Bswap32 Bswap64", SameType<Op::ByteSwap32>},
+    {kBits, "RotateLeft RotateLeft32 RotateLeft64", RotateLeft},
+    {"math/bits internal/runtime/math", "Mul Mul64", WideProduct},
+    {"internal/runtime/math", "MulUintptr", CheckedProduct},
+    {"math", "Sqrt sqrt", SameType<Op::Sqrt32F>},
+    {"math", "Abs", SameType<Op::Abs32F>},
+    {"math", "Float32bits", Reinterpret<Op::FloatToBits32, Ty::kI32>},
+    {"math", "Float64bits", Reinterpret<Op::FloatToBits64, Ty::kI64>},
+    {"math", "Float32frombits", Reinterpret<Op::BitsToFloat32, Ty::kF32>},
+    {"math", "Float64frombits", Reinterpret<Op::BitsToFloat64, Ty::kF64>},
+};
+
+uint64_t Key(Name package, Name name) { return uint64_t{package.id()} << 32 | name.id(); }
+
+std::vector<Name> Words(std::string_view text) {
+  std::vector<Name> words;
+  for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = text.find(' ', start);
+    words.emplace_back(text.substr(start, end - start));
+  }
+  return words;
+}
+
+}  // namespace
+
+Intrinsic FindIntrinsic(const types::Func& func) {
+  static const auto kByName = [] {
+    std::unordered_map<uint64_t, Intrinsic> table;
+    for (const Entry& entry : kIntrinsics) {
+      for (Name package : Words(entry.packages)) {
+        for (Name name : Words(entry.names)) table[Key(package, name)] = entry.intrinsic;
+      }
+    }
+    return table;
+  }();
+  if (func.receiver != nullptr) return nullptr;
+  if (std::string_view path = func.package->path.text(); path == "sync/atomic" || path == "internal/runtime/atomic") {
+    return func.has_body && path == "sync/atomic" ? nullptr : FindAtomic(func.name.text());
+  }
+  auto found = kByName.find(Key(func.package->path, func.name));
+  return found == kByName.end() ? nullptr : found->second;
+}
+
+Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::span<const Operand> args,
+                TypeList results) {
+  Args leaves = intrinsic(e, {func, args, results});
+  Operands values;
+  for (const Type* result : results) {
+    const TypeInfo& type = e.Info(result);
+    ValueId leaf = leaves[values.size()];
+    values.push_back({&type, {e.TyOf(leaf) == Ty::kPtr && !type.has_pointers ? e.PtrToInt(leaf) : leaf}});
+  }
+  return values;
+}
+
+}  // namespace goral::ssagen

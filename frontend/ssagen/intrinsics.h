@@ -1,0 +1,28 @@
+// The functions of GOROOT and the runtime that become ops instead of calls.
+#pragma once
+
+#include "frontend/ssagen/emitter.h"
+
+namespace goral::ssagen {
+
+struct IntrinsicCall {
+  const types::Func& declaration;
+  std::span<const Operand> args;
+  TypeList results;
+
+  // The first leaf of an argument.
+  ValueId operator[](size_t index) const { return args[index][0]; }
+};
+
+// Gives the leaves of the results.
+using Intrinsic = Args (*)(Emitter& e, const IntrinsicCall& call);
+
+// Null for an ordinary function.
+Intrinsic FindIntrinsic(const types::Func& func);
+Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::span<const Operand> args,
+                TypeList results);
+
+// atomics.cpp. For a function without a body of package sync/atomic or internal/runtime/atomic.
+Intrinsic FindAtomic(std::string_view name);
+
+}  // namespace goral::ssagen

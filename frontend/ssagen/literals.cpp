@@ -1,0 +1,110 @@
+// Composite literals.
+#include <algorithm>
+
+#include "frontend/ssagen/maps.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/static_data.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+// More elements than this are evaluated and stored one by one, so that few values are live at a time.
+constexpr size_t kMostHoistedElements = 16;
+// From this many elements on, those that are static are copied from data.
+constexpr size_t kFewestCopiedElements = 5;
+
+}  // namespace
+
+bool Translator::IsLargeLiteral(NodeId id) const {
+  return tree.KindOf(id) == Syntax::kCompositeLit &&
+         (tree.List(tree[id].b).size() > kMostHoistedElements || LiteralType(id).kind == Kind::kMap);
+}
+
+Operand Translator::Literal(NodeId id, const TypeInfo& type) {
+  e_.SetPos(tree.PosOf(id));
+  if (type.kind == Kind::kMap) return MapLiteral(id, type);
+  if (type.kind == Kind::kSlice) {
+    const TypeInfo& array = BackingArray(id);
+    ValueId base = e_.New(array);
+    Fill(id, Place::At(array, base));
+    ValueId length = e_.Word(array.type->length);
+    return {&type, {base, length, length}};
+  }
+  Place place = e_.NewStorage(type);
+  e_.Clear(place);
+  Fill(id, place);
+  place.hold = Hold::kOwned;
+  return e_.Get(place);
+}
+
+Operand Translator::NewLiteral(NodeId id, const TypeInfo& pointer) {
+  const TypeInfo& type = LiteralType(id);
+  e_.SetPos(tree.PosOf(id));
+  Place place = Place::At(type, e_.New(type));
+  type.kind == Kind::kStruct || type.kind == Kind::kArray ? Fill(id, place) : e_.Set(place, Literal(id, type));
+  return {&pointer, {place.address()}};
+}
+
+// The place is a struct or an array.
+void Translator::Fill(NodeId id, const Place& zeroed) {
+  const TypeInfo& type = *zeroed.type;
+  StaticData data(*this, false);
+  if (type.kind == Kind::kArray && type.in_memory && tree.List(tree[id].b).size() >= kFewestCopiedElements && data.Accepts(id, type)) {
+    return e_.Set(zeroed, e_.Get(type, e_.Addr(data.SymbolFor(id, type, ssa::Section::kReadOnly))));
+  }
+  bool is_large = IsLargeLiteral(id);
+  ForEachElement(id, [&](int64_t index, NodeId value) {
+    bool is_struct = type.kind == Kind::kStruct;
+    const TypeInfo& elem = e_.Info(is_struct ? type.underlying->fields[index].type : type.underlying->elem);
+    auto place = [&] { return is_struct ? e_.Field(zeroed, index) : e_.ArrayElement(zeroed, e_.Word(index)); };
+    bool is_blank = is_struct && IsBlank(type.underlying->fields[index].name);
+    if (tree.KindOf(value) == Syntax::kCompositeLit && (elem.kind == Kind::kStruct || elem.kind == Kind::kArray) &&
+        !is_blank && !hoisted_.contains(value)) {
+      if (is_large) HoistParts(value);
+      return Fill(value, place());
+    }
+    Operand operand = is_large ? Evaluate(value, elem) : ValueAs(value, elem);
+    if (!is_blank) e_.Set(place(), operand);
+  });
+}
+
+Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
+  Nodes entries = tree.List(tree[id].b);
+  const TypeInfo& key_type = e_.Info(type.underlying->key);
+  const TypeInfo& elem_type = ElemOf(e_, type);
+  Operand map = MakeMap(e_, type, e_.Word(std::ssize(entries)));
+  // In a package variable's own initializer, the literal is evaluated once.
+  StaticData data(*this, body.initializer != nullptr && function_ == NodeId::kNone);
+  std::vector<NodeId> keys;
+  std::vector<NodeId> elems;
+  size_t done = 0;
+  while (done < entries.size()) {
+    for (NodeId entry : entries.subspan(done)) {
+      if (!data.Accepts(tree[entry].a, key_type) || !data.Accepts(tree[entry].b, elem_type)) break;
+      keys.push_back(tree[entry].a);
+      elems.push_back(tree[entry].b);
+    }
+    if (keys.size() >= kFewestCopiedElements) {
+      done += keys.size();
+      ValueId key_table = e_.Addr(data.TableFor(keys, key_type));
+      ValueId elem_table = e_.Addr(data.TableFor(elems, elem_type));
+      e_.Repeat(e_.Word(std::ssize(keys)), [&](ValueId index) {
+        Place element = MapInsert(e_, map, e_.Get(key_type, e_.Element(key_table, index, key_type.size)));
+        e_.Set(element, e_.Get(elem_type, e_.Element(elem_table, index, elem_type.size)));
+      });
+    } else {
+      const syntax::Node& entry = tree[entries[done++]];
+      Hoist(entry.a);
+      Operand elem = Evaluate(entry.b, elem_type);
+      Operand key = ValueAs(entry.a, key_type);
+      e_.SetPos(entry.pos);
+      e_.Set(MapInsert(e_, map, key), elem);
+    }
+    keys.clear();
+    elems.clear();
+  }
+  return map;
+}
+
+}  // namespace goral::ssagen

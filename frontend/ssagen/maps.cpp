@@ -1,0 +1,69 @@
+#include "frontend/ssagen/maps.h"
+
+#include "frontend/ssagen/slices.h"
+
+namespace goral::ssagen {
+namespace {
+
+// Calls the form of a map function that suits the key: some take it by value.
+Args CallWithKey(Emitter& e, std::string helper, const Operand& map, const Operand& key,
+                 std::initializer_list<Ty> results) {
+  const TypeInfo& type = *key.type;
+  Args args = {e.TypeAddr(*map.type), map[0]};
+  bool small_elem = ElemOf(e, *map.type).size <= kMaxInlineMapItem;
+  if (small_elem && type.kind == Kind::kString) {
+    helper += "_faststr";
+    args.append(key.parts);
+  } else if (small_elem && type.plain_memory && !type.in_memory && type.leaves.size() == 1 && type.size >= 4) {
+    bool keeps_pointer = type.has_pointers && helper == "mapassign";
+    helper += "_fast" + std::to_string(8 * type.size) + (keeps_pointer ? "ptr" : "");
+    args.push_back(type.has_pointers && !keeps_pointer ? e.PtrToInt(key[0]) : key[0]);
+  } else {
+    args.push_back(e.AddressOf(key));
+  }
+  return e.CallScalars(e.context.RuntimeSymbol(helper), args, results, Pointers::kBorrowed);
+}
+
+Name ZerosSymbol(Context& context, int64_t size) {
+  return context.DeclareData("zeros:" + std::to_string(size), [&]() -> Recipe {
+    return [&context, size] {
+      auto data = context.NewData(size, context.target.word_size);
+      data->section = ssa::Section::kData;
+      return Definition{nullptr, std::move(data)};
+    };
+  });
+}
+
+}  // namespace
+
+Operand MakeMap(Emitter& e, const TypeInfo& type, ValueId hint) {
+  constexpr int64_t kGroupSlots = 8;
+  if (e.KnownInteger(hint).value_or(INT64_MAX) <= kGroupSlots) return {&type, e.Runtime("makemap_small", {}, {Ty::kPtr})};
+  return {&type, e.Runtime("makemap", {e.TypeAddr(type), hint, e.Nil()}, {Ty::kPtr})};
+}
+
+ValueId MapLength(Emitter& e, const Operand& map) {
+  return e.Choose(
+      e.NotNil(map[0]), 1, [&] { return Args{e.Resize(e.Load(Ty::kI64, map[0]), e.word(), false)}; },
+      [&] { return Args{e.Word(0)}; })[0];
+}
+
+Place MapLookup(Emitter& e, const Operand& map, const Operand& key, ValueId* found) {
+  // A miss gives the address of this many zero bytes.
+  constexpr int64_t kZeroValSize = 1024;
+  const TypeInfo& elem = ElemOf(e, *map.type);
+  bool large = elem.size > kZeroValSize;
+  if (found == nullptr && !large) return Place::At(elem, CallWithKey(e, "mapaccess1", map, key, {Ty::kPtr})[0]);
+  Args results = CallWithKey(e, "mapaccess2", map, key, {Ty::kPtr, Ty::kI8});
+  if (found != nullptr) *found = results[1];
+  return Place::At(elem, large ? e.Select(results[1], results[0], e.Addr(ZerosSymbol(e.context, elem.size))) : results[0]);
+}
+
+Place MapInsert(Emitter& e, const Operand& map, const Operand& key) {
+  e.Escape(key);
+  return Place::At(ElemOf(e, *map.type), CallWithKey(e, "mapassign", map, key, {Ty::kPtr})[0]);
+}
+
+void MapDelete(Emitter& e, const Operand& map, const Operand& key) { CallWithKey(e, "mapdelete", map, key, {}); }
+
+}  // namespace goral::ssagen

@@ -1,0 +1,186 @@
+// Variables, fields and elements, and assignments to them.
+#include "frontend/ssagen/arithmetic.h"
+#include "frontend/ssagen/conversions.h"
+#include "frontend/ssagen/maps.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+// The Data of a reflect.SliceHeader or StringHeader is a pointer in disguise.
+bool IsHeaderData(const types::Member& field) {
+  const types::TypeName* owner = field.owner->kind == Kind::kNamed ? field.owner->decl : nullptr;
+  return field.name.text() == "Data" && owner != nullptr && owner->package->path.text() == "reflect";
+}
+
+}  // namespace
+
+Place Translator::VariablePlace(const types::Var& var) {
+  return var.is_local ? locals_.at(&var) : Place::At(InfoOf(var.type), e_.Addr(context.VarSymbol(var)));
+}
+
+// For any expression. If it is not addressable, the place must only be read.
+Place Translator::PlaceOf(NodeId id) {
+  const syntax::Node& node = tree[id];
+  if (hoisted_.contains(id) || body.ValueOf(id) != nullptr) return Place::Of(Value(id));
+  if (node.kind == Syntax::kParen) return PlaceOf(node.a);
+  if (Selects(id, types::Selection::Kind::kField)) {
+    Place operand = PlaceOf(node.a);
+    e_.SetPos(node.pos);
+    return FollowPath(e_, std::move(operand), body.SelectionOf(id)->member);
+  }
+  if (node.kind == Syntax::kUnary && node.op == Token::kDeref) {
+    Operand pointer = Value(node.a);
+    e_.SetPos(node.pos);
+    return e_.Deref(pointer);
+  }
+  const types::Object* object = body.ObjectOf(id);
+  if (object != nullptr && object->AsVar() != nullptr) return VariablePlace(*object->AsVar());
+  return node.kind == Syntax::kIndex && object == nullptr ? IndexPlace(id) : Place::Of(Compute(id));
+}
+
+Operand Translator::LookupKey(NodeId key, const TypeInfo& map) {
+  const TypeInfo& type = e_.Info(map.underlying->key);
+  return type.kind == Kind::kString ? Convert(e_, BorrowedValue(key), type) : ValueAs(key, type);
+}
+
+Place Translator::IndexPlace(NodeId id) {
+  const syntax::Node& node = tree[id];
+  NodeId subscript = tree.List(node.b)[0];
+  Place operand = PlaceOf(node.a);
+  Kind kind = operand.type->kind;
+  Operand value = kind == Kind::kArray ? Operand() : e_.Get(operand);
+  Operand index = kind == Kind::kMap ? LookupKey(subscript, *operand.type) : Value(subscript);
+  e_.SetPos(node.pos);
+  if (kind == Kind::kMap) return MapLookup(e_, value, index);
+  if (kind == Kind::kSlice || kind == Kind::kString) {
+    const TypeInfo& elem = ElemOf(e_, *operand.type);
+    return Place::At(elem, e_.Element(value[0], CheckedIndex(e_, index, value[1]), elem.size));
+  }
+  if (kind == Kind::kPointer) operand = e_.Deref(value);
+  return e_.ArrayElement(operand, CheckedIndex(e_, index, e_.Word(operand.type->underlying->length)));
+}
+
+bool Translator::IsMapElement(NodeId id) const {
+  return tree.KindOf(id) == Syntax::kIndex && InfoOf(tree[id].a).kind == Kind::kMap;
+}
+
+// Fixes an expression's value now, for later calls of Value.
+void Translator::Pin(NodeId id) {
+  if (body.ValueOf(id) != nullptr || body.IsNil(id)) return;
+  Operand value = e_.Stabilize(Value(id));
+  hoisted_[id] = std::move(value);
+}
+
+// Fixes the operands of a target's indexes and indirections, which other assignments must not affect.
+void Translator::PinTarget(NodeId id) {
+  const syntax::Node& node = tree[id];
+  if (node.kind == Syntax::kParen) return PinTarget(node.a);
+  if (node.kind == Syntax::kUnary) return Pin(node.a);
+  if (node.kind == Syntax::kIndex) {
+    InfoOf(node.a).kind == Kind::kArray ? PinTarget(node.a) : Pin(node.a);
+    return Pin(tree.List(node.b)[0]);
+  }
+  if (!Selects(id, types::Selection::Kind::kField)) return;
+  body.SelectionOf(id)->member.indirect ? Pin(node.a) : PinTarget(node.a);
+}
+
+// Null for the blank name.
+const TypeInfo* Translator::TargetType(NodeId target) const {
+  target = tree.Unparen(target);
+  if (tree.IsBlank(target)) return nullptr;
+  return tree.KindOf(target) == Syntax::kName ? &InfoOf(body.ObjectOf(target)->type) : &InfoOf(target);
+}
+
+// The value must have the target's type.
+void Translator::AssignTo(NodeId target, const Operand& value) {
+  target = tree.Unparen(target);
+  if (tree.IsBlank(target)) return;
+  if (tree.KindOf(target) == Syntax::kName && body.Defines(target)) return Declare(*body.ObjectOf(target)->AsVar(), &value);
+  if (!IsMapElement(target)) return e_.Set(PlaceOf(target), value);
+  Operand map = Value(tree[target].a);
+  Operand key = ValueAs(tree.List(tree[target].b)[0], e_.Info(map.type->underlying->key));
+  e_.SetPos(tree.PosOf(target));
+  e_.Set(MapInsert(e_, map, key), value);
+}
+
+void Translator::AssignOne(NodeId target, NodeId value) {
+  const TypeInfo* type = TargetType(target);
+  if (type == nullptr) return static_cast<void>(Evaluate(value));
+  if (tree.KindOf(target) == Syntax::kName) {
+    const types::Var& var = *body.ObjectOf(target)->AsVar();
+    bool builds_in_place = body.Defines(target) && tree.KindOf(value) == Syntax::kCompositeLit && type->in_memory &&
+                           IsBoxed(var) && &InfoOf(value) == type;
+    if (!builds_in_place) return AssignTo(target, Evaluate(value, *type));
+    HoistParts(value);
+    Declare(var, nullptr);
+    return Fill(value, locals_.at(&var));
+  }
+  Hoist(target);
+  auto first = static_cast<ValueId>(e_.func().values.size());
+  Operand result = Evaluate(value, *type);
+  if (type->kind == Kind::kUintptr && Selects(target, types::Selection::Kind::kField) && IsHeaderData(MemberOf(target))) {
+    if (ValueId pointer = PointerBehind(e_, result[0], first); pointer != ValueId::kNone) e_.Escape(pointer, 0);
+  }
+  AssignTo(target, result);
+}
+
+// Assigns values that have been evaluated, of any assignable types, after pinning the targets.
+void Translator::AssignAll(Nodes targets, Operands values) {
+  for (size_t index = 0; index < targets.size(); ++index) {
+    const TypeInfo* type = TargetType(targets[index]);
+    if (type == nullptr) continue;
+    values[index] = Convert(e_, values[index], *type);
+    if (targets.size() == 1) break;
+    values[index] = e_.Stabilize(values[index]);
+    PinTarget(targets[index]);
+  }
+  for (size_t index = 0; index < targets.size(); ++index) AssignTo(targets[index], values[index]);
+}
+
+void Translator::Assignment(Nodes targets, Nodes values) {
+  if (targets.size() == 1) return AssignOne(targets[0], values[0]);
+  for (NodeId target : targets) Hoist(target);
+  if (values.size() == 1) return AssignAll(targets, Values(values[0]));
+  for (NodeId value : values) Hoist(value);
+  Operands operands;
+  for (NodeId value : values) {
+    const TypeInfo* type = TargetType(targets[operands.size()]);
+    operands.push_back(type != nullptr ? ValueAs(value, *type) : Value(value));
+  }
+  AssignAll(targets, std::move(operands));
+}
+
+// x op= y, x++ and x--.
+void Translator::Update(NodeId id) {
+  const syntax::Node& node = tree[id];
+  NodeId target = tree.Unparen(node.a);
+  const TypeInfo& type = InfoOf(target);
+  Hoist(target);
+  const types::Constant* count = syntax::IsShift(node.op) ? body.ValueOf(node.b) : nullptr;
+  Operand right = node.kind == Syntax::kIncDec ? e_.Constant(type, types::Constant::Int(1))
+                  : count != nullptr           ? ShiftCount(e_, *count)
+                                               : Evaluate(node.b);
+  auto apply = [&](const Place& place) {
+    const Operand both[] = {e_.Get(place), right};
+    e_.SetPos(node.pos);
+    return type.kind == Kind::kString ? Concatenate(e_, both) : ApplyBinary(e_, node.op, both[0], right);
+  };
+  if (!IsMapElement(target)) {
+    Place place = PlaceOf(target);
+    return e_.Set(place, apply(place));
+  }
+  Operand map = Value(tree[target].a);
+  Operand key = ValueAs(tree.List(tree[target].b)[0], e_.Info(map.type->underlying->key));
+  e_.SetPos(node.pos);
+  // An operation that panics must leave the key out of the map.
+  if (node.op == Token::kDiv || node.op == Token::kRem || syntax::IsShift(node.op)) {
+    Operand result = apply(MapLookup(e_, map, key));
+    return e_.Set(MapInsert(e_, map, key), result);
+  }
+  Place element = MapInsert(e_, map, key);
+  e_.Set(element, apply(element));
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,132 @@
+// Range loops over all but functions.
+#include "frontend/ssagen/arithmetic.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+
+bool Translator::WantsElement(NodeId range) const {
+  Nodes targets = tree.List(tree[range].a);
+  return targets.size() == 2 && !tree.IsBlank(targets[1]);
+}
+
+void Translator::Range(NodeId id) {
+  NodeId operand = tree.Unparen(tree[id].b);
+  const TypeInfo& type = InfoOf(operand);
+  const TypeInfo& index_type = e_.Info(Kind::kInt);
+  if ((type.kind == Kind::kArray || type.kind == Kind::kPointer) && !WantsElement(id)) {
+    // The length is a constant, so only calls and receives are evaluated.
+    Hoist(operand);
+    int64_t length = (type.kind == Kind::kArray ? type : ElemOf(e_, type)).underlying->length;
+    return RangeCounted(id, index_type, e_.Word(length), [](ValueId) { return Operand(); });
+  }
+  // Nothing can change the bytes of []byte(text), so they need no copy.
+  NodeId text = ConvertedOperand(operand, Kind::kString, Kind::kSlice);
+  Operand over = Evaluate(text != NodeId::kNone && ElemOf(e_, type).size == 1 ? text : operand);
+  e_.SetPos(tree.PosOf(id));
+  switch (type.kind) {
+    case Kind::kString: return RangeString(id, over);
+    case Kind::kMap: return RangeMap(id, over);
+    case Kind::kFunc: return RangeFunction(id, over);
+    case Kind::kChan:
+      return RangeLoop(
+          id,
+          [&](BlockId done) {
+            Operands received = Receive(over);
+            e_.ContinueIf(received[1][0], done, 1);
+            return received;
+          },
+          [] {});
+    case Kind::kSlice:
+      return RangeCounted(id, index_type, over[1], [&](ValueId index) {
+        const TypeInfo& elem = ElemOf(e_, type);
+        return e_.Get(elem, e_.Element(over[0], index, elem.size));
+      });
+    case Kind::kArray:
+    case Kind::kPointer: {
+      Place array = type.kind == Kind::kArray ? Place::Of(e_.Stabilize(over)) : Place::At(ElemOf(e_, type), over[0]);
+      return RangeCounted(id, index_type, e_.Word(array.type->underlying->length), [&](ValueId index) {
+        if (type.kind == Kind::kPointer) e_.CheckNil(over[0]);
+        return e_.Get(e_.ArrayElement(array, index));
+      });
+    }
+    default: return RangeCounted(id, type, over[0], [](ValueId) { return Operand(); });
+  }
+}
+
+// `fetch` leaves the loop or gives an iteration's values; `advance` follows the body.
+void Translator::RangeLoop(NodeId id, FunctionRef<Operands(BlockId)> fetch, FunctionRef<void()> advance) {
+  Nodes targets = tree.List(tree[id].a);
+  bool shares_variables = tree[id].flag && body.language_version < 22;
+  auto each_shared = [&](FunctionRef<void(const types::Var&, size_t)> visit) {
+    for (size_t index = 0; shares_variables && index < targets.size(); ++index) {
+      if (!tree.IsBlank(targets[index])) visit(*body.ObjectOf(targets[index])->AsVar(), index);
+    }
+  };
+  each_shared([&](const types::Var& var, size_t) { Declare(var, nullptr); });
+  BlockId head = e_.NewBlock();
+  BlockId done = e_.NewBlock();
+  e_.Jump(head);
+  e_.StartOpen(head);
+  Operands values = fetch(done);
+  each_shared([&](const types::Var& var, size_t index) { e_.Set(locals_.at(&var), values[index]); });
+  if (!shares_variables) {
+    for (NodeId target : targets) Hoist(target);
+    AssignAll(targets, std::move(values));
+  }
+  LoopBody(id, tree[id].c, done);
+  advance();
+  e_.Jump(head);
+  e_.Start(done);
+}
+
+void Translator::RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count, FunctionRef<Operand(ValueId)> element) {
+  Ty ty = e_.TyOf(count);
+  ssa::VariableId counter = e_.NewVariable(ty);
+  e_.Assign(counter, e_.Const(ty, 0));
+  Operand index{&index_type};
+  RangeLoop(
+      id,
+      [&](BlockId done) {
+        index.parts = {e_.Read(counter)};
+        e_.ContinueIf(Precedes(e_, index, {&index_type, {count}}, false), done, 1);
+        return Operands{index, WantsElement(id) ? element(index[0]) : Operand()};
+      },
+      [&] { e_.Assign(counter, e_.Binary(Op::Add8, index[0], e_.Const(ty, 1))); });
+}
+
+void Translator::RangeString(NodeId id, const Operand& text) {
+  ssa::VariableId position = e_.NewVariable(e_.word());
+  e_.Assign(position, e_.Word(0));
+  RangeLoop(
+      id,
+      [&](BlockId done) {
+        ValueId at = e_.Read(position);
+        e_.ContinueIf(e_.Compare(Op::Less8, at, text[1]), done, 1);
+        ValueId lead = e_.Resize(e_.Load(Ty::kI8, e_.Element(text[0], at, 1)), Ty::kI32, false);
+        Args decoded = e_.Choose(
+            e_.Compare(Op::Less8U, lead, e_.Const(Ty::kI32, 0x80)), 1,
+            [&] { return Args{lead, e_.Binary(Op::Add8, at, e_.Word(1))}; },
+            [&] { return e_.Runtime("decoderune", {text[0], text[1], at}, {Ty::kI32, e_.word()}); });
+        e_.Assign(position, decoded[1]);
+        return Operands{e_.Int(at), {&e_.Info(Kind::kInt32), {decoded[0]}}};
+      },
+      [] {});
+}
+
+void Translator::RangeMap(NodeId id, const Operand& map) {
+  // The iterator starts with the addresses of the key and the element.
+  ValueId iterator = e_.AddressOf(e_.Zero(context.KnownType("internal/runtime/maps", "Iter")));
+  e_.Runtime("mapIterStart", {e_.TypeAddr(*map.type), map[0], iterator});
+  RangeLoop(
+      id,
+      [&](BlockId done) {
+        ValueId key = e_.Load(Ty::kPtr, iterator);
+        e_.ContinueIf(e_.NotNil(key), done, 1);
+        return Operands{e_.Get(e_.Info(map.type->underlying->key), key),
+                        e_.Get(ElemOf(e_, *map.type), e_.Load(Ty::kPtr, iterator, e_.word_size()))};
+      },
+      [&] { e_.Runtime("mapIterNext", {iterator}); });
+}
+
+}  // namespace goral::ssagen

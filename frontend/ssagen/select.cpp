@@ -1,0 +1,101 @@
+// Sends and select statements.
+#include "frontend/ssagen/dispatch.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+struct Communication {
+  NodeId clause;
+  bool sends;
+  ValueId channel;
+  Place value;  // What is sent or received. Its address is nil if a received value is dropped.
+};
+
+// Gives the number of the communication that took place or -1, and whether a value was received.
+Args Communicate(Emitter& e, std::span<const Communication> all, bool blocks) {
+  if (all.size() == 1) {
+    const std::initializer_list<ValueId> args = {all[0].channel, all[0].value.address()};
+    if (blocks && all[0].sends) e.Runtime("chansend1", args);
+    if (blocks) return {e.Word(0), all[0].sends ? e.Bool(false) : e.Runtime("chanrecv2", args, {Ty::kI8})[0]};
+    Args results = all[0].sends ? e.Runtime("selectnbsend", args, {Ty::kI8}) : e.Runtime("selectnbrecv", args, {Ty::kI8, Ty::kI8});
+    return {e.Select(results[0], e.Word(0), e.Word(-1)), results.back()};
+  }
+  int64_t count = std::ssize(all);
+  ValueId cases = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kUnsafePointer), 2 * count)));
+  for (int64_t index = 0; index < count; ++index) {
+    e.Store(cases, 2 * index * e.word_size(), all[index].channel);
+    e.Store(cases, (2 * index + 1) * e.word_size(), all[index].value.address());
+  }
+  ValueId order = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kUint16), 2 * count)));
+  int64_t sends = std::ranges::count(all, true, &Communication::sends);
+  return e.Runtime("selectgo", {cases, order, e.Word(sends), e.Word(count - sends), e.Bool(blocks)}, {e.word(), Ty::kI8});
+}
+
+}  // namespace
+
+void Translator::Send(const Operand& channel, const Operand& value) {
+  e_.Escape(value);
+  e_.Runtime("chansend1", {channel[0], e_.AddressOf(value)});
+}
+
+// The <-c of a clause's statement.
+NodeId Translator::ReceiveOf(NodeId statement) const {
+  const syntax::Node& node = tree[statement];
+  return tree.Unparen(node.kind == Syntax::kExprStmt ? node.a : tree.List(node.b)[0]);
+}
+
+void Translator::SelectClause(NodeId clause, const Operands& received, BlockId done) {
+  const syntax::Node& statement = tree[tree[clause].a];
+  e_.SetPos(tree.PosOf(clause));
+  if (statement.kind == Syntax::kAssign || statement.kind == Syntax::kDefine) {
+    for (NodeId target : tree.List(statement.a)) Hoist(target);
+    AssignAll(tree.List(statement.a), received);
+  }
+  Statements(tree[clause].b);
+  e_.Jump(done);
+}
+
+void Translator::Select(NodeId id) {
+  std::vector<Communication> all;
+  NodeId fallback = NodeId::kNone;
+  for (NodeId clause : tree.List(tree[id].a)) {
+    const syntax::Node& statement = tree[tree[clause].a];
+    if (statement.kind == Syntax::kNone) {
+      fallback = clause;
+      continue;
+    }
+    bool sends = statement.kind == Syntax::kSend;
+    Operand channel = Evaluate(sends ? statement.a : tree[ReceiveOf(tree[clause].a)].a);
+    const TypeInfo& elem = ElemOf(e_, *channel.type);
+    ValueId address = e_.Nil();
+    if (statement.kind != Syntax::kExprStmt) {
+      Operand value = sends ? e_.Stabilize(Evaluate(statement.b, elem)) : e_.Zero(elem);
+      if (sends) e_.Escape(value);
+      address = e_.AddressOf(value);
+    }
+    all.push_back({clause, sends, channel[0], Place::At(elem, address, Hold::kOwned)});
+  }
+  std::ranges::stable_partition(all, &Communication::sends);
+  e_.SetPos(tree.PosOf(all.size() == 1 ? all[0].clause : id));
+  Args outcome = Communicate(e_, all, fallback == NodeId::kNone);
+  BlockId done = targets_[id].leave = e_.NewBlock();
+  BlockId otherwise = e_.NewBlock();
+  std::vector<IntegerCase> cases;
+  while (cases.size() < all.size()) cases.push_back({std::ssize(cases), e_.NewBlock()});
+  // Without a default, the last case needs no test.
+  bool last_is_implied = fallback == NodeId::kNone && !cases.empty();
+  Dispatch(e_, outcome[0], true, {cases.begin(), cases.end() - (last_is_implied ? 1 : 0)}, last_is_implied ? cases.back().target : otherwise);
+  for (IntegerCase item : cases) {
+    e_.Start(item.target);
+    const Communication& chosen = all[item.value];
+    bool receives = !chosen.sends && tree.KindOf(tree[chosen.clause].a) != Syntax::kExprStmt;
+    SelectClause(chosen.clause, receives ? Operands{e_.Get(chosen.value), e_.Boolean(outcome[1])} : Operands(), done);
+  }
+  e_.Start(otherwise);
+  fallback != NodeId::kNone ? SelectClause(fallback, {}, done) : e_.Leave(ssa::BlockKind::kExit);
+  e_.Start(done);
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,180 @@
+#include "frontend/ssagen/slices.h"
+
+#include "frontend/ssagen/arithmetic.h"
+
+namespace goral::ssagen {
+namespace {
+
+// The most elements that an array in the address space can have.
+int64_t MaxElements(const Emitter& e, const TypeInfo& elem) {
+  int64_t largest_int = INT64_MAX >> (64 - 8 * e.word_size());
+  return elem.size == 0 ? largest_int : std::min(largest_int, int64_t{1} << 48) / elem.size;
+}
+
+ValueId AtMost(Emitter& e, ValueId count, ValueId limit) {
+  std::optional<int64_t> known = e.KnownInteger(count);
+  if (count == limit || (known >= 0 && known <= e.KnownInteger(limit))) return e.Bool(true);
+  return e.Compare(Op::Leq8U, count, limit);
+}
+
+ValueId CheckedBound(Emitter& e, int kind, const Operand& bound, ValueId limit) {
+  ValueId word = ToWord(e, bound);
+  if (e.checks_bounds && (kind == ssa::kIndex || e.KnownInteger(word) != 0)) {
+    e.CheckBounds(kind | (IsSigned(*bound.type) ? 0 : ssa::kUnsignedIndex), word, limit);
+  }
+  return word;
+}
+
+// The slice with `count` more elements, which are not yet written.
+Operand Extend(Emitter& e, const Operand& slice, ValueId count) {
+  const TypeInfo& elem = ElemOf(e, *slice.type);
+  if (elem.has_pointers) e.Escape(slice[0], 1);
+  ValueId length = e.Binary(Op::Add8, slice[1], count);
+  // Taking the length from the call saves keeping it across.
+  return {slice.type, e.Choose(
+                          e.Compare(Op::Leq8U, length, slice[2]), 1, [&] { return Args{slice[0], length, slice[2]}; },
+                          [&] {
+                            return e.Runtime("growslice",
+                                             {slice[0], length, slice[2], count, e.Addr(e.context.LayoutSymbol(elem))},
+                                             {Ty::kPtr, e.word(), e.word()});
+                          })};
+}
+
+// Where the last `count` elements start. They must be more than none, or the pointer could pass the end.
+ValueId Tail(Emitter& e, const Operand& slice, ValueId count) {
+  return e.Element(slice[0], e.Binary(Op::Sub8, slice[1], count), ElemOf(e, *slice.type).size);
+}
+
+void MoveElements(Emitter& e, ValueId to, ValueId from, ValueId count, const TypeInfo& elem) {
+  if (elem.size == 0) return;
+  if (elem.has_pointers) e.Escape(from, 1);
+  e.Runtime("memmove", {to, from, e.Scale(count, elem.size)});
+}
+
+}  // namespace
+
+const TypeInfo& ElemOf(const Emitter& e, const TypeInfo& type) {
+  return type.kind == Kind::kString ? e.Info(Kind::kUint8) : e.Info(type.underlying->elem);
+}
+
+ValueId CheckedIndex(Emitter& e, const Operand& index, ValueId length) {
+  return CheckedBound(e, ssa::kIndex, index, length);
+}
+
+Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const Operand& low, const Operand& high,
+                const Operand& max) {
+  bool three = max.type != nullptr;
+  ValueId capacity = from.capacity;
+  if (three) capacity = CheckedBound(e, from.has_capacity ? ssa::kSlice3MaxCap : ssa::kSlice3MaxLen, max, capacity);
+  ValueId length = from.length;
+  if (high.type != nullptr) {
+    int kind = three ? ssa::kSlice3High : from.has_capacity ? ssa::kSliceHighCap : ssa::kSliceHighLen;
+    length = CheckedBound(e, kind, high, capacity);
+  }
+  bool is_string = result.kind == Kind::kString;
+  ValueId base = from.base;
+  if (low.type != nullptr && e.KnownInteger(low[0]) != 0) {
+    ValueId start = CheckedBound(e, three ? ssa::kSlice3Low : ssa::kSliceLow, low, length);
+    length = e.Binary(Op::Sub8, length, start);
+    capacity = is_string ? length : e.Binary(Op::Sub8, capacity, start);
+    if (int64_t size = ElemOf(e, result).size; size > 0) {
+      // An empty result keeps the old base, so that it never points past the array.
+      ValueId negated = e.Unary(Op::Neg8, capacity);
+      ValueId mask = e.Binary(Op::Shr8, negated, e.Const(Ty::kI64, 8 * e.word_size() - 1));
+      base = e.Element(base, e.Binary(Op::And8, e.Scale(start, size), mask), 1);
+    }
+  }
+  return {&result, is_string ? Args{base, length} : Args{base, length, capacity}};
+}
+
+Operand MakeSlice(Emitter& e, const TypeInfo& type, ValueId length, ValueId capacity) {
+  const TypeInfo& elem = ElemOf(e, type);
+  ValueId most = e.Word(MaxElements(e, elem));
+  e.Check(AtMost(e, length, most), "panicMakeSliceLen");
+  if (capacity != length) {
+    e.Check(AtMost(e, capacity, most), "panicMakeSliceCap");
+    e.Check(AtMost(e, length, capacity), "panicMakeSliceCap");
+  }
+  if (elem.size == 0) return {&type, {e.RuntimeAddr("zerobase"), length, capacity}};
+  ValueId array = e.EmitWithMemory(Op::AllocArray, Ty::kMem, {capacity}, 0, Index(e.LayoutOf(elem)));
+  return {&type, {e.Result(array, 0, Ty::kPtr), length, capacity}};
+}
+
+Operand Append(Emitter& e, const Operand& slice, std::span<const Operand> items) {
+  if (items.empty()) return slice;
+  ValueId count = e.Word(std::ssize(items));
+  Operand grown = Extend(e, slice, count);
+  ValueId tail = Tail(e, grown, count);
+  int64_t offset = 0;
+  for (const Operand& item : items) {
+    e.Set(e.Offset(tail, offset), item);
+    offset += item.type->size;
+  }
+  return grown;
+}
+
+Operand AppendAll(Emitter& e, const Operand& slice, const Operand& items) {
+  Operand grown = Extend(e, slice, items[1]);
+  e.If(e.Compare(Op::Neq8, items[1], e.Word(0)), 1,
+       [&] { MoveElements(e, Tail(e, grown, items[1]), items[0], items[1], ElemOf(e, *slice.type)); });
+  return grown;
+}
+
+Operand AppendZeros(Emitter& e, const Operand& slice, ValueId count) {
+  const TypeInfo& elem = ElemOf(e, *slice.type);
+  e.Check(AtMost(e, count, e.Word(MaxElements(e, elem))), "panicMakeSliceLen");
+  Operand grown = Extend(e, slice, count);
+  e.If(e.Compare(Op::Neq8, count, e.Word(0)), 1, [&] { ClearElements(e, Tail(e, grown, count), count, elem); });
+  return grown;
+}
+
+ValueId CopyElements(Emitter& e, const Operand& to, const Operand& from) {
+  ValueId count = e.Select(e.Compare(Op::Less8, from[1], to[1]), from[1], to[1]);
+  MoveElements(e, to[0], from[0], count, ElemOf(e, *to.type));
+  return count;
+}
+
+void ClearElements(Emitter& e, ValueId base, ValueId count, const TypeInfo& elem) {
+  if (elem.size > 0) e.Runtime("memclrNoHeapPointers", {base, e.Scale(count, elem.size)});
+}
+
+Operand SliceFromPointer(Emitter& e, const TypeInfo& type, ValueId pointer, ValueId length) {
+  bool is_string = type.kind == Kind::kString;
+  int64_t size = ElemOf(e, type).size;
+  std::string_view bad_length = is_string ? "panicUnsafeStringLen" : "panicUnsafeSliceLen";
+  uint64_t all = ~uint64_t{0} >> (64 - 8 * e.word_size());
+  e.Check(AtMost(e, length, e.Word(static_cast<int64_t>(all / std::max<int64_t>(size, 2)))), bad_length);
+  // The bytes must fit between the pointer and the end of the address space; after nil there are none.
+  ValueId room = e.Unary(Op::Neg8, e.PtrToInt(pointer));
+  ValueId too_long = size > 0 ? e.Compare(Op::Less8U, room, e.Scale(length, size)) : e.Compare(Op::Neq8, length, e.Word(0));
+  e.If(too_long, -1, [&] {
+    e.Check(e.NotNil(pointer), is_string ? "panicUnsafeStringNil" : "panicUnsafeSliceNil");
+    if (size > 0) e.Panic(bad_length);
+  });
+  return {&type, is_string ? Args{pointer, length} : Args{pointer, length, length}};
+}
+
+ValueId ScratchBuffer(Emitter& e) {
+  static const ssa::LayoutId kBuffer = ssa::InternLayout({32, 1});
+  return e.New(kBuffer, ssa::kOptional);
+}
+
+Operand Concatenate(Emitter& e, std::span<const Operand> strings) {
+  constexpr size_t kMostInRegisters = 4;
+  const Ty string[] = {Ty::kPtr, e.word()};
+  Args args = {ScratchBuffer(e)};
+  std::string helper = "concatstring";
+  if (strings.size() <= kMostInRegisters) {
+    for (const Operand& piece : strings) args.append(piece.parts);
+    helper += std::to_string(strings.size());
+  } else {
+    ValueId list = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kString), std::ssize(strings))));
+    for (int64_t index = 0; const Operand& piece : strings) e.Set(e.Offset(list, piece.type->size * index++), piece);
+    ValueId count = e.Word(std::ssize(strings));
+    for (ValueId part : {list, count, count}) args.push_back(part);
+    helper += 's';
+  }
+  return {strings[0].type, e.CallScalars(e.context.RuntimeSymbol(helper), args, string, Pointers::kAnalyzed)};
+}
+
+}  // namespace goral::ssagen

@@ -1,0 +1,142 @@
+// Simple statements, if, for and the branches.
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+
+void Translator::Statements(NodeId list) {
+  for (NodeId statement : tree.List(list)) Statement(statement);
+}
+
+void Translator::Statement(NodeId id) {
+  if (id == NodeId::kNone) return;
+  const syntax::Node& node = tree[id];
+  e_.SetPos(node.pos);
+  switch (node.kind) {
+    case Syntax::kBlock:
+    case Syntax::kDeclStmt: return Statements(node.a);
+    case Syntax::kExprStmt: Values(node.a); return;
+    case Syntax::kIncDec:
+    case Syntax::kOpAssign: return Update(id);
+    case Syntax::kAssign:
+    case Syntax::kDefine: return Assignment(tree.List(node.a), tree.List(node.b));
+    case Syntax::kVarSpec:
+      if (node.c != NodeId::kNone) return Assignment(tree.List(node.a), tree.List(node.c));
+      for (NodeId name : tree.List(node.a)) {
+        if (!tree.IsBlank(name)) Declare(*body.ObjectOf(name)->AsVar(), nullptr);
+      }
+      return;
+    case Syntax::kSend: {
+      Hoist(node.a);
+      Operand value = Evaluate(node.b, ElemOf(e_, InfoOf(node.a)));
+      Operand channel = Value(node.a);
+      e_.SetPos(node.pos);
+      return Send(channel, value);
+    }
+    case Syntax::kGo:
+    case Syntax::kDefer: return GoOrDefer(id);
+    case Syntax::kReturn: return ReturnStatement(id);
+    case Syntax::kBreak:
+    case Syntax::kContinue:
+    case Syntax::kGoto: return TakeExit({node.kind, body.TargetOf(id)});
+    case Syntax::kLabeled:
+      ++loop_depth_;
+      e_.Jump(LabelBlock(id));
+      e_.StartOpen(LabelBlock(id));
+      return Statement(node.b);
+    case Syntax::kIf: return If(id);
+    case Syntax::kFor: return For(id);
+    case Syntax::kRange: return Range(id);
+    case Syntax::kSwitch: return Switch(id);
+    case Syntax::kTypeSwitch: return TypeSwitch(id);
+    case Syntax::kSelect: return Select(id);
+    default: return;
+  }
+}
+
+BlockId Translator::LabelBlock(NodeId labeled) {
+  BlockId& block = targets_[labeled].next;
+  if (block == BlockId::kNone) block = e_.NewBlock();
+  return block;
+}
+
+void Translator::TakeExit(Exit exit) {
+  const std::vector<Exit>& leaving = captures_.FunctionAt(function_).exits;
+  if (range_frame_ != ValueId::kNone && (exit.target == function_ || std::ranges::count(leaving, exit) > 0)) {
+    return LeaveRangeBody(exit);
+  }
+  if (exit.kind == Syntax::kReturn) return ReturnResults();
+  e_.Jump(exit.kind == Syntax::kBreak ? targets_[exit.target].leave : LabelBlock(exit.target));
+  e_.Start(e_.NewBlock());
+}
+
+void Translator::If(NodeId id) {
+  auto [init, condition, then, otherwise] = tree.Operands<4>(id);
+  Statement(init);
+  BlockId if_true = e_.NewBlock();
+  BlockId if_false = e_.NewBlock();
+  BlockId done = otherwise != NodeId::kNone ? e_.NewBlock() : if_false;
+  BranchOn(condition, if_true, if_false);
+  auto arm = [&](BlockId block, NodeId statement) {
+    e_.Start(block);
+    // No goto can enter a block, so one that a constant rules out needs no translation.
+    if (!e_.IsUnreachable()) Statement(statement);
+    e_.Jump(done);
+  };
+  arm(if_true, then);
+  if (otherwise != NodeId::kNone) arm(if_false, otherwise);
+  e_.Start(done);
+}
+
+// Leaves current the block where `continue` lands.
+void Translator::LoopBody(NodeId loop, NodeId block, BlockId leave) {
+  BlockId next = e_.NewBlock();
+  targets_[loop] = {leave, next};
+  ++loop_depth_;
+  Statement(block);
+  --loop_depth_;
+  e_.Jump(next);
+  e_.Start(next);
+  e_.SetPos(tree.PosOf(loop));
+}
+
+void Translator::For(NodeId id) {
+  auto [init, condition, post, block] = tree.Operands<4>(id);
+  Statement(init);
+  // Each iteration has its own copy of a boxed variable. Only the value goes round the loop, so that the
+  // copy need not escape; the post statement then comes at the top, for all iterations but the first.
+  std::vector<std::pair<const types::Var*, Place>> carried;
+  if (tree.KindOf(init) == Syntax::kDefine && body.language_version >= 22) {
+    for (NodeId name : tree.List(tree[init].a)) {
+      const types::Var* var = tree.IsBlank(name) ? nullptr : body.ObjectOf(name)->AsVar();
+      if (var != nullptr && IsBoxed(*var)) carried.emplace_back(var, e_.NewStorage(InfoOf(var->type)));
+    }
+  }
+  ssa::VariableId again = e_.NewVariable(Ty::kI8);
+  auto carry = [&](bool has_run) {
+    for (auto& [var, place] : carried) e_.Set(place, e_.Get(locals_.at(var)));
+    if (!carried.empty()) e_.Assign(again, e_.Bool(has_run));
+  };
+  BlockId head = e_.NewBlock();
+  BlockId done = e_.NewBlock();
+  carry(false);
+  e_.Jump(head);
+  e_.StartOpen(head);
+  for (auto& [var, place] : carried) {
+    Operand value = e_.Get(place);
+    Declare(*var, &value);
+  }
+  NodeId step = post;
+  if (!carried.empty()) e_.If(e_.Read(again), 1, [&] { Statement(step); });
+  if (condition != NodeId::kNone) {
+    BlockId inside = e_.NewBlock();
+    BranchOn(condition, inside, done);
+    e_.Start(inside);
+  }
+  LoopBody(id, block, done);
+  carried.empty() ? Statement(post) : carry(true);
+  e_.Jump(head);
+  e_.Start(done);
+}
+
+}  // namespace goral::ssagen

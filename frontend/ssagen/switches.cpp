@@ -1,0 +1,170 @@
+// Expression and type switches.
+#include <algorithm>
+#include <map>
+
+#include "frontend/ssagen/arithmetic.h"
+#include "frontend/ssagen/dispatch.h"
+#include "frontend/ssagen/equality.h"
+#include "frontend/ssagen/interfaces.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+// Jumps by a key to the group of cases that have it, and tests those in turn. Goes on if none matches.
+template <typename Case>
+void SearchGroups(Emitter& e, ValueId key, const std::map<int64_t, std::vector<Case>>& groups,
+                  FunctionRef<void(const Case&, BlockId next)> test) {
+  BlockId none = e.NewBlock();
+  std::vector<IntegerCase> starts;
+  starts.reserve(groups.size());
+  for (const auto& group : groups) starts.push_back({group.first, e.NewBlock()});
+  Dispatch(e, key, false, starts, none);
+  for (IntegerCase start : starts) {
+    e.Start(start.target);
+    for (const Case& item : groups.at(start.value)) {
+      BlockId next = e.NewBlock();
+      test(item, next);
+      e.Jump(item.target);
+      e.Start(next);
+    }
+    e.Jump(none);
+  }
+  e.Start(none);
+}
+
+}  // namespace
+
+// Goes on if no case matches. Either there is one case, or all are constant integers or strings.
+void Translator::TestValues(const Operand& tag, std::span<const SwitchCase> cases) {
+  if (cases.size() > 1 && tag.type->kind == Kind::kString) {
+    std::map<int64_t, std::vector<SwitchCase>> by_length;
+    for (SwitchCase item : cases) by_length[std::ssize(body.ValueOf(item.value)->AsString())].push_back(item);
+    return SearchGroups<SwitchCase>(e_, tag[1], by_length, [&](const SwitchCase& item, BlockId next) {
+      ContinueIfBytesAre(e_, tag[0], body.ValueOf(item.value)->AsString(), next);
+    });
+  }
+  BlockId next = e_.NewBlock();
+  NodeId value = cases[0].value;
+  if (cases.size() > 1) {
+    std::vector<IntegerCase> integers;
+    for (SwitchCase item : cases) integers.push_back({ConstantBits(*tag.type, 0, *body.ValueOf(item.value)), item.target});
+    Dispatch(e_, tag[0], IsSigned(*tag.type), std::move(integers), next);
+  } else if (tag.type == nullptr && InfoOf(value).kind == Kind::kBool) {
+    BranchOn(value, cases[0].target, next);
+  } else if (body.IsNil(value)) {
+    e_.Branch(e_.NotNil(tag[0]), next, cases[0].target);
+  } else {
+    Operand other = Evaluate(value);
+    e_.SetPos(tree.PosOf(value));
+    e_.Branch(AreEqual(e_, tag.type != nullptr ? tag : e_.Boolean(e_.Bool(true)), other), cases[0].target, next);
+  }
+  e_.Start(next);
+}
+
+void Translator::Switch(NodeId id) {
+  auto [init, tag_node, list] = tree.Operands<3>(id);
+  Statement(init);
+  Nodes clauses = tree.List(list);
+  BlockId done = targets_[id].leave = e_.NewBlock();
+  BlockId fallback = done;
+  std::vector<BlockId> blocks;
+  std::vector<SwitchCase> cases;
+  for (NodeId clause : clauses) {
+    blocks.push_back(e_.NewBlock());
+    if (tree[clause].a == NodeId::kNone) fallback = blocks.back();
+    for (NodeId value : tree.List(tree[clause].a)) cases.push_back({value, blocks.back()});
+  }
+  auto is_constant = [&](SwitchCase item) { return body.ValueOf(item.value) != nullptr; };
+  Operand tag;
+  if (tag_node != NodeId::kNone) {
+    Hoist(tag_node);
+    tag = std::ranges::all_of(cases, is_constant) ? BorrowedValue(tag_node) : e_.Stabilize(Value(tag_node));
+  }
+  bool searchable = tag.type != nullptr && (IsInteger(*tag.type) || tag.type->kind == Kind::kString);
+  for (auto next = cases.begin(); next != cases.end();) {
+    auto end = std::max(next + 1, searchable ? std::find_if_not(next, cases.end(), is_constant) : next);
+    TestValues(tag, {next, end});
+    next = end;
+  }
+  e_.Jump(fallback);
+  for (size_t index = 0; index < clauses.size(); ++index) {
+    e_.Start(blocks[index]);
+    if (e_.IsUnreachable()) continue;
+    Statements(tree[clauses[index]].b);
+    NodeId last = NodeId::kNone;
+    for (NodeId statement : tree.List(tree[clauses[index]].b)) last = tree.KindOf(statement) == Syntax::kEmpty ? last : statement;
+    while (tree.KindOf(last) == Syntax::kLabeled) last = tree[last].b;
+    e_.Jump(tree.KindOf(last) == Syntax::kFallthrough ? blocks[index + 1] : done);
+  }
+  e_.Start(done);
+}
+
+// Goes on if no case matches. None of them is nil or an interface.
+void Translator::TestTypes(ValueId dynamic, std::span<const SwitchCase> cases) {
+  constexpr size_t kMostTestsInARow = 6;
+  auto test = [&](const SwitchCase& item, BlockId next) {
+    e_.ContinueIf(e_.Equal(dynamic, e_.TypeAddr(InfoOf(item.value))), next);
+  };
+  if (cases.size() <= kMostTestsInARow) {
+    return SearchGroups<SwitchCase>(e_, e_.Word(0), {{0, {cases.begin(), cases.end()}}}, test);
+  }
+  std::map<int64_t, std::vector<SwitchCase>> by_hash;
+  for (SwitchCase item : cases) by_hash[TypeHash(InfoOf(item.value).type)].push_back(item);
+  // The hash follows two words of the descriptor.
+  e_.If(e_.NotNil(dynamic), 1, [&] {
+    SearchGroups<SwitchCase>(e_, e_.Load(Ty::kI32, dynamic, int64_t{2} * e_.word_size()), by_hash, test);
+  });
+}
+
+void Translator::TypeSwitch(NodeId id) {
+  auto [init, name, operand, list] = tree.Operands<4>(id);
+  Statement(init);
+  Operand interface = Evaluate(operand);
+  e_.SetPos(tree.PosOf(id));
+  ValueId dynamic = DynamicType(e_, interface);
+  Nodes clauses = tree.List(list);
+  BlockId done = targets_[id].leave = e_.NewBlock();
+  BlockId fallback = done;
+  std::vector<BlockId> blocks;
+  std::vector<SwitchCase> concrete;
+  std::vector<Operand> asserted(clauses.size());
+  for (NodeId clause : clauses) {
+    BlockId block = blocks.emplace_back(e_.NewBlock());
+    if (tree[clause].a == NodeId::kNone) fallback = block;
+    for (NodeId type : tree.List(tree[clause].a)) {
+      if (!body.IsNil(type) && InfoOf(type).kind != Kind::kInterface) {
+        concrete.push_back({type, block});
+        continue;
+      }
+      TestTypes(dynamic, std::exchange(concrete, {}));
+      BlockId next = e_.NewBlock();
+      if (body.IsNil(type)) {
+        e_.Branch(e_.NotNil(dynamic), next, block);
+      } else {
+        asserted[blocks.size() - 1] = AssertOrJump(e_, interface, dynamic, InfoOf(type), next);
+        e_.Jump(block);
+      }
+      e_.Start(next);
+    }
+  }
+  TestTypes(dynamic, concrete);
+  e_.Jump(fallback);
+  for (size_t index = 0; index < clauses.size(); ++index) {
+    e_.Start(blocks[index]);
+    e_.SetPos(tree.PosOf(clauses[index]));
+    if (const types::Var* var = body.ClauseVar(clauses[index])) {
+      Nodes types = tree.List(tree[clauses[index]].a);
+      Operand value = interface;
+      if (types.size() == 1 && !body.IsNil(types[0])) {
+        value = asserted[index].type != nullptr ? asserted[index] : Unbox(e_, interface, InfoOf(types[0]));
+      }
+      Declare(*var, &value);
+    }
+    Statements(tree[clauses[index]].b);
+    e_.Jump(done);
+  }
+  e_.Start(done);
+}
+
+}  // namespace goral::ssagen

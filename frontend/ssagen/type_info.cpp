@@ -1,0 +1,136 @@
+#include "frontend/ssagen/type_info.h"
+
+#include <bit>
+#include <memory>
+
+#include "support/check.h"
+
+namespace goral::ssagen {
+namespace {
+
+using ssa::Ty;
+
+// Copying more scalars than this one by one would cost more code than it saves time.
+constexpr size_t kMaxSplitLeaves = 8;
+// No target has more argument registers.
+constexpr size_t kMaxRegisterLeaves = 32;
+
+}  // namespace
+
+const TypeInfo& TypeInfos::operator()(const Type* type) const {
+  void* first = type->user_data.load(std::memory_order_acquire);
+  for (const auto* known = static_cast<const TypeInfo*>(first); known != nullptr; known = known->next) {
+    if (known->word_size == sizes_.word_size()) return *known;
+  }
+  GORAL_CHECK(!type->has_type_params && !types::IsUntyped(type));
+  const Type* underlying = types::Underlying(type);
+  std::unique_ptr<TypeInfo> info(
+      new TypeInfo{type, underlying, underlying->kind, sizes_.word_size(), sizes_.Sizeof(type), sizes_.Alignof(type)});
+  if (info->kind == Kind::kArray) {
+    DescribeArray(*info);
+  } else if (info->kind == Kind::kStruct) {
+    DescribeStruct(*info);
+  } else {
+    DescribeScalars(*info);
+  }
+  info->next = static_cast<const TypeInfo*>(first);
+  return type->user_data.compare_exchange_strong(first, info.get()) ? *info.release() : (*this)(type);
+}
+
+void TypeInfos::DescribeScalars(TypeInfo& info) const {
+  int32_t word = info.word_size;
+  Ty integer = ssa::IntegerOfSize(word);
+  switch (info.kind) {
+    case Kind::kFloat32: info.leaves = {{Ty::kF32, 0}}; break;
+    case Kind::kFloat64: info.leaves = {{Ty::kF64, 0}}; break;
+    case Kind::kComplex64: info.leaves = {{Ty::kF32, 0}, {Ty::kF32, 4}}; break;
+    case Kind::kComplex128: info.leaves = {{Ty::kF64, 0}, {Ty::kF64, 8}}; break;
+    case Kind::kString: info.leaves = {{Ty::kPtr, 0}, {integer, word}}; break;
+    case Kind::kSlice: info.leaves = {{Ty::kPtr, 0}, {integer, word}, {integer, 2 * word}}; break;
+    case Kind::kInterface: info.leaves = {{Ty::kPtr, 0}, {Ty::kPtr, word}}; break;
+    case Kind::kFunc:
+    case Kind::kMap: info.leaves = {{Ty::kPtr, 0}}; break;
+    default:
+      info.leaves = {{info.kind <= Kind::kUintptr ? ssa::IntegerOfSize(info.size) : Ty::kPtr, 0}};
+      info.plain_memory = true;
+  }
+  info.has_pointers = info.leaves[0].ty == Ty::kPtr;
+  info.fits_registers = true;
+}
+
+void TypeInfos::DescribeArray(TypeInfo& info) const {
+  const TypeInfo& elem = (*this)(info.underlying->elem);
+  int64_t length = info.underlying->length;
+  info.has_pointers = length > 0 && elem.has_pointers;
+  info.plain_memory = elem.plain_memory || (length == 0 && types::Comparable(elem.type));
+  info.in_memory = info.size > 0 && (length > 1 || elem.in_memory);
+  info.fits_registers = length == 0 || (length == 1 && elem.fits_registers);
+  if (length == 1) info.leaves = elem.leaves;
+}
+
+void TypeInfos::DescribeStruct(TypeInfo& info) const {
+  info.fits_registers = true;
+  info.plain_memory = true;
+  int64_t covered = 0;
+  for (size_t index = 0; index < info.underlying->fields.size(); ++index) {
+    const types::Field& declared = info.underlying->fields[index];
+    const TypeInfo& field = (*this)(declared.type);
+    info.has_pointers |= field.has_pointers;
+    info.in_memory |= field.in_memory;
+    info.fits_registers &= field.fits_registers;
+    info.plain_memory &= field.plain_memory && !IsBlank(declared.name);
+    covered += field.size;
+    if (info.leaves.size() > kMaxRegisterLeaves) continue;
+    for (Leaf leaf : field.leaves) {
+      info.leaves.push_back({leaf.ty, static_cast<int32_t>(OffsetOf(info, index) + leaf.offset)});
+    }
+  }
+  info.plain_memory &= covered == info.size;
+  info.in_memory |= info.leaves.size() > kMaxSplitLeaves;
+  info.fits_registers &= info.leaves.size() <= kMaxRegisterLeaves;
+}
+
+size_t TypeInfos::FirstLeafOf(const TypeInfo& structure, size_t field) const {
+  size_t first = 0;
+  for (const types::Field& before : structure.underlying->fields.first(field)) {
+    first += (*this)(before.type).leaves.size();
+  }
+  return first;
+}
+
+void TypeInfos::MarkPointers(const TypeInfo& info, int64_t offset, std::vector<bool>& words) const {
+  if (!info.has_pointers) return;
+  if (info.kind == Kind::kArray) {
+    const TypeInfo& elem = (*this)(info.underlying->elem);
+    for (int64_t at = 0; at < info.size; at += elem.size) MarkPointers(elem, offset + at, words);
+  } else if (info.kind == Kind::kStruct) {
+    for (size_t index = 0; index < info.underlying->fields.size(); ++index) {
+      MarkPointers((*this)(info.underlying->fields[index].type), offset + OffsetOf(info, index), words);
+    }
+  } else {
+    // An interface's first word points to something that is never freed.
+    words.resize(offset / info.word_size + (info.kind == Kind::kInterface ? 1 : 0));
+    words.push_back(true);
+  }
+}
+
+int64_t ConstantBits(const TypeInfo& type, size_t leaf, const types::Constant& value) {
+  if (type.kind == Kind::kBool) return value.AsBool() ? 1 : 0;
+  Ty ty = type.leaves[leaf].ty;
+  if (!ssa::IsFloat(ty)) return value.ToInt().AsInt64();
+  // Adding zero turns the -0 that a tiny negative number rounds to into +0: constants have no other.
+  types::Constant part = leaf == 0 ? value.Real() : value.Imag();
+  if (ty == Ty::kF32) return std::bit_cast<uint32_t>(part.AsFloat32() + 0.0F);
+  return std::bit_cast<int64_t>(part.AsFloat64() + 0.0);
+}
+
+ssa::LayoutId TypeInfos::LayoutOf(const TypeInfo& info) const {
+  if (info.layout.load() == ssa::LayoutId{}) {
+    ssa::Layout layout{info.size, static_cast<int32_t>(info.align)};
+    MarkPointers(info, 0, layout.pointers);
+    info.layout = ssa::InternLayout(layout);
+  }
+  return info.layout;
+}
+
+}  // namespace goral::ssagen
