@@ -177,7 +177,7 @@ Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
 Name Context::VarSymbol(const types::Var& var) { return SymbolOf(var); }
 
 Name Context::FuncValueSymbol(Name function) {
-  return DeclareData(std::string(function.text()).append(ssa::kFuncValueSuffix), [&]() -> Recipe {
+  return DeclareData(std::string(ssa::kFuncValuePrefix).append(function.text()), [&]() -> Recipe {
     return [this, function] {
       auto data = NewData(0, target.word_size);
       data->PutAddress(target, 0, function);

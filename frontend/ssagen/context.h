@@ -24,6 +24,7 @@ class Captures;
 struct Definition {
   std::unique_ptr<ssa::Func> func;
   std::unique_ptr<ssa::Symbol> data;
+  const types::Package* package = nullptr;  // Of code that has source.
 };
 using Recipe = std::function<Definition()>;
 

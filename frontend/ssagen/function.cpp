@@ -59,7 +59,9 @@ Definition Translator::Translate() {
   } else {
     TranslateInitializer();
   }
-  return e_.Done();
+  Definition definition = e_.Done();
+  definition.package = body.package;
+  return definition;
 }
 
 // Those of the function itself or, for a range body, of the function that its returns leave.

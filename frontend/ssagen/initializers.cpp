@@ -18,7 +18,7 @@ FuncName NameOfInitializer(const types::Initializer& initializer) {
     const std::vector<types::Object*>& objects = first.package->objects;
     name += std::to_string(std::ranges::find(objects, &first) - objects.begin());
   }
-  return {prefix + "·" + name, prefix};
+  return {prefix + "~" + name, prefix};
 }
 
 // Finds expressions that neither panic nor change anything that was there before.
@@ -120,6 +120,11 @@ Name InitializerSymbol(Context& context, const types::Initializer& initializer) 
       return body != nullptr ? Translator(Instance(context, *body, {}, name), NodeId::kNone).Translate() : Definition();
     };
   });
+}
+
+Name DeclaredInitializer(Context& context, const types::Initializer& initializer) {
+  Name symbol(NameOfInitializer(initializer).symbol);
+  return context.IsFunction(symbol) ? symbol : Name();
 }
 
 bool HasEffects(Context& context, const types::Initializer& initializer) {

@@ -116,8 +116,8 @@ enum AllocFlags : uint8_t {
 inline constexpr int64_t kMaxStackObject = 128 << 10;
 
 // A func value without captures is the address of a word that holds the code's address. The word's symbol
-// is the function's with this after it.
-inline constexpr std::string_view kFuncValueSuffix = "·f";
+// is the function's with this before it.
+inline constexpr std::string_view kFuncValuePrefix = "funcval:";
 
 using Args = SmallVector<ValueId, 4>;
 

@@ -132,6 +132,8 @@ class Parser {
         signature.stack_size = static_cast<int32_t>(NumberAt(word, 6));
       } else if (word == "panics") {
         signature.panics = true;
+      } else if (word == "borrows") {
+        signature.borrows = true;
       } else {
         signature.convention = word == "syscall" ? Convention::kSyscall : Convention::kPlatform;
       }

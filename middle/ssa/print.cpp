@@ -27,6 +27,7 @@ std::string TextOf(const Signature& signature) {
   if (signature.convention == Convention::kPlatform) text += " platform";
   if (signature.convention == Convention::kSyscall) text += " syscall";
   if (signature.panics) text += " panics";
+  if (signature.borrows) text += " borrows";
   return text;
 }
 

@@ -1,7 +1,7 @@
 // The text form of the SSA, for dumps and tests.
 //
 //   func name (i64:i0 ptr:closure) (i64:i0)     parts: TYPE:iN, fN, sOFFSET, closure, or LAYOUT:bOFFSET
-//   sig 0 (ptr:i0) () panics                    also `platform`, `syscall` and `stack=N`
+//   sig 0 (ptr:i0) () panics                    also `borrows`, `platform`, `syscall` and `stack=N`
 //   slot 0 layout:16.8.1 pinned                 also `param=N` and `result=N`
 //   b0:
 //     m = InitMem <mem>

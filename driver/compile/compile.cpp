@@ -1,0 +1,152 @@
+#include "driver/compile/compile.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "backends/backend.h"
+#include "driver/compile/pipeline.h"
+#include "driver/compile/runtime_tables.h"
+#include "driver/compile/start_up.h"
+#include "frontend/ssagen/initializers.h"
+#include "frontend/ssagen/static_data.h"
+
+namespace goral::driver {
+namespace {
+
+constexpr std::string_view kRuntimeInits = "runtime.runtimeInits";
+constexpr std::string_view kProgramInits = "runtime.programInits";
+constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
+
+// What the back end and the placement of allocations may call without the translator having named it.
+constexpr std::string_view kImplicitHelpers[] = {"morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers",
+                                                 "newobject", "newarray",    "convT16",  "convT32", "convT64"};
+
+bool IsMadeByLink(Name name) {
+  return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks || IsRuntimeTable(name);
+}
+
+// Collects the live symbols, and adds those that depend on what is live.
+class Linker {
+ public:
+  Linker(ssagen::Context& context, const Pipeline& pipeline) : context_(context), target_(context.target) {
+    std::vector<std::pair<std::string_view, const Unit*>> sorted;
+    sorted.reserve(pipeline.live().size());
+    for (const Unit* unit : pipeline.live()) sorted.emplace_back(unit->name.text(), unit);
+    std::ranges::sort(sorted);
+    for (auto [name, unit] : sorted) {
+      if (unit->symbol != nullptr) {
+        symbols_.push_back(unit->symbol.get());
+      } else if (!context.program.diagnostics().has_errors()) {
+        missing_.push_back(unit);
+      }
+    }
+  }
+
+  void ReportMissing() const {
+    for (const Unit* unit : missing_) {
+      context_.program.diagnostics().Error(
+          Pos::kNone, "{} has no definition in Go, but {} needs it\n\tGoral does not build assembly or C: the package needs a portable version of it",
+          unit->name.text(), unit->first_user != nullptr ? unit->first_user->name.text() : "the program");
+    }
+  }
+
+  void AddFuncList(std::string_view name, const std::vector<Name>& functions) {
+    // The words that the func values point to follow the func values.
+    int64_t word = target_.word_size;
+    int64_t count = std::ssize(functions);
+    ssa::Symbol& list = AddSlice(name, count);
+    for (int64_t index = 0; index < count; ++index) {
+      list.PutAddress(target_, (3 + index) * word, list.name, (3 + count + index) * word);
+      list.PutAddress(target_, (3 + count + index) * word, functions[index]);
+    }
+  }
+
+  void AddTypelinks() {
+    std::vector<const ssa::Symbol*> types;
+    std::ranges::copy_if(symbols_, std::back_inserter(types), [](const ssa::Symbol* symbol) { return !symbol->typelink.empty(); });
+    std::ranges::stable_sort(types, Name::ByText, &ssa::Symbol::typelink);
+    ssa::Symbol& list = AddSlice(kTypelinks, std::ssize(types));
+    for (const ssa::Symbol* type : types) list.PutAddress(target_, list.size, type->name, 0, ssa::RelocKind::kAddress32);
+  }
+
+  void Write(const std::string& path) {
+    for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_)) symbols_.push_back(&made_.emplace_back(std::move(table)));
+    std::string failure = backend::WriteObject(target_, symbols_, path);
+    if (!failure.empty()) context_.program.diagnostics().Error(Pos::kNone, "{}", failure);
+  }
+
+ private:
+  // A slice whose elements follow it.
+  ssa::Symbol& AddSlice(std::string_view name, int64_t length) {
+    ssa::Symbol& slice = made_.emplace_back();
+    slice.name = Name(name);
+    slice.align = target_.word_size;
+    ssagen::WriteSlice(context_, slice.name, length, slice, 0);
+    slice.relocs[0].addend = static_cast<int64_t>(slice.size);
+    symbols_.push_back(&slice);
+    return slice;
+  }
+
+  ssagen::Context& context_;
+  const ssa::Target& target_;
+  std::vector<const ssa::Symbol*> symbols_;
+  std::vector<const Unit*> missing_;
+  std::deque<ssa::Symbol> made_;
+};
+
+void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOptions& options, ThreadPool& pool) {
+  StartUp start_up(context, *options.main);
+  std::vector<Name> roots = start_up.Roots(pool);
+  roots.push_back(context.Resolve(Name(backend::kEntrySymbol)));
+  pipeline.Reach(roots, [](Name name) { return !IsMadeByLink(name); });
+  Linker linker(context, pipeline);
+  linker.ReportMissing();
+  StartUp::Order order = start_up.FindOrder([&](Name name) { return pipeline.IsLive(name); }, pool);
+  if (context.program.diagnostics().has_errors()) return;
+  linker.AddFuncList(kRuntimeInits, order.runtime);
+  linker.AddFuncList(kProgramInits, order.program);
+  linker.AddTypelinks();
+  linker.Write(options.object_path);
+}
+
+void CompileWhole(ssagen::Context& context, Pipeline& pipeline, std::span<const types::Package* const> packages) {
+  std::vector<Name> roots;
+  std::vector<std::string> prefixes;
+  for (const types::Package* package : packages) {
+    prefixes.push_back(ssagen::SymbolPrefix(*package) + ".");
+    for (const types::Object* object : package->objects) {
+      if (ssagen::IsBlank(object->name)) continue;
+      const types::Func* func = object->AsFunc();
+      if (func != nullptr && func->has_body && func->type_params.empty()) roots.push_back(context.FuncSymbol(*func));
+      if (const types::Var* var = object->AsVar()) roots.push_back(context.VarSymbol(*var));
+    }
+  }
+  pipeline.Reach(roots, [&](Name name) {
+    return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return name.text().starts_with(prefix); });
+  });
+}
+
+void PrintListings(const Pipeline& pipeline) {
+  std::vector<Unit*> listed;
+  std::ranges::copy_if(pipeline.live(), std::back_inserter(listed), [](const Unit* unit) { return !unit->assembly.empty(); });
+  std::ranges::sort(listed, Name::ByText, &Unit::name);
+  for (const Unit* unit : listed) fmt::print(stderr, "{}", unit->assembly);
+}
+
+}  // namespace
+
+bool CompileProgram(types::Program& program, const CompileOptions& options, ThreadPool& pool) {
+  ssagen::Options translation;
+  translation.checks_bounds = [&](const types::Package& package) { return !options.flags || options.flags(package).check_bounds; };
+  translation.strings = options.strings;
+  // Taking these apart would only delay the end of the process, so they stay.
+  auto& context = *new ssagen::Context(program, *options.target, std::move(translation));
+  auto& pipeline = *new Pipeline(context, options, pool);
+  for (std::string_view helper : kImplicitHelpers) context.RuntimeSymbol(helper);
+  if (options.main != nullptr) LinkCommand(context, pipeline, options, pool);
+  if (!program.diagnostics().has_errors()) CompileWhole(context, pipeline, options.whole);
+  PrintListings(pipeline);
+  return !program.diagnostics().has_errors();
+}
+
+}  // namespace goral::driver

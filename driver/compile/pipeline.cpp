@@ -1,0 +1,111 @@
+#include "driver/compile/pipeline.h"
+
+#include "driver/compile/call_graph.h"
+#include "driver/compile/stages.h"
+
+namespace goral::driver {
+
+Unit& Pipeline::UnitOf(Name name) {
+  Shard& shard = shards_[name.id() % shards_.size()];
+  std::lock_guard lock(shard.mutex);
+  return shard.units.try_emplace(name, name).first->second;
+}
+
+bool Pipeline::IsLive(Name name) { return UnitOf(name).live; }
+
+// Only callees in the call graph are asked for, directly or through inlined code, so the answer is settled.
+const Unit* Pipeline::FindSummarized(Name name) {
+  const Unit& unit = UnitOf(name);
+  return unit.has_code ? &unit : nullptr;
+}
+
+void Pipeline::Request(std::span<Unit* const> units) {
+  std::vector<Unit*> fresh;
+  {
+    std::lock_guard lock(mutex_);
+    for (Unit* unit : units) {
+      if (!std::exchange(unit->requested, true)) fresh.push_back(translated_.emplace_back(unit));
+    }
+  }
+  for (Unit* unit : fresh) pool_.Submit([this, unit] { Translate(*unit); });
+}
+
+void Pipeline::Translate(Unit& unit) {
+  ssagen::Definition definition = context_.Define(unit.name);
+  if (definition.func == nullptr) return;
+  unit.func = std::move(definition.func);
+  unit.has_code = true;
+  if (definition.package != nullptr && options_.flags) unit.flags = options_.flags(*definition.package);
+  // The runtime counts on inlining to stay within its stacks and off the heap.
+  if (unit.func->flags.in_runtime) unit.flags.optimize = unit.flags.inline_calls = true;
+  SimplifyTranslated(unit, options_);
+  for (Name callee : ipo::FindCallees(*unit.func)) unit.callees.push_back(&UnitOf(callee));
+  Request(unit.callees);
+}
+
+void Pipeline::MarkLive(Name name, const Unit* user, std::vector<Unit*>& found) {
+  Unit& unit = UnitOf(name);
+  if (unit.live || (user != nullptr && !follows_(name))) return;
+  unit.live = true;
+  unit.first_user = user;
+  live_.push_back(&unit);
+  found.push_back(&unit);
+}
+
+void Pipeline::Follow(const Unit& unit, std::vector<Unit*>& found) {
+  const ssa::Symbol& symbol = *unit.symbol;
+  std::lock_guard lock(mutex_);
+  for (const ssa::Reloc& reloc : symbol.relocs) {
+    if (!reloc.weak) MarkLive(reloc.target, &unit, found);
+  }
+  for (Name kept : symbol.keeps) MarkLive(kept, &unit, found);
+  for (auto [key, target] : symbol.conditional) {
+    live_keys_.contains(key) ? MarkLive(target, &unit, found) : conditional_[key].push_back(target);
+  }
+  for (Name key : symbol.marks) {
+    if (!live_keys_.insert(key).second) continue;
+    for (Name target : std::exchange(conditional_[key], {})) MarkLive(target, &unit, found);
+  }
+}
+
+// Makes the symbols of live units. Data is small, so it is done on the spot.
+void Pipeline::CompleteAll(std::vector<Unit*> units) {
+  while (!units.empty()) {
+    Unit* unit = units.back();
+    units.pop_back();
+    if (unit->prepared) {
+      if (unit->has_code) pool_.Submit([this, unit] { Complete(*unit); });
+    } else if (context_.IsFunction(unit->name)) {
+      std::lock_guard lock(mutex_);
+      waiting_.push_back(unit);
+    } else if ((unit->symbol = context_.Define(unit->name).data)) {
+      Follow(*unit, units);
+    }
+  }
+}
+
+void Pipeline::Complete(Unit& unit) {
+  Generate(unit, options_);
+  std::vector<Unit*> found;
+  Follow(unit, found);
+  CompleteAll(std::move(found));
+}
+
+void Pipeline::Reach(std::span<const Name> roots, std::function<bool(Name)> follows) {
+  follows_ = std::move(follows);
+  std::vector<Unit*> wave;
+  for (Name root : roots) MarkLive(root, nullptr, wave);
+  while (!wave.empty()) {
+    pool_.Submit([&] { CompleteAll(wave); });
+    pool_.Wait();
+    wave = std::exchange(waiting_, {});
+    Request(wave);
+    pool_.Wait();
+    ForEachGroup(translated_, pool_, [&](std::span<Unit*> members) {
+      PrepareGroup(members, options_, [&](Name name) { return FindSummarized(name); });
+    });
+    for (Unit* unit : std::exchange(translated_, {})) unit->prepared = true;
+  }
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,58 @@
+// Compiles what is live, and nothing more than it takes to do so.
+//
+// The work comes in waves. A wave translates the functions that have become live with all that they call,
+// prepares those callees first, and then generates code and follows its references. What that reaches among
+// functions not yet prepared waits for the next wave.
+#pragma once
+
+#include <array>
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "driver/compile/unit.h"
+#include "frontend/ssagen/context.h"
+
+namespace goral::driver {
+
+class Pipeline {
+ public:
+  Pipeline(ssagen::Context& context, const CompileOptions& options, ThreadPool& pool)
+      : context_(context), options_(options), pool_(pool) {}
+
+  // Makes the roots live, and all that they reach through symbols that `follows` accepts.
+  void Reach(std::span<const Name> roots, std::function<bool(Name)> follows);
+  // In no particular order.
+  const std::vector<Unit*>& live() const { return live_; }
+  bool IsLive(Name name);
+
+ private:
+  struct alignas(64) Shard {
+    std::mutex mutex;
+    std::unordered_map<Name, Unit> units;
+  };
+
+  Unit& UnitOf(Name name);
+  const Unit* FindSummarized(Name name);
+  void Request(std::span<Unit* const> units);
+  void Translate(Unit& unit);
+  void Complete(Unit& unit);
+  void MarkLive(Name name, const Unit* user, std::vector<Unit*>& found);
+  void Follow(const Unit& unit, std::vector<Unit*>& found);
+  void CompleteAll(std::vector<Unit*> units);
+
+  ssagen::Context& context_;
+  const CompileOptions& options_;
+  ThreadPool& pool_;
+  std::function<bool(Name)> follows_;
+  std::array<Shard, 32> shards_;
+
+  std::mutex mutex_;
+  std::vector<Unit*> live_;
+  std::vector<Unit*> waiting_;     // Live functions for the next wave.
+  std::vector<Unit*> translated_;  // In this wave.
+  std::unordered_set<Name> live_keys_;
+  std::unordered_map<Name, std::vector<Name>> conditional_;  // By a key that is not live yet.
+};
+
+}  // namespace goral::driver

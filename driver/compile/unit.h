@@ -1,0 +1,41 @@
+// One symbol on its way from source to bytes.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "driver/compile/compile.h"
+#include "middle/ipo/summary.h"
+#include "middle/ssa/symbol.h"
+
+namespace goral::driver {
+
+struct Unit {
+  explicit Unit(Name name) : name(name) {}
+
+  const Name name;
+  std::unique_ptr<ssa::Symbol> symbol;  // The result. Null if nothing defines it.
+
+  // The pipeline's lock guards these.
+  bool requested = false;  // Its translation has been asked for.
+  bool live = false;
+  const Unit* first_user = nullptr;
+
+  // The rest is for functions.
+  bool has_code = false;  // It has been translated.
+  bool prepared = false;  // Inlining and escape analysis are done. Changes only between phases.
+  PackageFlags flags;
+  std::unique_ptr<ssa::Func> func;
+  std::vector<Unit*> callees;
+  ipo::Summary summary;
+  std::vector<ssa::ValueId> on_heap;
+  std::string assembly;
+
+  // For finding groups.
+  uint32_t visit = 0;
+  uint32_t low_link = 0;
+  struct Group* group = nullptr;
+};
+
+}  // namespace goral::driver

@@ -1,0 +1,12 @@
+// Finds the targets of indirect calls.
+#pragma once
+
+#include "middle/ssa/func.h"
+
+namespace goral::ipo {
+
+// Forwards what was stored in closures and boxes to the loads from them, and makes a static call of each
+// indirect one whose code is then known. Returns those calls. It leaves copies.
+std::vector<ssa::ValueId> Devirtualize(ssa::Func& func);
+
+}  // namespace goral::ipo

@@ -1,0 +1,322 @@
+// Pointers flow between locations: objects, phis, parameters, results of calls, and the heap. An edge says
+// "to = *...*from", with -1 stars for an address. Fields are not told apart, and a store through a pointer
+// whose object is unknown is a store to the heap. An object escapes if its address reaches a location that
+// outlives it.
+#include "middle/ipo/escape.h"
+
+#include <algorithm>
+
+#include "middle/ssa/cfg.h"
+
+namespace goral::ipo {
+namespace {
+
+using namespace ssa;  // NOLINT(google-build-using-namespace)
+
+// Values are locations under their own numbers: for an allocation, the object. Slots and sinks follow.
+using Location = uint32_t;
+
+struct Source {
+  Location location = 0;  // 0 for what cannot point into a frame.
+  int derefs = 0;
+
+  Source operator+(int more) const { return {location, derefs + more}; }
+};
+
+// make([]T, n) may take this much of a frame.
+constexpr int64_t kMaxStackArray = 64 << 10;
+
+class Analysis {
+ public:
+  Analysis(const Func& func, SummaryLookup lookup)
+      : func_(func), lookup_(lookup), first_slot_(func.values.size()), heap_(first_slot_ + func.slots.size()),
+        sources_(func.values.size()), nodes_(heap_ + 1 + func.signature.results.size()), edges_(1) {}
+
+  Escapes Run() {
+    for (BlockId block : ReversePostorder(func_)) {
+      for (ValueId id : func_[block].values) Visit(id);
+      if (func_[block].kind == BlockKind::kReturn) VisitReturn(func_[block]);
+    }
+    for (ValueId phi : phis_) {
+      for (ValueId arg : func_[phi].args) Flow(Index(phi), sources_[arg]);
+    }
+    for (uint32_t index = 0; index < func_.slots.size(); ++index) {
+      const Slot& slot = func_.slots[SlotId{index}];
+      if (slot.role == Slot::Role::kResult) Flow(heap_ + 1 + slot.part, {first_slot_ + index});
+      if (slot.role == Slot::Role::kParam) params_.push_back({first_slot_ + index, slot.part, Leak::kWholeParam});
+    }
+    for (Location result = heap_ + 1; result < nodes_.size(); ++result) WalkFromSink(result);
+    WalkFromLoops();
+    for (ValueId id : allocations_) {
+      if (nodes_[Index(id)].escapes) Flow(heap_, {Index(id)});
+    }
+    WalkFromSink(heap_);
+    std::ranges::copy_if(allocations_, std::back_inserter(result_.on_heap), [&](ValueId id) { return nodes_[Index(id)].escapes; });
+    std::ranges::sort(result_.on_heap);
+    return std::move(result_);
+  }
+
+ private:
+  struct Node {
+    uint32_t first_edge = 0;
+    uint32_t walk = 0;  // The last that reached it,
+    int derefs = 0;     // and with how few stars.
+    bool escapes = false;
+  };
+  struct InEdge {
+    Source from;
+    uint32_t next = 0;
+  };
+  struct Param {
+    Location location;
+    uint32_t part;
+    int32_t capture;
+  };
+
+  void Flow(Location to, Source from) {
+    if (from.location == 0) return;
+    edges_.push_back({from, nodes_[to].first_edge});
+    nodes_[to].first_edge = edges_.size() - 1;
+  }
+
+  Location Pointee(ValueId address) const { return sources_[address].derefs < 0 ? sources_[address].location : heap_; }
+
+  void Visit(ValueId id) {
+    const Value& value = func_[id];
+    if (value.ty == Ty::kPtr) return VisitPointer(id, value);
+    switch (value.op) {
+      case Op::Store: return VisitStore(value);
+      case Op::Move:
+        if (!LayoutOf(value.layout()).HasPointers()) return;
+        Flow(Pointee(value.args[0]), sources_[value.args[1]] + 1);
+        return ApplyCaptureLeaks(value.args[0], sources_[value.args[1]] + 1, false);
+      case Op::Escape: return Flow(heap_, sources_[value.args[0]] + static_cast<int>(value.aux));
+      case Op::Alloc:
+      case Op::AllocArray: allocations_.push_back(id); nodes_[Index(id)].escapes = !FitsFrame(value); return;
+      case Op::VarDef: return definitions_.push_back(id);
+      case Op::Call:
+      case Op::CallIndirect: return VisitCall(value);
+      default: return;
+    }
+  }
+
+  bool FitsFrame(const Value& allocation) const {
+    int64_t size = LayoutOf(allocation.layout()).size;
+    if (allocation.op == Op::Alloc) return (allocation.aux & kOnHeap) == 0 && size <= kMaxStackObject;
+    const Value& count = func_[allocation.args[0]];
+    return IsIntConst(count.op) && count.aux >= 0 && count.aux <= kMaxStackArray / size;
+  }
+
+  void VisitPointer(ValueId id, const Value& value) {
+    Source& source = sources_[id];
+    switch (value.op) {
+      case Op::Copy:
+      case Op::OffPtr:
+      case Op::AddPtr: source = sources_[value.args[0]]; return;
+      case Op::SlotAddr: source = {first_slot_ + value.sym, -1}; return;
+      case Op::Load: return VisitLoad(id, value);
+      case Op::Result: return VisitResult(id, value);
+      case Op::Arg: params_.push_back({Index(id), static_cast<uint32_t>(value.aux), Leak::kWholeParam}); break;
+      case Op::Phi: phis_.push_back(id); break;
+      case Op::Select:
+        Flow(Index(id), sources_[value.args[1]]);
+        Flow(Index(id), sources_[value.args[2]]);
+        break;
+      default: return;
+    }
+    source = {Index(id)};
+  }
+
+  // Each captured word counts as a parameter of its own.
+  void VisitLoad(ValueId id, const Value& load) {
+    auto [base, offset] = SplitAddress(func_, load.args[0]);
+    if (func_[base].op == Op::Arg && func_.signature.params[func_[base].aux].place == Part::Place::kClosure) {
+      params_.push_back({Index(id), static_cast<uint32_t>(func_[base].aux), static_cast<int32_t>(offset)});
+      sources_[id] = {Index(id)};
+    } else {
+      sources_[id] = sources_[load.args[0]] + 1;
+    }
+  }
+
+  void VisitResult(ValueId id, const Value& result) {
+    const Value& source = func_[result.args[0]];
+    if (source.op == Op::Alloc || source.op == Op::AllocArray) {
+      sources_[id] = {Index(result.args[0]), -1};
+    } else if (source.op != Op::Call && source.op != Op::CallIndirect) {
+      sources_[id] = sources_[source.args[0]] + 1;  // An atomic op.
+    } else if (callee_ != nullptr) {
+      sources_[id] = {Index(id)};
+      for (const Leak& leak : callee_->leaks) {
+        if (leak.sink == result.aux) Flow(Index(id), Leaked(source, leak));
+      }
+    }
+  }
+
+  Source Leaked(const Value& call, const Leak& leak) const {
+    bool is_block = callee_->signature.params[leak.param].place == Part::Place::kBlock;
+    return sources_[call.args[leak.param]] + leak.derefs + (is_block || leak.capture != Leak::kWholeParam ? 1 : 0);
+  }
+
+  void VisitCall(const Value& call) {
+    const Signature& signature = func_.signatures[call.signature()];
+    callee_ = call.op == Op::Call && !signature.borrows ? lookup_(call.symbol()) : nullptr;
+    if (callee_ != nullptr && !callee_->Matches(signature)) callee_ = nullptr;
+    if (signature.borrows) return;
+    if (callee_ == nullptr) {
+      size_t next = call.op == Op::CallIndirect ? 1 : 0;
+      for (const Part& part : signature.params) {
+        Source arg = sources_[call.args[next++]];
+        if (part.place != Part::Place::kClosure) Flow(heap_, arg + (part.place == Part::Place::kBlock ? 1 : 0));
+      }
+      return;
+    }
+    for (const Leak& leak : callee_->leaks) {
+      // What a function does with its closure is accounted for where the closure is made.
+      if (signature.params[leak.param].place == Part::Place::kClosure) continue;
+      if (leak.sink == Leak::kHeap) {
+        Flow(heap_, Leaked(call, leak));
+      } else if (signature.results[leak.sink].place == Part::Place::kBlock) {
+        auto before = std::count_if(signature.results.begin(), signature.results.begin() + leak.sink,
+                                    [](const Part& part) { return part.place == Part::Place::kBlock; });
+        Flow(Pointee(call.args[signature.params.size() + before]), Leaked(call, leak));
+      }
+    }
+  }
+
+  void VisitStore(const Value& store) {
+    ValueId address = store.args[0];
+    ValueId value = store.args[1];
+    if (IsAllocated(func_, address, kClosure)) return VisitClosure(address, func_[value].symbol());
+    if (sources_[value].location == 0) return;
+    ApplyCaptureLeaks(address, sources_[value], true);
+    // p.buf = p.buf[1:] puts nothing anywhere new.
+    Source target = sources_[address];
+    Source stored = sources_[value];
+    if (target.derefs >= 0 && stored.location == target.location && stored.derefs == target.derefs + 1 && IsReloaded(address, value)) return;
+    Flow(Pointee(address), stored);
+  }
+
+  ValueId Base(ValueId pointer) const {
+    while (func_[pointer].op == Op::OffPtr || func_[pointer].op == Op::AddPtr) pointer = func_[pointer].args[0];
+    return pointer;
+  }
+
+  bool IsReloaded(ValueId address, ValueId value) const {
+    const Value& load = func_[Base(value)];
+    return load.op == Op::Load && Base(load.args[0]) == Base(address);
+  }
+
+  // A closure's stores follow its allocation, the code's address first.
+  void VisitClosure(ValueId closure, Name function) {
+    closure_function_ = lookup_(function);
+    if (closure_function_ == nullptr) return Flow(heap_, sources_[closure] + 1);
+    for (const Leak& leak : closure_function_->leaks) {
+      bool is_closure = closure_function_->signature.params[leak.param].place == Part::Place::kClosure;
+      if (is_closure && leak.capture == Leak::kWholeParam) Flow(heap_, sources_[closure] + leak.derefs);
+    }
+  }
+
+  // Without `is_word`, the value is a block that starts at the address.
+  void ApplyCaptureLeaks(ValueId address, Source value, bool is_word) {
+    auto [base, offset] = SplitAddress(func_, address);
+    if (closure_function_ == nullptr || !IsAllocated(func_, base, kClosure)) return;
+    for (const Leak& leak : closure_function_->leaks) {
+      if (is_word ? leak.capture == offset : leak.capture >= offset) Flow(heap_, value + leak.derefs);
+    }
+  }
+
+  void VisitReturn(const Block& block) {
+    size_t next = 0;
+    for (uint32_t part = 0; part < func_.signature.results.size(); ++part) {
+      if (func_.signature.results[part].place != Part::Place::kBlock) Flow(heap_ + 1 + part, sources_[block.controls[next++]]);
+    }
+  }
+
+  // Calls `addressed` for each location whose address reaches one of those in work_.
+  void Walk(FunctionRef<void(Location)> addressed) {
+    ++walk_;
+    for (Location root : work_) nodes_[root].walk = walk_, nodes_[root].derefs = 0;
+    // NOLINTNEXTLINE(modernize-loop-convert): the body appends.
+    for (size_t next = 0; next < work_.size(); ++next) {
+      const Node& node = nodes_[work_[next]];
+      for (uint32_t edge = node.first_edge; edge != 0; edge = edges_[edge].next) {
+        Source from = edges_[edge].from + node.derefs;
+        if (from.derefs < 0) addressed(from.location);
+        Node& reached = nodes_[from.location];
+        if (reached.walk == walk_ && reached.derefs <= std::max(from.derefs, 0)) continue;
+        reached.walk = walk_;
+        reached.derefs = std::max(from.derefs, 0);
+        work_.push_back(from.location);
+      }
+    }
+    work_.clear();
+  }
+
+  void WalkFromSink(Location sink) {
+    if (nodes_[sink].first_edge == 0) return;
+    work_.push_back(sink);
+    Walk([&](Location object) { nodes_[object].escapes = true; });
+    for (const Param& param : params_) {
+      const Node& node = nodes_[param.location];
+      if (node.walk == walk_) result_.leaks.push_back({param.part, param.capture, static_cast<int32_t>(sink - heap_) - 1, node.derefs});
+    }
+  }
+
+  // One slot serves every iteration, so its address must not cross a back edge or enter an older object.
+  void WalkFromLoops() {
+    auto undecided = [&](ValueId id) { return !nodes_[Index(id)].escapes && func_[id].block != BlockId::kEntry; };
+    if (std::ranges::none_of(allocations_, undecided)) return;
+    Loops loops(func_, Dominators(func_));
+    IdSet<LoopId> allocating(loops.count() + 1);
+    for (ValueId id : allocations_) {
+      if (!undecided(id)) continue;
+      nodes_[Index(id)].escapes = loops.irreducible();
+      LoopId loop = loops.Of(func_[id].block);
+      while (loop != LoopId::kNone && allocating.Insert(loop)) loop = loops[loop].parent;
+    }
+    for (uint32_t loop = 1; loop <= loops.count(); ++loop) {
+      if (allocating.Contains(LoopId{loop})) WalkFromLoop(loops, LoopId{loop});
+    }
+  }
+
+  void WalkFromLoop(const Loops& loops, LoopId loop) {
+    auto inside = [&](ValueId id) { return loops.Contains(loop, func_[id].block); };
+    for (ValueId id : func_[loops[loop].header].values) {
+      if (func_[id].op == Op::Phi) work_.push_back(Index(id));
+    }
+    for (ValueId id : allocations_) {
+      if (!inside(id)) work_.push_back(Index(id));
+    }
+    for (ValueId id : definitions_) {
+      if (!inside(id)) work_.push_back(first_slot_ + func_[id].sym);
+    }
+    for (uint32_t index = 0; index < func_.slots.size(); ++index) {
+      const Slot& slot = func_.slots[SlotId{index}];
+      if (slot.pinned || slot.role != Slot::Role::kLocal) work_.push_back(first_slot_ + index);
+    }
+    Walk([&](Location object) { nodes_[object].escapes |= object < first_slot_ && inside(ValueId{object}); });
+  }
+
+  const Func& func_;
+  SummaryLookup lookup_;
+  Location first_slot_;
+  Location heap_;  // The results follow.
+  Store<ValueId, Source> sources_;
+  std::vector<Node> nodes_;
+  std::vector<InEdge> edges_;
+  std::vector<Param> params_;
+  std::vector<ValueId> phis_;
+  std::vector<ValueId> allocations_;
+  std::vector<ValueId> definitions_;
+  const Summary* callee_ = nullptr;            // Of the last call.
+  const Summary* closure_function_ = nullptr;  // Of the last closure.
+  std::vector<Location> work_;
+  uint32_t walk_ = 0;
+  Escapes result_;
+};
+
+}  // namespace
+
+Escapes FindEscapes(const Func& func, SummaryLookup lookup) { return Analysis(func, lookup).Run(); }
+
+}  // namespace goral::ipo

@@ -1,0 +1,106 @@
+#include "middle/ipo/placement.h"
+
+#include <algorithm>
+
+#include "middle/ssa/target.h"
+
+namespace goral::ipo {
+namespace {
+
+using namespace ssa;  // NOLINT(google-build-using-namespace)
+
+class Placer {
+ public:
+  Placer(Func& func, std::span<const ValueId> on_heap) : func_(func), on_heap_(on_heap) {}
+
+  void Run(BlockId block) {
+    block_ = block;
+    placed_.clear();
+    std::span<const ValueId> values = func_[block].values;
+    for (size_t next = 0; next < values.size(); ++next) {
+      ValueId id = values[next];
+      Value& value = func_[id];
+      if (value.op == Op::Escape) continue;
+      if (value.op == Op::IntToPtr && func_[value.args[0]].op == Op::PtrToInt) {
+        func_.ReplaceWith(id, func_[value.args[0]].args[0]);
+      } else if (value.op == Op::Alloc || value.op == Op::AllocArray) {
+        Place(id, values.subspan(next + 1));
+      }
+      placed_.push_back(id);
+    }
+    func_[block].values.swap(placed_);
+  }
+
+ private:
+  ValueId Insert(Op op, Ty ty, const Args& args, uint32_t sym) {
+    return placed_.emplace_back(func_.NewValue(block_, op, ty, args, loc_, 0, sym));
+  }
+
+  void Place(ValueId id, std::span<const ValueId> following) {
+    const Value allocation = func_[id];
+    loc_ = allocation.loc;
+    ValueId memory = allocation.args.back();
+    if (following.empty() || func_[following[0]].op != Op::Result) return func_.ReplaceWith(id, memory);
+    ValueId result = following[0];
+    if (!std::ranges::binary_search(on_heap_, id)) return PlaceInFrame(id, allocation, result);
+    if ((allocation.aux & kOptional) != 0) {
+      func_.ReplaceWith(result, Insert(Op::ConstNil, Ty::kPtr, {}, 0));
+      return func_.ReplaceWith(id, memory);
+    }
+    if ((allocation.aux & kBox) != 0 && following.size() > 1 && BoxInteger(id, result, following[1])) return;
+    ValueId descriptor = Insert(Op::Addr, Ty::kPtr, {}, LayoutSymbol(allocation.layout()).id());
+    if (allocation.op == Op::Alloc) return MakeCall(id, "runtime.newobject", {descriptor});
+    MakeCall(id, "runtime.newarray", {descriptor, allocation.args[0]});
+  }
+
+  void PlaceInFrame(ValueId id, const Value& allocation, ValueId result) {
+    LayoutId layout = allocation.layout();
+    if (allocation.op == Op::AllocArray) {
+      layout = ArrayLayout(layout, std::max<int64_t>(func_[allocation.args[0]].aux, 1), func_.target->word_size);
+    }
+    uint32_t slot = Index(func_.slots.Add({layout}));
+    ValueId memory = Insert(Op::VarDef, Ty::kMem, {allocation.args.back()}, slot);
+    ValueId address = Insert(Op::SlotAddr, Ty::kPtr, {}, slot);
+    if ((allocation.aux & kOptional) == 0) memory = Insert(Op::Zero, Ty::kMem, {address, memory}, Index(layout));
+    func_.ReplaceWith(result, address);
+    func_.ReplaceWith(id, memory);
+  }
+
+  // The runtime has ready-made boxes for small integers.
+  bool BoxInteger(ValueId id, ValueId result, ValueId store) {
+    if (func_[store].op != Op::Store || func_[store].args[0] != result) return false;
+    ValueId integer = func_[store].args[1];
+    Ty ty = func_[integer].ty;
+    if (!IsInteger(ty) || ty == Ty::kI8 || SizeOf(ty, 0) != LayoutOf(func_[id].layout()).size) return false;
+    func_.ReplaceWith(store, id);
+    MakeCall(id, "runtime.convT" + std::to_string(8 * SizeOf(ty, 0)), {integer});
+    return true;
+  }
+
+  void MakeCall(ValueId id, std::string_view helper, Args args) {
+    Signature signature;
+    for (int32_t index = 0; ValueId arg : args) signature.params.push_back({func_[arg].ty, Part::Place::kIntReg, index++});
+    signature.results.push_back({Ty::kPtr, Part::Place::kIntReg, 0});
+    Value& call = func_[id];
+    args.push_back(call.args.back());
+    call.op = Op::Call;
+    call.sym = Name(helper).id();
+    call.aux = Index(func_.signatures.Add(std::move(signature)));
+    call.args = std::move(args);
+  }
+
+  Func& func_;
+  std::span<const ValueId> on_heap_;
+  BlockId block_ = BlockId::kEntry;
+  LocId loc_{};
+  std::vector<ValueId> placed_;
+};
+
+}  // namespace
+
+void PlaceAllocations(Func& func, std::span<const ValueId> on_heap) {
+  Placer placer(func, on_heap);
+  for (BlockId block : func.layout) placer.Run(block);
+}
+
+}  // namespace goral::ipo

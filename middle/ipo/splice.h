@@ -1,0 +1,13 @@
+// Puts copies of functions' bodies in the place of calls.
+#pragma once
+
+#include <unordered_map>
+
+#include "middle/ssa/func.h"
+
+namespace goral::ipo {
+
+// Each call must match its callee's signature, and no callee may defer. The function then needs a Cleanup.
+void Splice(ssa::Func& func, const std::unordered_map<ssa::ValueId, const ssa::Func*>& callees);
+
+}  // namespace goral::ipo

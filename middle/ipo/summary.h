@@ -1,0 +1,51 @@
+// What the callers of a function need to know of it.
+#pragma once
+
+#include <vector>
+
+#include "middle/ssa/func.h"
+#include "support/function_ref.h"
+
+namespace goral::ipo {
+
+// The value of a parameter, followed through so many pointers, may end up somewhere.
+struct Leak {
+  static constexpr int32_t kHeap = -1;
+  static constexpr int32_t kWholeParam = -1;
+
+  uint32_t param;   // An index into Signature::params.
+  int32_t capture;  // For the closure: the offset of the captured word that is meant, or kWholeParam.
+  int32_t sink;     // An index into Signature::results, or kHeap.
+  int32_t derefs;
+  bool operator==(const Leak&) const = default;
+};
+
+struct Summary {
+  ssa::Signature signature;
+  std::vector<Leak> leaks;
+  const ssa::Func* body = nullptr;  // If it may be inlined.
+  int cost = 0;
+  bool takes_func = false;  // It calls one of its parameters.
+
+  // Whether the call passes what the function takes. It may pass a closure that the function ignores.
+  bool Matches(const ssa::Signature& call) const;
+};
+
+// Null if nothing is known.
+using SummaryLookup = FunctionRef<const Summary*(Name function)>;
+
+// The functions whose summaries may matter: those that it calls, or makes func values of.
+std::vector<Name> FindCallees(const ssa::Func& func);
+
+// The function whose address a value is, or that is behind a func value without captures; else empty.
+Name FunctionOfFuncValue(const ssa::Value& value);
+
+struct BaseAndOffset {
+  ssa::ValueId base;
+  int64_t offset;
+};
+BaseAndOffset SplitAddress(const ssa::Func& func, ssa::ValueId address);
+// Whether the value is the address that an Alloc with any of these flags gave.
+bool IsAllocated(const ssa::Func& func, ssa::ValueId address, int flags);
+
+}  // namespace goral::ipo
