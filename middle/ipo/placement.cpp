@@ -1,6 +1,7 @@
 #include "middle/ipo/placement.h"
 
 #include <algorithm>
+#include <string>
 
 #include "middle/ssa/target.h"
 
