@@ -12,6 +12,8 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 option(GORAL_TESTS "Build the unit tests" ON)
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# Clang objects to std::stable_sort in libstdc++ 12.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 
 find_package(Threads REQUIRED)

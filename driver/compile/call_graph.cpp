@@ -25,7 +25,8 @@ class GroupFinder {
     open_.push_back(&unit);
     for (Unit* callee : unit.callees) {
       Visit(*callee);
-      if (!callee->prepared && callee->group == nullptr) unit.low_link = std::min(unit.low_link, callee->low_link);
+      if (!callee->prepared && callee->group == nullptr)
+        unit.low_link = std::min(unit.low_link, callee->low_link);
     }
     if (unit.low_link != unit.visit) return;
     Group& group = groups.emplace_back();
@@ -63,7 +64,8 @@ void Run(Group* group, ThreadPool& pool, const std::function<void(std::span<Unit
 
 }  // namespace
 
-void ForEachGroup(std::span<Unit* const> units, ThreadPool& pool, const std::function<void(std::span<Unit*>)>& work) {
+void ForEachGroup(std::span<Unit* const> units, ThreadPool& pool,
+                  const std::function<void(std::span<Unit*>)>& work) {
   GroupFinder finder;
   // The search is as deep as the longest chain of calls, so it needs one of the pool's stacks.
   pool.Submit([&] {

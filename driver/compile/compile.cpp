@@ -18,11 +18,13 @@ constexpr std::string_view kProgramInits = "runtime.programInits";
 constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
 
 // What the back end and the placement of allocations may call without the translator having named it.
-constexpr std::string_view kImplicitHelpers[] = {"morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers",
-                                                 "newobject", "newarray",    "convT16",  "convT32", "convT64"};
+constexpr std::string_view kImplicitHelpers[] = {
+    "morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers",
+    "newobject", "newarray",    "convT16",  "convT32", "convT64"};
 
 bool IsMadeByLink(Name name) {
-  return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks || IsRuntimeTable(name);
+  return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks ||
+         IsRuntimeTable(name);
 }
 
 // Collects the live symbols, and adds those that depend on what is live.
@@ -45,7 +47,9 @@ class Linker {
   void ReportMissing() const {
     for (const Unit* unit : missing_) {
       context_.program.diagnostics().Error(
-          Pos::kNone, "{} has no definition in Go, but {} needs it\n\tGoral does not build assembly or C: the package needs a portable version of it",
+          Pos::kNone,
+          "{} has no definition in Go, but {} needs it\n\tGoral does not build assembly or C: the package "
+          "needs a portable version of it",
           unit->name.text(), unit->first_user != nullptr ? unit->first_user->name.text() : "the program");
     }
   }
@@ -63,14 +67,17 @@ class Linker {
 
   void AddTypelinks() {
     std::vector<const ssa::Symbol*> types;
-    std::ranges::copy_if(symbols_, std::back_inserter(types), [](const ssa::Symbol* symbol) { return !symbol->typelink.empty(); });
+    std::ranges::copy_if(symbols_, std::back_inserter(types),
+                         [](const ssa::Symbol* symbol) { return !symbol->typelink.empty(); });
     std::ranges::stable_sort(types, Name::ByText, &ssa::Symbol::typelink);
     ssa::Symbol& list = AddSlice(kTypelinks, std::ssize(types));
-    for (const ssa::Symbol* type : types) list.PutAddress(target_, list.size, type->name, 0, ssa::RelocKind::kAddress32);
+    for (const ssa::Symbol* type : types)
+      list.PutAddress(target_, list.size, type->name, 0, ssa::RelocKind::kAddress32);
   }
 
   void Write(const std::string& path) {
-    for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_)) symbols_.push_back(&made_.emplace_back(std::move(table)));
+    for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_))
+      symbols_.push_back(&made_.emplace_back(std::move(table)));
     std::string failure = backend::WriteObject(target_, symbols_, path);
     if (!failure.empty()) context_.program.diagnostics().Error(Pos::kNone, "{}", failure);
   }
@@ -94,7 +101,8 @@ class Linker {
   std::deque<ssa::Symbol> made_;
 };
 
-void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOptions& options, ThreadPool& pool) {
+void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOptions& options,
+                 ThreadPool& pool) {
   StartUp start_up(context, *options.main);
   std::vector<Name> roots = start_up.Roots(pool);
   roots.push_back(context.Resolve(Name(backend::kEntrySymbol)));
@@ -109,7 +117,8 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOpti
   linker.Write(options.object_path);
 }
 
-void CompileWhole(ssagen::Context& context, Pipeline& pipeline, std::span<const types::Package* const> packages) {
+void CompileWhole(ssagen::Context& context, Pipeline& pipeline,
+                  std::span<const types::Package* const> packages) {
   std::vector<Name> roots;
   std::vector<std::string> prefixes;
   for (const types::Package* package : packages) {
@@ -117,18 +126,21 @@ void CompileWhole(ssagen::Context& context, Pipeline& pipeline, std::span<const 
     for (const types::Object* object : package->objects) {
       if (ssagen::IsBlank(object->name)) continue;
       const types::Func* func = object->AsFunc();
-      if (func != nullptr && func->has_body && func->type_params.empty()) roots.push_back(context.FuncSymbol(*func));
+      if (func != nullptr && func->has_body && func->type_params.empty())
+        roots.push_back(context.FuncSymbol(*func));
       if (const types::Var* var = object->AsVar()) roots.push_back(context.VarSymbol(*var));
     }
   }
   pipeline.Reach(roots, [&](Name name) {
-    return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return name.text().starts_with(prefix); });
+    return std::ranges::any_of(prefixes,
+                               [&](const std::string& prefix) { return name.text().starts_with(prefix); });
   });
 }
 
 void PrintListings(const Pipeline& pipeline) {
   std::vector<Unit*> listed;
-  std::ranges::copy_if(pipeline.live(), std::back_inserter(listed), [](const Unit* unit) { return !unit->assembly.empty(); });
+  std::ranges::copy_if(pipeline.live(), std::back_inserter(listed),
+                       [](const Unit* unit) { return !unit->assembly.empty(); });
   std::ranges::sort(listed, Name::ByText, &Unit::name);
   for (const Unit* unit : listed) fmt::print(stderr, "{}", unit->assembly);
 }
@@ -137,7 +149,9 @@ void PrintListings(const Pipeline& pipeline) {
 
 bool CompileProgram(types::Program& program, const CompileOptions& options, ThreadPool& pool) {
   ssagen::Options translation;
-  translation.checks_bounds = [&](const types::Package& package) { return !options.flags || options.flags(package).check_bounds; };
+  translation.checks_bounds = [&](const types::Package& package) {
+    return !options.flags || options.flags(package).check_bounds;
+  };
   translation.strings = options.strings;
   // Taking these apart would only delay the end of the process, so they stay.
   auto& context = *new ssagen::Context(program, *options.target, std::move(translation));

@@ -23,7 +23,9 @@ namespace {
 opt::Watch WatchFor(const Unit& unit, const CompileOptions& options) {
   opt::Watch watch{options.verify};
   if (unit.name.text() == options.dump_ssa) {
-    watch.dump = [](std::string_view pass, const ssa::Func& func) { fmt::print(stderr, "// after {}\n{}\n", pass, ssa::ToText(func)); };
+    watch.dump = [](std::string_view pass, const ssa::Func& func) {
+      fmt::print(stderr, "// after {}\n{}\n", pass, ssa::ToText(func));
+    };
   }
   return watch;
 }
@@ -70,7 +72,8 @@ void FindEscapes(std::span<Unit*> members, FunctionRef<const Unit*(Name)> find) 
     if (escapes.leaks == unit.summary.leaks) continue;
     unit.summary.leaks = std::move(escapes.leaks);
     for (Unit* reader : readers[&unit]) {
-      if (std::find(work.begin() + static_cast<ptrdiff_t>(next) + 1, work.end(), reader) == work.end()) work.push_back(reader);
+      if (std::find(work.begin() + static_cast<ptrdiff_t>(next) + 1, work.end(), reader) == work.end())
+        work.push_back(reader);
     }
   }
 }
@@ -96,7 +99,8 @@ void SimplifyTranslated(Unit& unit, const CompileOptions& options) {
   unit.summary.signature = unit.func->signature;
 }
 
-void PrepareGroup(std::span<Unit*> members, const CompileOptions& options, FunctionRef<const Unit*(Name)> find) {
+void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
+                  FunctionRef<const Unit*(Name)> find) {
   if (members[0]->func == nullptr) return;
   // Within a group, a function may inline those that are smaller.
   if (members.size() > 1) {
@@ -125,7 +129,8 @@ void Generate(Unit& unit, const CompileOptions& options) {
     opt::Run(opt::MainPasses(), *func, watch);
   }
   std::vector<Name> marks = MarksOf(*func);
-  backend::Options backend{unit.flags.optimize, options.verify, unit.flags.print_assembly ? &unit.assembly : nullptr, watch.dump};
+  backend::Options backend{unit.flags.optimize, options.verify,
+                           unit.flags.print_assembly ? &unit.assembly : nullptr, watch.dump};
   unit.symbol = std::make_unique<ssa::Symbol>(backend::CompileFunction(*func, backend));
   unit.symbol->marks = std::move(marks);
 }

@@ -10,7 +10,8 @@ void SimplifyTranslated(Unit& unit, const CompileOptions& options);
 
 // Inlines and finds escapes in a recursive group whose callees are done. `find` gives the unit of any
 // function that the members may come to call.
-void PrepareGroup(std::span<Unit*> members, const CompileOptions& options, FunctionRef<const Unit*(Name)> find);
+void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
+                  FunctionRef<const Unit*(Name)> find);
 
 // Optimizes a prepared function and makes its code.
 void Generate(Unit& unit, const CompileOptions& options);

@@ -16,7 +16,8 @@ std::vector<const types::Initializer*> InitializersOf(const Package& package) {
   std::vector<const types::Initializer*> all;
   for (const types::Object* object : package.objects) {
     const types::Var* var = object->AsVar();
-    if (var != nullptr && var->initializer != nullptr && var->initializer->variables[0] == var) all.push_back(var->initializer);
+    if (var != nullptr && var->initializer != nullptr && var->initializer->variables[0] == var)
+      all.push_back(var->initializer);
   }
   return all;
 }
@@ -69,9 +70,11 @@ std::vector<Name> StartUp::Roots(ThreadPool& pool) const {
   std::vector<std::vector<Name>> roots(packages_.size());
   pool.ForEach(packages_.size(), [&](size_t index) {
     for (const types::Initializer* initializer : InitializersOf(*packages_[index])) {
-      if (ssagen::HasEffects(context_, *initializer)) roots[index].push_back(ssagen::InitializerSymbol(context_, *initializer));
+      if (ssagen::HasEffects(context_, *initializer))
+        roots[index].push_back(ssagen::InitializerSymbol(context_, *initializer));
     }
-    for (const types::Func* init : packages_[index]->init_functions) roots[index].push_back(context_.FuncSymbol(*init));
+    for (const types::Func* init : packages_[index]->init_functions)
+      roots[index].push_back(context_.FuncSymbol(*init));
   });
   return Joined(roots);
 }
@@ -93,7 +96,8 @@ StartUp::Order StartUp::FindOrder(FunctionRef<bool(Name)> is_live, ThreadPool& p
     }
     for (const types::Func* init : package.init_functions) steps[index].push_back(context_.FuncSymbol(*init));
   });
-  return {Joined(std::span(steps).first(runtime_packages_)), Joined(std::span(steps).subspan(runtime_packages_))};
+  return {Joined(std::span(steps).first(runtime_packages_)),
+          Joined(std::span(steps).subspan(runtime_packages_))};
 }
 
 }  // namespace goral::driver

@@ -12,7 +12,10 @@ ValueId FloatOp(Emitter& e, Op op32, ValueId x, ValueId y) {
 }
 
 Op FloatFamily(Token op) {
-  return op == Token::kAdd ? Op::Add32F : op == Token::kSub ? Op::Sub32F : op == Token::kMul ? Op::Mul32F : Op::Div32F;
+  return op == Token::kAdd   ? Op::Add32F
+         : op == Token::kSub ? Op::Sub32F
+         : op == Token::kMul ? Op::Mul32F
+                             : Op::Div32F;
 }
 
 ValueId ResizeFloat(Emitter& e, ValueId x, Ty to) {
@@ -77,7 +80,8 @@ ValueId IntegerToFloat(Emitter& e, const Operand& x, Ty to) {
     return e.Emit(ssa::Sized32(e.TyOf(value) == Ty::kI32 ? Op::Cvt32to32F : Op::Cvt64to32F, to), to, {value});
   };
   bool is_signed = IsSigned(*x.type);
-  if (x.type->size < 4 || (x.type->size == 4 && is_signed)) return convert(e.Resize(x[0], Ty::kI32, is_signed));
+  if (x.type->size < 4 || (x.type->size == 4 && is_signed))
+    return convert(e.Resize(x[0], Ty::kI32, is_signed));
   if (x.type->size == 4 || is_signed) return convert(e.Resize(x[0], Ty::kI64, is_signed));
   return e.Choose(
       e.Compare(Op::Leq8, e.Const(Ty::kI64, 0), x[0]), 1, [&] { return Args{convert(x[0])}; },
@@ -101,7 +105,8 @@ ValueId FloatToInteger(Emitter& e, ValueId x, const TypeInfo& to) {
   }
   ValueId limit = e.Float(from, 0x1p63);
   return e.Choose(
-      e.Emit(ssa::Sized32(Op::Less32F, from), Ty::kI8, {x, limit}), 1, [&] { return Args{convert(x, Ty::kI64)}; },
+      e.Emit(ssa::Sized32(Op::Less32F, from), Ty::kI8, {x, limit}), 1,
+      [&] { return Args{convert(x, Ty::kI64)}; },
       [&] {
         ValueId low = convert(FloatOp(e, Op::Sub32F, x, limit), Ty::kI64);
         return Args{e.Binary(Op::Or8, low, e.Const(Ty::kI64, INT64_MIN))};
@@ -115,7 +120,8 @@ Operand ApplyUnary(Emitter& e, Token op, const Operand& x) {
   if (op == Token::kNot) return {x.type, {e.Not(x[0])}};
   if (IsInteger(*x.type)) return {x.type, {e.Unary(op == Token::kNeg ? Op::Neg8 : Op::Com8, x[0])}};
   Operand negated = x;
-  for (ValueId& part : negated.parts) part = e.Emit(ssa::Sized32(Op::Neg32F, e.TyOf(part)), e.TyOf(part), {part});
+  for (ValueId& part : negated.parts)
+    part = e.Emit(ssa::Sized32(Op::Neg32F, e.TyOf(part)), e.TyOf(part), {part});
   return negated;
 }
 
@@ -149,7 +155,8 @@ Operand MinOrMax(Emitter& e, bool is_min, const Operand& x, const Operand& y) {
   }
   ValueId take_y = is_min ? Precedes(e, y, x, false) : Precedes(e, x, y, false);
   Operand result{x.type};
-  for (size_t part = 0; part < x.parts.size(); ++part) result.parts.push_back(e.Select(take_y, y[part], x[part]));
+  for (size_t part = 0; part < x.parts.size(); ++part)
+    result.parts.push_back(e.Select(take_y, y[part], x[part]));
   return result;
 }
 

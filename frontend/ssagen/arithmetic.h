@@ -7,11 +7,15 @@ namespace goral::ssagen {
 
 inline bool IsInteger(const TypeInfo& type) { return type.kind >= Kind::kInt && type.kind <= Kind::kUintptr; }
 inline bool IsSigned(const TypeInfo& type) { return type.kind >= Kind::kInt && type.kind <= Kind::kInt64; }
-inline bool IsFloat(const TypeInfo& type) { return type.kind == Kind::kFloat32 || type.kind == Kind::kFloat64; }
+inline bool IsFloat(const TypeInfo& type) {
+  return type.kind == Kind::kFloat32 || type.kind == Kind::kFloat64;
+}
 inline bool IsComplex(const TypeInfo& type) {
   return type.kind == Kind::kComplex64 || type.kind == Kind::kComplex128;
 }
-inline bool IsNumber(const TypeInfo& type) { return type.kind >= Kind::kInt && type.kind <= Kind::kComplex128; }
+inline bool IsNumber(const TypeInfo& type) {
+  return type.kind >= Kind::kInt && type.kind <= Kind::kComplex128;
+}
 
 Operand ApplyUnary(Emitter& e, syntax::Op op, const Operand& x);
 // Arithmetic and shifts; not comparisons or concatenation.

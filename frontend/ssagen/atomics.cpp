@@ -35,7 +35,8 @@ ValueId UpdateByte(Emitter& e, Op op32, ValueId address, ValueId byte) {
     e.Jump(retry);
     e.StartOpen(retry);
     old = e.Result(e.EmitWithMemory(Op::AtomicLoad32, Ty::kMem, {aligned}), 0, Ty::kI32);
-    e.ContinueIf(CompareSwap(e, aligned, old, e.Binary(Op::Or8, e.Binary(Op::And8, old, others), bits)), retry, 1);
+    e.ContinueIf(CompareSwap(e, aligned, old, e.Binary(Op::Or8, e.Binary(Op::And8, old, others), bits)),
+                 retry, 1);
   } else {
     old = Update(e, op32, aligned, op32 == Op::AtomicAnd32 ? e.Binary(Op::Or8, bits, others) : bits);
   }

@@ -11,7 +11,8 @@ using Which = types::Builtin;
 
 bool Translator::CallsBuiltin(NodeId id, Which builtin) const {
   const syntax::Node& node = tree[id];
-  return node.kind == Syntax::kCall && body.ModeOf(node.a) == types::Mode::kBuiltin && body.BuiltinOf(node.a) == builtin;
+  return node.kind == Syntax::kCall && body.ModeOf(node.a) == types::Mode::kBuiltin &&
+         body.BuiltinOf(node.a) == builtin;
 }
 
 // The x of T(x), if the two have these kinds.
@@ -38,7 +39,9 @@ Operands Translator::BuiltinArguments(NodeId call) {
     } else if (builtin == Which::kAppend && index > 0 && !tree[call].flag) {
       type = &ElemOf(e_, *args[0].type);
     } else if (spread.empty() && body.IsNil(nodes[index])) {
-      type = index > 0 ? args[0].type : builtin == Which::kAppend ? &InfoOf(call) : &e_.Info(Kind::kUnsafePointer);
+      type = index > 0                   ? args[0].type
+             : builtin == Which::kAppend ? &InfoOf(call)
+                                         : &e_.Info(Kind::kUnsafePointer);
     }
     if (spread.empty()) {
       args.push_back(type != nullptr ? ValueAs(nodes[index], *type) : Value(nodes[index]));
@@ -83,7 +86,8 @@ Operands Translator::Builtin(NodeId id) {
     case Which::kString: return {SliceFromPointer(e_, InfoOf(id), args[0][0], ToWord(e_, args[1]))};
     case Which::kMax:
     case Which::kMin:
-      for (const Operand& next : std::span(args).subspan(1)) args[0] = MinOrMax(e_, builtin == Which::kMin, args[0], next);
+      for (const Operand& next : std::span(args).subspan(1))
+        args[0] = MinOrMax(e_, builtin == Which::kMin, args[0], next);
       return {args[0]};
     default: return InvokeBuiltin(e_, builtin, args);
   }
@@ -103,7 +107,8 @@ Operand Translator::Length(NodeId operand, bool capacity) {
   }
   Operand value = BorrowedValue(operand);
   if (type.kind == Kind::kMap) return e_.Int(MapLength(e_, value));
-  if (type.kind == Kind::kChan) return e_.Int(e_.Runtime(capacity ? "chancap" : "chanlen", {value[0]}, {e_.word()})[0]);
+  if (type.kind == Kind::kChan)
+    return e_.Int(e_.Runtime(capacity ? "chancap" : "chanlen", {value[0]}, {e_.word()})[0]);
   return e_.Int(value[capacity ? 2 : 1]);
 }
 

@@ -42,8 +42,9 @@ Operand Translator::Conversion(NodeId id) {
   if (body.IsNil(operand)) return e_.Zero(type);
   // With a type parameter as its target, the conversion of a constant is exact although it is no constant.
   const types::Constant* constant = body.ValueOf(operand);
-  if (constant != nullptr && type.kind <= Kind::kComplex128 && (type.kind >= Kind::kFloat32 || constant->ToInt().is_known()) &&
-      constant->is_numeric() && InfoOf(operand).kind != Kind::kUnsafePointer) {
+  if (constant != nullptr && type.kind <= Kind::kComplex128 &&
+      (type.kind >= Kind::kFloat32 || constant->ToInt().is_known()) && constant->is_numeric() &&
+      InfoOf(operand).kind != Kind::kUnsafePointer) {
     return e_.Constant(type, *constant);
   }
   auto first = static_cast<ValueId>(e_.func().values.size());
@@ -92,7 +93,8 @@ void Translator::AddArguments(NodeId call, const Type* signature, const Operands
   bool packs = signature->variadic && !tree[call].flag;
   size_t fixed = signature->params.size() - (packs ? 1 : 0);
   args.reserve(args.size() + signature->params.size());
-  for (size_t index = 0; index < fixed; ++index) args.push_back(argument(index, e_.Info(signature->params[index])));
+  for (size_t index = 0; index < fixed; ++index)
+    args.push_back(argument(index, e_.Info(signature->params[index])));
   if (!packs) return;
   const TypeInfo& slice = e_.Info(signature->params.back());
   if (count == fixed) return args.push_back(e_.Zero(slice));

@@ -23,7 +23,8 @@ Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
   const types::Func* declaration = call.callee.declaration;
   Pointers pointers = Pointers::kAnalyzed;
   if (declaration != nullptr) {
-    if (Intrinsic expand = FindIntrinsic(*declaration)) return Expand(e, expand, *declaration, call.args, call.callee.results);
+    if (Intrinsic expand = FindIntrinsic(*declaration))
+      return Expand(e, expand, *declaration, call.args, call.callee.results);
     // A declaration without a body says all there is to know, whatever a linkname puts behind it.
     if (!declaration->has_body && declaration->directives.noescape) {
       pointers = Pointers::kBorrowed;
@@ -50,8 +51,8 @@ TypeInfoList WithCodePointer(const Emitter& e, std::span<const TypeInfo* const> 
   return fields;
 }
 
-Definition DefineBound(Context& context, const Callee& callee, const TypeInfoList& bound, const Type* signature,
-                       const FuncName& name, Pos pos) {
+Definition DefineBound(Context& context, const Callee& callee, const TypeInfoList& bound,
+                       const Type* signature, const FuncName& name, Pos pos) {
   Emitter e(context, name, pos);
   e.func().flags.wrapper = true;
   Operands params = e.Begin(e.Infos(signature->params), e.Infos(signature->results));
@@ -67,7 +68,8 @@ Definition DefineBound(Context& context, const Callee& callee, const TypeInfoLis
   return e.Done();
 }
 
-Definition DefineWrapper(Context& context, const Type* receiver, const types::Member& method, const FuncName& name) {
+Definition DefineWrapper(Context& context, const Type* receiver, const types::Member& method,
+                         const FuncName& name) {
   Emitter e(context, name);
   TypeInfoList param_types = {&e.Info(receiver)};
   param_types.append(e.Infos(method.type->params));
@@ -117,7 +119,8 @@ PreparedCall PrepareMethod(Emitter& e, const Place& x, const types::Member& meth
   if (method.func == nullptr || !method.func->has_pointer_receiver) {
     call.args.push_back(e.Get(is_pointer ? e.Deref(e.Get(owner)) : owner));
   } else {
-    call.args.push_back({&e.Info(types::PointerTo(method.owner)), is_pointer ? e.Get(owner).parts : owner.parts});
+    call.args.push_back(
+        {&e.Info(types::PointerTo(method.owner)), is_pointer ? e.Get(owner).parts : owner.parts});
   }
   return call;
 }

@@ -24,7 +24,9 @@ class CaptureFinder {
   CaptureFinder(const types::Body& body, Captures& result)
       : body_(body), tree_(*body.tree), result_(result), states_(body.locals.size()) {}
 
-  void Run() { WalkFunction(NodeId::kNone, &body_.vars, [&] { Walk(tree_.root()); }); }
+  void Run() {
+    WalkFunction(NodeId::kNone, &body_.vars, [&] { Walk(tree_.root()); });
+  }
 
  private:
   struct State {
@@ -75,7 +77,8 @@ class CaptureFinder {
       const syntax::Node& node = tree_[id];
       if (node.kind == Syntax::kName) return LocalOf(id);
       bool is_part = node.kind == Syntax::kParen;
-      if (node.kind == Syntax::kSelector && body_.SelectionOf(id)) is_part = !body_.SelectionOf(id)->member.indirect;
+      if (node.kind == Syntax::kSelector && body_.SelectionOf(id))
+        is_part = !body_.SelectionOf(id)->member.indirect;
       if (node.kind == Syntax::kIndex) is_part = MayBe(body_.TypeOf(node.a), types::Kind::kArray);
       if (!is_part) return nullptr;
       id = node.a;
@@ -108,7 +111,8 @@ class CaptureFinder {
     }
     walk_body();
     // Any return assigns the results, and deferred closures see that.
-    for (const types::Var* var : vars != nullptr ? vars->results : std::span<const types::Var* const>()) Assign(var);
+    for (const types::Var* var : vars != nullptr ? vars->results : std::span<const types::Var* const>())
+      Assign(var);
     depth_ = depth;
     frames_.pop_back();
   }
@@ -254,6 +258,8 @@ class CaptureFinder {
   int depth_ = 0;
 };
 
-Captures::Captures(const types::Body& body) : variables_(body.locals.size()) { CaptureFinder(body, *this).Run(); }
+Captures::Captures(const types::Body& body) : variables_(body.locals.size()) {
+  CaptureFinder(body, *this).Run();
+}
 
 }  // namespace goral::ssagen

@@ -16,7 +16,8 @@ namespace {
 
 bool HasDefinition(const types::Object& object) {
   const types::Func* func = object.AsFunc();
-  return func != nullptr ? func->has_body || FindIntrinsic(*func) != nullptr : object.AsVar()->initializer != nullptr;
+  return func != nullptr ? func->has_body || FindIntrinsic(*func) != nullptr
+                         : object.AsVar()->initializer != nullptr;
 }
 
 Name OwnName(const types::Object& object) {
@@ -137,7 +138,8 @@ Name Context::SymbolOf(const types::Object& object) {
   Declare(name, definer->AsFunc() != nullptr, [&]() -> Recipe {
     if (definer->AsVar()) return [this, definer] { return DefineVariable(*this, *definer->AsVar()); };
     return [this, definer, name] {
-      return TranslateFunction(*this, *definer->AsFunc(), {}, {std::string(name.text()), std::string(name.text())});
+      return TranslateFunction(*this, *definer->AsFunc(), {},
+                               {std::string(name.text()), std::string(name.text())});
     };
   });
   object.user_data = reinterpret_cast<void*>(uintptr_t{name.id()});  // NOLINT(performance-no-int-to-ptr)
@@ -157,7 +159,9 @@ Name Context::Resolve(Name name) {
   return shard.resolved[name] = symbol;
 }
 
-Name Context::RuntimeSymbol(std::string_view name) { return Resolve(Name(std::string("runtime.").append(name))); }
+Name Context::RuntimeSymbol(std::string_view name) {
+  return Resolve(Name(std::string("runtime.").append(name)));
+}
 
 const TypeInfo& Context::KnownType(std::string_view package, std::string_view name) const {
   const types::Package* home = program.FindPackage(Name(package));
@@ -170,7 +174,9 @@ Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
   if (type_args.empty()) return SymbolOf(func);
   FuncName name = NameOfFunc(func, type_args);
   return DeclareFunction(name.symbol, [&]() -> Recipe {
-    return [this, &func, name, args = CopyPermanent(type_args)] { return TranslateFunction(*this, func, args, name); };
+    return [this, &func, name, args = CopyPermanent(type_args)] {
+      return TranslateFunction(*this, func, args, name);
+    };
   });
 }
 

@@ -31,7 +31,8 @@ using Recipe = std::function<Definition()>;
 struct Options {
   bool columns = false;  // Keep exact columns, for the optimizer's notes.
   std::function<bool(const types::Package&)> checks_bounds;
-  std::map<std::string, std::string, std::less<>> strings;  // -ldflags=-X: values of string variables, by symbol.
+  std::map<std::string, std::string, std::less<>>
+      strings;  // -ldflags=-X: values of string variables, by symbol.
 };
 
 // Starts the name of a symbol of constant bytes. The bytes follow, so equal strings share a symbol.
@@ -56,8 +57,12 @@ class Context {
   Definition Define(Name symbol);
   // Whether Define would give code.
   bool IsFunction(Name symbol);
-  Name DeclareFunction(std::string_view name, FunctionRef<Recipe()> recipe) { return Declare(Name(name), true, recipe); }
-  Name DeclareData(std::string_view name, FunctionRef<Recipe()> recipe) { return Declare(Name(name), false, recipe); }
+  Name DeclareFunction(std::string_view name, FunctionRef<Recipe()> recipe) {
+    return Declare(Name(name), true, recipe);
+  }
+  Name DeclareData(std::string_view name, FunctionRef<Recipe()> recipe) {
+    return Declare(Name(name), false, recipe);
+  }
   std::unique_ptr<ssa::Symbol> NewData(int64_t size, int64_t align) const;
 
   // The symbol that a name in a //go:linkname, or one that the compiler knows, stands for.

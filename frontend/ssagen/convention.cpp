@@ -127,7 +127,8 @@ Operands Emitter::Begin(std::span<const TypeInfo* const> params, std::span<const
 ValueId Emitter::ClosureArg() {
   if (closure_arg_ == ValueId::kNone) {
     std::vector<Part>& params = func().signature.params;
-    closure_arg_ = func().NewValue(BlockId::kEntry, Op::Arg, Ty::kPtr, {}, ssa::LocId::kFunc, std::ssize(params));
+    closure_arg_ =
+        func().NewValue(BlockId::kEntry, Op::Arg, Ty::kPtr, {}, ssa::LocId::kFunc, std::ssize(params));
     params.push_back({Ty::kPtr, Where::kClosure});
     std::vector<ValueId>& entry = func()[BlockId::kEntry].values;
     entry.insert(entry.begin() + 1, closure_arg_);
@@ -181,7 +182,8 @@ Operands Emitter::Call(Name symbol, ValueId code, std::span<const Operand> args,
   Args parts;
   if (code != ValueId::kNone) parts.push_back(code);
   size_t first = parts.size();
-  for (const Operand& arg : args) Flatten(arg, IsBlock(*arg.type, signature.params, parts.size() - first), parts);
+  for (const Operand& arg : args)
+    Flatten(arg, IsBlock(*arg.type, signature.params, parts.size() - first), parts);
   if (closure != ValueId::kNone) {
     signature.params.push_back({Ty::kPtr, Where::kClosure});
     parts.push_back(closure);
@@ -195,7 +197,8 @@ Operands Emitter::Call(Name symbol, ValueId code, std::span<const Operand> args,
     parts.push_back(Temporary(type));
     values[index] = {&type, {parts.back()}, Hold::kOwned};
   }
-  Args scalars = EmitCall(first > 0 ? Op::CallIndirect : Op::Call, symbol, std::move(signature), std::move(parts));
+  Args scalars =
+      EmitCall(first > 0 ? Op::CallIndirect : Op::Call, symbol, std::move(signature), std::move(parts));
   for (size_t index = 0, next = 0; index < values.size(); ++index) {
     if (values[index].type != nullptr) continue;
     const TypeInfo& type = *result_types[index];
@@ -222,7 +225,8 @@ Args Emitter::CallScalars(Name symbol, std::span<const ValueId> args, std::span<
   return EmitCall(Op::Call, symbol, std::move(signature), Args(args));
 }
 
-Args Emitter::Runtime(std::string_view name, List args, std::initializer_list<Ty> results, Pointers pointers) {
+Args Emitter::Runtime(std::string_view name, List args, std::initializer_list<Ty> results,
+                      Pointers pointers) {
   return CallScalars(context.RuntimeSymbol(name), args, results, pointers);
 }
 

@@ -12,7 +12,8 @@ Args ToString(Emitter& e, const Operand& value) {
   if (IsInteger(*value.type)) {
     return e.Runtime("intstring", {e.Resize(value[0], Ty::kI64, IsSigned(*value.type))}, string);
   }
-  if (ElemOf(e, *value.type).size > 1) return e.Runtime("slicerunetostring", {value[0], value[1], value[2]}, string);
+  if (ElemOf(e, *value.type).size > 1)
+    return e.Runtime("slicerunetostring", {value[0], value[1], value[2]}, string);
   return e.Runtime("slicebytetostring", {ScratchBuffer(e), value[0], value[1]}, string, Pointers::kAnalyzed);
 }
 

@@ -20,7 +20,8 @@ enum MapFlags : uint8_t { kNeedKeyUpdate = 1, kHashMightPanic = 2, kIndirectKey 
 // Appends fields to a symbol.
 class Record {
  public:
-  explicit Record(Context& context) : context_(context), data_(context.NewData(0, context.target.word_size)) {}
+  explicit Record(Context& context)
+      : context_(context), data_(context.NewData(0, context.target.word_size)) {}
 
   uint64_t size() const { return data_->size; }
   ssa::Symbol& data() const { return *data_; }
@@ -128,7 +129,8 @@ bool Contains(const Type* type, std::initializer_list<Kind> kinds) {
   type = types::Underlying(type);
   if (type->kind == Kind::kArray) return Contains(type->elem, kinds);
   return std::ranges::count(kinds, type->kind) > 0 ||
-         std::ranges::any_of(type->fields, [&](const types::Field& field) { return Contains(field.type, kinds); });
+         std::ranges::any_of(type->fields,
+                             [&](const types::Field& field) { return Contains(field.type, kinds); });
 }
 
 class DescriptorWriter : Record {
@@ -169,7 +171,8 @@ class DescriptorWriter : Record {
   }
 
   const types::Package* FieldsHome() const {
-    auto hidden = std::ranges::find_if(shape_->fields, [](const types::Field& field) { return field.package; });
+    auto hidden =
+        std::ranges::find_if(shape_->fields, [](const types::Field& field) { return field.package; });
     return hidden != shape_->fields.end() ? hidden->package : nullptr;
   }
 
@@ -267,7 +270,8 @@ class DescriptorWriter : Record {
     const types::Package* fields_home = FieldsHome();
     for (size_t index = 0; index < shape_->fields.size(); ++index) {
       const types::Field& field = shape_->fields[index];
-      Pointer(MemberName(context_, field.name, field.package, fields_home, field.embedded ? kEmbedded : 0, field.tag));
+      Pointer(MemberName(context_, field.name, field.package, fields_home, field.embedded ? kEmbedded : 0,
+                         field.tag));
       TypePointer(field.type);
       Word(context_.info.OffsetOf(info_, index));
     }

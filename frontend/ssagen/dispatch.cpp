@@ -26,7 +26,9 @@ struct Search {
   bool is_signed;
   BlockId otherwise;
 
-  ValueId Const(uint64_t bits) const { return builder.Const(builder.TyOf(value), static_cast<int64_t>(bits)); }
+  ValueId Const(uint64_t bits) const {
+    return builder.Const(builder.TyOf(value), static_cast<int64_t>(bits));
+  }
   ValueId From(uint64_t low) const { return builder.Binary(Op::Sub8, value, Const(low)); }
 
   void Table(std::span<const Run> runs) const {
@@ -43,20 +45,23 @@ struct Search {
   void Among(std::span<const Run> runs) const {
     if (runs.size() <= kMostTestsInARow) {
       for (const Run& run : runs) {
-        ValueId matches = run.low == run.high ? builder.Equal(value, Const(run.low))
-                                              : builder.Compare(Op::Leq8U, From(run.low), Const(run.high - run.low));
+        ValueId matches = run.low == run.high
+                              ? builder.Equal(value, Const(run.low))
+                              : builder.Compare(Op::Leq8U, From(run.low), Const(run.high - run.low));
         BlockId next = builder.NewBlock();
         builder.Branch(matches, run.target, next);
         builder.Start(next);
       }
       return builder.Jump(otherwise);
     }
-    if (runs.size() >= kFewestTableRuns && runs.back().high - runs.front().low < kMostTableEntriesPerRun * runs.size()) {
+    if (runs.size() >= kFewestTableRuns &&
+        runs.back().high - runs.front().low < kMostTableEntriesPerRun * runs.size()) {
       return Table(runs);
     }
     size_t middle = runs.size() / 2;
     BlockId upper = builder.NewBlock();
-    builder.ContinueIf(builder.Compare(is_signed ? Op::Less8 : Op::Less8U, value, Const(runs[middle].low)), upper);
+    builder.ContinueIf(builder.Compare(is_signed ? Op::Less8 : Op::Less8U, value, Const(runs[middle].low)),
+                       upper);
     Among(runs.first(middle));
     builder.Start(upper);
     Among(runs.subspan(middle));
@@ -65,8 +70,10 @@ struct Search {
 
 }  // namespace
 
-void Dispatch(ssa::Builder& builder, ValueId value, bool is_signed, std::vector<IntegerCase> cases, BlockId otherwise) {
-  std::ranges::stable_sort(cases, {}, [&](IntegerCase item) { return is_signed ? item.value : item.value ^ INT64_MIN; });
+void Dispatch(ssa::Builder& builder, ValueId value, bool is_signed, std::vector<IntegerCase> cases,
+              BlockId otherwise) {
+  std::ranges::stable_sort(cases, {},
+                           [&](IntegerCase item) { return is_signed ? item.value : item.value ^ INT64_MIN; });
   std::vector<Run> runs;
   for (IntegerCase item : cases) {
     auto bits = static_cast<uint64_t>(item.value);

@@ -10,7 +10,8 @@ struct IntegerCase {
   ssa::BlockId target;
 };
 
-// Ends the current block with a search, using tables where the cases are dense. Of equal cases the first wins.
+// Ends the current block with a search, using tables where the cases are dense. Of equal cases the first
+// wins.
 void Dispatch(ssa::Builder& builder, ssa::ValueId value, bool is_signed, std::vector<IntegerCase> cases,
               ssa::BlockId otherwise);
 

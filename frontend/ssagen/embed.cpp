@@ -14,7 +14,8 @@ namespace {
 
 std::string Contents(Context& context, const types::Var& var, const types::EmbeddedFile& file) {
   std::ifstream stream(file.path, std::ios::binary);
-  if (!stream) context.program.diagnostics().Error(var.embed->pos, "cannot read the embedded file {}", file.path);
+  if (!stream)
+    context.program.diagnostics().Error(var.embed->pos, "cannot read the embedded file {}", file.path);
   std::ostringstream bytes;
   bytes << stream.rdbuf();
   return std::move(bytes).str();

@@ -119,7 +119,8 @@ class Emitter : public ssa::Builder {
   Operands Call(Name symbol, ValueId code, std::span<const Operand> args, TypeList results,
                 ValueId closure = ValueId::kNone, Pointers pointers = Pointers::kAnalyzed);
   // A call whose parameters and results are scalars.
-  Args CallScalars(Name symbol, std::span<const ValueId> args, std::span<const Ty> results, Pointers pointers);
+  Args CallScalars(Name symbol, std::span<const ValueId> args, std::span<const Ty> results,
+                   Pointers pointers);
   Args Runtime(std::string_view name, List args, std::initializer_list<Ty> results = {},
                Pointers pointers = Pointers::kBorrowed);
   // Calls a helper of the runtime that never returns.

@@ -15,7 +15,8 @@ constexpr int64_t kMostInlineWords = 4;
 
 // Covers `size` bytes with few loads; the last may overlap the one before.
 void ForEachChunk(const Emitter& e, int64_t size, FunctionRef<void(Ty, int64_t offset)> visit) {
-  auto width = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(size, e.word_size()))));
+  auto width =
+      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(size, e.word_size()))));
   for (int64_t at = 0; at < size; at += width) visit(ssa::IntegerOfSize(width), std::min(at, size - width));
 }
 
@@ -61,7 +62,8 @@ void ContinueIfEqual(Emitter& e, const Place& x, const Place& y, BlockId unequal
   if (type.in_memory && !expand) {
     const ValueId args[] = {x.address(), y.address()};
     const Ty result[] = {Ty::kI8};
-    return e.ContinueIf(e.CallScalars(e.context.EqualSymbol(type), args, result, Pointers::kBorrowed)[0], unequal);
+    return e.ContinueIf(e.CallScalars(e.context.EqualSymbol(type), args, result, Pointers::kBorrowed)[0],
+                        unequal);
   }
   if (type.kind == Kind::kStruct) {
     for (size_t field = 0; field < type.underlying->fields.size(); ++field) {
@@ -76,13 +78,15 @@ void ContinueIfEqual(Emitter& e, const Place& x, const Place& y, BlockId unequal
       Place left = e.ArrayElement(x, index);
       ContinueIfEqual(e, left, e.ArrayElement(y, index), unequal);
     };
-    return type.underlying->length == 1 ? compare(e.Word(0)) : e.Repeat(e.Word(type.underlying->length), compare);
+    return type.underlying->length == 1 ? compare(e.Word(0))
+                                        : e.Repeat(e.Word(type.underlying->length), compare);
   }
   Operand left = e.Get(x);
   Operand right = e.Get(y);
   if (type.kind == Kind::kString) return ContinueIfSameString(e, left, right, unequal);
   if (type.kind == Kind::kInterface) return ContinueIfSameInterface(e, left, right, unequal);
-  for (size_t part = 0; part < left.parts.size(); ++part) e.ContinueIf(e.Equal(left[part], right[part]), unequal);
+  for (size_t part = 0; part < left.parts.size(); ++part)
+    e.ContinueIf(e.Equal(left[part], right[part]), unequal);
 }
 
 // Whether the test goes on to its end.
@@ -130,7 +134,8 @@ ValueId HashParts(Emitter& e, const TypeInfo& type, ValueId address, ValueId see
   };
   if (type.kind == Kind::kArray) {
     const TypeInfo& elem = ElemOf(e, type);
-    e.Repeat(e.Word(type.underlying->length), [&](ValueId index) { mix(elem, e.Element(address, index, elem.size)); });
+    e.Repeat(e.Word(type.underlying->length),
+             [&](ValueId index) { mix(elem, e.Element(address, index, elem.size)); });
   } else if (IsComplex(type)) {
     const TypeInfo& half = e.Info(type.kind == Kind::kComplex64 ? Kind::kFloat32 : Kind::kFloat64);
     for (Leaf leaf : type.leaves) mix(half, e.Offset(address, leaf.offset));
@@ -171,7 +176,8 @@ void ContinueIfBytesAre(Emitter& e, ValueId address, std::string_view text, Bloc
     int width = ssa::SizeOf(ty, 0);
     uint64_t bits = 0;
     for (int byte = 0; byte < width; ++byte) {
-      bits = bits << 8 | static_cast<uint8_t>(text[offset + (e.context.target.big_endian ? byte : width - 1 - byte)]);
+      bits = bits << 8 |
+             static_cast<uint8_t>(text[offset + (e.context.target.big_endian ? byte : width - 1 - byte)]);
     }
     ValueId chunk = e.Load(ty, address, offset);
     e.ContinueIf(e.Equal(chunk, e.Const(ty, static_cast<int64_t>(bits))), otherwise);
@@ -188,7 +194,8 @@ ValueId AreEqual(Emitter& e, const Operand& x, const Operand& y) {
       ContinueIfEqual(e, Place::Of(held), Place::Of(concrete), unequal);
     });
   }
-  if (x.parts.size() == 1 && x.type->kind != Kind::kStruct && x.type->kind != Kind::kArray) return e.Equal(x[0], y[0]);
+  if (x.parts.size() == 1 && x.type->kind != Kind::kStruct && x.type->kind != Kind::kArray)
+    return e.Equal(x[0], y[0]);
   if (x.type->kind == Kind::kString && (e.KnownInteger(x[1]) == 0 || e.KnownInteger(y[1]) == 0)) {
     return e.Equal(x[1], y[1]);
   }
@@ -199,7 +206,8 @@ Name Context::EqualSymbol(const TypeInfo& type) {
   return DeclareHelper(*this, "type:.eq." + ShapeName(type), Kind::kUnsafePointer, Kind::kBool,
                        [&type](Emitter& e, ValueId x, ValueId y) {
                          return Passes(e, [&](BlockId unequal) {
-                           if (type.plain_memory) return ContinueIfSameBytes(e, x, y, e.Word(type.size), unequal);
+                           if (type.plain_memory)
+                             return ContinueIfSameBytes(e, x, y, e.Word(type.size), unequal);
                            ContinueIfEqual(e, Place::At(type, x), Place::At(type, y), unequal, true);
                          });
                        });
@@ -207,8 +215,9 @@ Name Context::EqualSymbol(const TypeInfo& type) {
 
 Name Context::HashSymbol(const TypeInfo& type) {
   if (std::string_view basic = BasicHasher(type); !basic.empty()) return RuntimeSymbol(basic);
-  return DeclareHelper(*this, "type:.hash." + ShapeName(type), Kind::kUintptr, Kind::kUintptr,
-                       [&type](Emitter& e, ValueId address, ValueId seed) { return HashParts(e, type, address, seed); });
+  return DeclareHelper(
+      *this, "type:.hash." + ShapeName(type), Kind::kUintptr, Kind::kUintptr,
+      [&type](Emitter& e, ValueId address, ValueId seed) { return HashParts(e, type, address, seed); });
 }
 
 }  // namespace goral::ssagen

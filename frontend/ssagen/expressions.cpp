@@ -20,7 +20,9 @@ bool Translator::IsOrdered(NodeId id) const {
   const syntax::Node& node = tree[id];
   switch (node.kind) {
     case Syntax::kCall: return !body.IsType(node.a);
-    case Syntax::kUnary: return node.op == Token::kReceive || (node.op == Token::kAddress && IsLargeLiteral(tree.Unparen(node.a)));
+    case Syntax::kUnary:
+      return node.op == Token::kReceive ||
+             (node.op == Token::kAddress && IsLargeLiteral(tree.Unparen(node.a)));
     case Syntax::kSlice:
     case Syntax::kTypeAssert: return true;
     default: return IsLogical(node) || IsLargeLiteral(id);
@@ -29,7 +31,9 @@ bool Translator::IsOrdered(NodeId id) const {
 
 void Translator::Hoist(NodeId id) {
   Syntax kind = tree.KindOf(id);
-  if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) || body.ValueOf(id) != nullptr) return;
+  if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) ||
+      body.ValueOf(id) != nullptr)
+    return;
   if (!IsOrdered(id)) return HoistParts(id);
   // A call with several results stands alone among its kind, so it can wait for Values.
   if (body.TypeOf(id)->kind == Kind::kTuple) return;
@@ -42,11 +46,14 @@ void Translator::HoistParts(NodeId id) {
   // These order their parts for themselves.
   if (IsLogical(node) || IsLargeLiteral(id)) return;
   if (node.kind == Syntax::kUnary && node.op == Token::kAddress) return HoistParts(tree.Unparen(node.a));
-  if (CallsBuiltin(id, types::Builtin::kAppend) && node.flag && CallsBuiltin(tree.List(node.b).back(), types::Builtin::kMake)) {
+  if (CallsBuiltin(id, types::Builtin::kAppend) && node.flag &&
+      CallsBuiltin(tree.List(node.b).back(), types::Builtin::kMake)) {
     Hoist(tree.List(node.b)[0]);
     return HoistParts(tree.List(node.b)[1]);
   }
-  if (CallsBuiltin(id, types::Builtin::kSizeof) || CallsBuiltin(id, types::Builtin::kAlignof) || CallsBuiltin(id, types::Builtin::kOffsetof)) return;
+  if (CallsBuiltin(id, types::Builtin::kSizeof) || CallsBuiltin(id, types::Builtin::kAlignof) ||
+      CallsBuiltin(id, types::Builtin::kOffsetof))
+    return;
   tree.ForEachChild(id, [&](NodeId child) { Hoist(child); });
 }
 
@@ -92,7 +99,8 @@ Operand Translator::ValueAs(NodeId id, const TypeInfo& type) {
 // For a value that is used at once and not kept: string(bytes) then needs no copy.
 Operand Translator::BorrowedValue(NodeId id) {
   NodeId bytes = ConvertedOperand(id, Kind::kSlice, Kind::kString);
-  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || hoisted_.contains(id)) return Value(id);
+  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || hoisted_.contains(id))
+    return Value(id);
   Operand slice = Value(bytes);
   return {&InfoOf(id), {slice[0], slice[1]}};
 }
@@ -100,10 +108,12 @@ Operand Translator::BorrowedValue(NodeId id) {
 Operand Translator::Compute(NodeId id) {
   const syntax::Node& node = tree[id];
   if (body.IsNil(id)) return e_.Zero(InfoOf(id));
-  if (Name function = PlainFunctionOf(id); !function.empty()) return {&InfoOf(id), {MakeClosure(e_, function, {})}};
+  if (Name function = PlainFunctionOf(id); !function.empty())
+    return {&InfoOf(id), {MakeClosure(e_, function, {})}};
   switch (node.kind) {
     case Syntax::kParen: return Value(node.a);
-    case Syntax::kCompositeLit: return InfoOf(id).kind == Kind::kPointer ? NewLiteral(id, InfoOf(id)) : Literal(id, InfoOf(id));
+    case Syntax::kCompositeLit:
+      return InfoOf(id).kind == Kind::kPointer ? NewLiteral(id, InfoOf(id)) : Literal(id, InfoOf(id));
     case Syntax::kFuncLit: e_.SetPos(node.pos); return NewClosure(id, InfoOf(id));
     case Syntax::kSlice: return Slice(id);
     case Syntax::kCall: return body.IsType(node.a) ? Conversion(id) : Call(id)[0];
@@ -148,11 +158,14 @@ Operand Translator::Binary(NodeId id) {
     auto right = [&] { return Evaluate(node.b).parts; };
     auto decided = [&] { return Args{e_.Bool(node.op == Token::kOrOr)}; };
     ValueId left = Evaluate(node.a)[0];
-    return {&type, node.op == Token::kAndAnd ? e_.Choose(left, 0, right, decided) : e_.Choose(left, 0, decided, right)};
+    return {&type, node.op == Token::kAndAnd ? e_.Choose(left, 0, right, decided)
+                                             : e_.Choose(left, 0, decided, right)};
   }
   if (type.kind == Kind::kString) {
     // With a piece that is never empty, the result is never one of the other pieces.
-    auto has_text = [&](NodeId piece) { return body.ValueOf(piece) != nullptr && body.ValueOf(piece)->StringLength() > 0; };
+    auto has_text = [&](NodeId piece) {
+      return body.ValueOf(piece) != nullptr && body.ValueOf(piece)->StringLength() > 0;
+    };
     Operands pieces;
     CollectPieces(id, pieces, has_text(node.a) || has_text(node.b));
     e_.SetPos(node.pos);
@@ -197,10 +210,12 @@ void Translator::BranchOn(NodeId id, BlockId if_true, BlockId if_false) {
   id = tree.Unparen(id);
   const syntax::Node& node = tree[id];
   bool is_constant = body.ValueOf(id) != nullptr;
-  if (!is_constant && node.kind == Syntax::kUnary && node.op == Token::kNot) return BranchOn(node.a, if_false, if_true);
+  if (!is_constant && node.kind == Syntax::kUnary && node.op == Token::kNot)
+    return BranchOn(node.a, if_false, if_true);
   if (is_constant || !IsLogical(node)) return e_.Branch(Evaluate(id)[0], if_true, if_false);
   BlockId undecided = e_.NewBlock();
-  BranchOn(node.a, node.op == Token::kAndAnd ? undecided : if_true, node.op == Token::kAndAnd ? if_false : undecided);
+  BranchOn(node.a, node.op == Token::kAndAnd ? undecided : if_true,
+           node.op == Token::kAndAnd ? if_false : undecided);
   e_.Start(undecided);
   if (!e_.IsUnreachable()) BranchOn(node.b, if_true, if_false);
 }

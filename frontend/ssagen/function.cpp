@@ -8,14 +8,16 @@ namespace {
 
 Pos StartOf(const Instance& instance, NodeId function) {
   if (function != NodeId::kNone) return instance.tree.PosOf(function);
-  return instance.body.func != nullptr ? instance.body.func->pos : instance.body.initializer->variables[0]->pos;
+  return instance.body.func != nullptr ? instance.body.func->pos
+                                       : instance.body.initializer->variables[0]->pos;
 }
 
 void ApplyDirectives(const types::FuncDirectives& directives, ssa::FuncFlags& flags) {
   bool has_own_frame = directives.top_frame || directives.platform_abi;
   flags.topframe = has_own_frame;
   flags.nosplit = directives.nosplit || has_own_frame;
-  flags.noinline = directives.noinline || has_own_frame || directives.uintptr_keepalive || directives.uintptr_escapes;
+  flags.noinline =
+      directives.noinline || has_own_frame || directives.uintptr_keepalive || directives.uintptr_escapes;
 }
 
 // The body of an intrinsic that is used as a value.
@@ -29,10 +31,12 @@ Definition DefineIntrinsic(Context& context, const types::Func& func, const Func
 
 }  // namespace
 
-Definition TranslateFunction(Context& context, const types::Func& func, TypeList type_args, const FuncName& name) {
+Definition TranslateFunction(Context& context, const types::Func& func, TypeList type_args,
+                             const FuncName& name) {
   if (func.type_params.empty() && FindIntrinsic(func) != nullptr) return DefineIntrinsic(context, func, name);
   const types::Body* body = context.program.CheckedBody(func);
-  return body != nullptr ? Translator(Instance(context, *body, type_args, name), NodeId::kNone).Translate() : Definition();
+  return body != nullptr ? Translator(Instance(context, *body, type_args, name), NodeId::kNone).Translate()
+                         : Definition();
 }
 
 Translator::Translator(const Instance& instance, NodeId function)
@@ -97,7 +101,8 @@ void Translator::TranslateInitializer() {
   e_.func().flags.runs_once = true;
   e_.Begin({}, {});
   std::span<types::Var* const> variables = body.initializer->variables;
-  Operands values = variables.size() > 1 ? Values(tree.root()) : Operands{Evaluate(tree.root(), InfoOf(variables[0]->type))};
+  Operands values = variables.size() > 1 ? Values(tree.root())
+                                         : Operands{Evaluate(tree.root(), InfoOf(variables[0]->type))};
   for (size_t index = 0; index < variables.size(); ++index) {
     if (IsBlank(variables[index]->name)) continue;
     Place place = VariablePlace(*variables[index]);
@@ -179,7 +184,8 @@ void Translator::ReturnStatement(NodeId id) {
     for (NodeId node : nodes) values.push_back(ValueAs(node, InfoOf(results[values.size()]->type)));
   } else if (!nodes.empty()) {
     values = Values(nodes[0]);
-    for (size_t index = 0; index < values.size(); ++index) values[index] = Convert(e_, values[index], InfoOf(results[index]->type));
+    for (size_t index = 0; index < values.size(); ++index)
+      values[index] = Convert(e_, values[index], InfoOf(results[index]->type));
   }
   e_.SetPos(tree.PosOf(id));
   // A named result that outlives the call, in a closure or behind a pointer, must get its value too.
@@ -206,7 +212,8 @@ void Translator::Recovery(BlockId block) {
   for (size_t index = 0; index < results.size(); ++index) {
     Place& place = locals_.at(results[index]);
     ValueId slot = e_.SlotAddr(e_.func()[pinned_results_[index]].slot());
-    place = Place::At(*place.type, place.address() == pinned_results_[index] ? slot : e_.Load(Ty::kPtr, slot));
+    place =
+        Place::At(*place.type, place.address() == pinned_results_[index] ? slot : e_.Load(Ty::kPtr, slot));
   }
   ReturnResults();
 }

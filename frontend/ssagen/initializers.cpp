@@ -37,9 +37,12 @@ class Purity {
       case Syntax::kSelector: return IsPureSelector(id);
       case Syntax::kKeyValue: return IsPure(node.a) && IsPure(node.b);
       case Syntax::kCompositeLit: return !MayHashInterface(id) && AllPure(node.b);
-      case Syntax::kUnary: return node.op != syntax::Op::kDeref && node.op != syntax::Op::kReceive && IsPure(node.a);
+      case Syntax::kUnary:
+        return node.op != syntax::Op::kDeref && node.op != syntax::Op::kReceive && IsPure(node.a);
       case Syntax::kBinary: return IsPureOperator(node) && IsPure(node.a) && IsPure(node.b);
-      case Syntax::kSlice: return node.b == NodeId::kNone && node.c == NodeId::kNone && KindOf(node.a) == Kind::kArray && IsPure(node.a);
+      case Syntax::kSlice:
+        return node.b == NodeId::kNone && node.c == NodeId::kNone && KindOf(node.a) == Kind::kArray &&
+               IsPure(node.a);
       case Syntax::kIndex: return body_.ObjectOf(id) != nullptr;
       case Syntax::kCall: return IsPureCall(id) && AllPure(node.b);
       default: return false;
@@ -56,19 +59,22 @@ class Purity {
   bool IsPureSelector(NodeId id) const {
     const types::Selection* selection = body_.SelectionOf(id);
     if (selection == nullptr || selection->kind == types::Selection::Kind::kMethodExpr) return true;
-    return selection->kind == types::Selection::Kind::kField && !selection->member.indirect && IsPure(tree_[id].a);
+    return selection->kind == types::Selection::Kind::kField && !selection->member.indirect &&
+           IsPure(tree_[id].a);
   }
 
   // Whether values of the kind can be compared and hashed without a panic.
   static bool IsPlain(Kind kind) {
-    return kind != Kind::kInterface && kind != Kind::kStruct && kind != Kind::kArray && kind != Kind::kTypeParam;
+    return kind != Kind::kInterface && kind != Kind::kStruct && kind != Kind::kArray &&
+           kind != Kind::kTypeParam;
   }
 
   bool MayHashInterface(NodeId literal) const {
     const Type* type = types::Underlying(body_.TypeOf(literal));
     if (type->kind == Kind::kPointer) type = types::Underlying(type->elem);
     if (type->kind == Kind::kInterface) return true;
-    return type->kind == Kind::kMap && !IsPlain(types::UnderlyingKind(type->key)) && tree_[literal].b != NodeId::kNone;
+    return type->kind == Kind::kMap && !IsPlain(types::UnderlyingKind(type->key)) &&
+           tree_[literal].b != NodeId::kNone;
   }
 
   bool IsPureOperator(const syntax::Node& node) const {
@@ -86,8 +92,10 @@ class Purity {
     }
     if (body_.ModeOf(callee) == types::Mode::kBuiltin) {
       types::Builtin builtin = body_.BuiltinOf(callee);
-      if (builtin != types::Builtin::kMake) return builtin == types::Builtin::kNew || builtin == types::Builtin::kLen;
-      return std::ranges::all_of(args.subspan(1), [&](NodeId size) { return body_.ValueOf(size) != nullptr; });
+      if (builtin != types::Builtin::kMake)
+        return builtin == types::Builtin::kNew || builtin == types::Builtin::kLen;
+      return std::ranges::all_of(args.subspan(1),
+                                 [&](NodeId size) { return body_.ValueOf(size) != nullptr; });
     }
     const types::Object* object = body_.ObjectOf(callee);
     const types::Func* func = object != nullptr ? object->AsFunc() : nullptr;
@@ -117,7 +125,8 @@ Name InitializerSymbol(Context& context, const types::Initializer& initializer) 
   return context.DeclareFunction(name.symbol, [&]() -> Recipe {
     return [&context, &initializer, name] {
       const types::Body* body = context.program.CheckedBody(initializer);
-      return body != nullptr ? Translator(Instance(context, *body, {}, name), NodeId::kNone).Translate() : Definition();
+      return body != nullptr ? Translator(Instance(context, *body, {}, name), NodeId::kNone).Translate()
+                             : Definition();
     };
   });
 }
@@ -135,7 +144,8 @@ bool HasEffects(Context& context, const types::Initializer& initializer) {
 Definition DefineVariable(Context& context, const types::Var& var) {
   const TypeInfo& type = context.info(var.type);
   auto data = NewStatic(context, type, ssa::Section::kData);
-  const types::Body* body = var.initializer != nullptr ? context.program.CheckedBody(*var.initializer) : nullptr;
+  const types::Body* body =
+      var.initializer != nullptr ? context.program.CheckedBody(*var.initializer) : nullptr;
   auto given = context.options.strings.find(QualifiedName(var));
   if (var.embed != nullptr) {
     WriteEmbedded(context, var, *data);

@@ -6,7 +6,11 @@
 namespace goral::ssagen {
 
 Instance::Instance(Context& context, const types::Body& body, TypeList type_args, const FuncName& name)
-    : context(context), body(body), tree(*body.tree), type_args_(type_args), name_(*NewPermanent<FuncName>(name)) {}
+    : context(context),
+      body(body),
+      tree(*body.tree),
+      type_args_(type_args),
+      name_(*NewPermanent<FuncName>(name)) {}
 
 const TypeInfo& Instance::InfoOf(NodeId expression) const {
   const Type* type = body.TypeOf(expression);
@@ -34,7 +38,8 @@ types::Member Instance::MemberOf(NodeId selector) const {
 
 bool Instance::Selects(NodeId expression, types::Selection::Kind kind) const {
   const types::Selection* selection = body.SelectionOf(expression);
-  return tree.KindOf(expression) == syntax::Kind::kSelector && selection != nullptr && selection->kind == kind;
+  return tree.KindOf(expression) == syntax::Kind::kSelector && selection != nullptr &&
+         selection->kind == kind;
 }
 
 Name Instance::PlainFunctionOf(NodeId expression) const {

@@ -52,7 +52,8 @@ ValueId FindItab(Emitter& e, std::string_view helper, const TypeInfo& interface,
 }  // namespace
 
 Name TypeWordSymbol(Context& context, const TypeInfo& type, const TypeInfo& interface) {
-  return IsEmptyInterface(interface) ? context.TypeSymbol(type.type) : context.ItabSymbol(type.type, interface.type);
+  return IsEmptyInterface(interface) ? context.TypeSymbol(type.type)
+                                     : context.ItabSymbol(type.type, interface.type);
 }
 
 Operand ToInterface(Emitter& e, const Operand& value, const TypeInfo& interface) {
@@ -62,7 +63,8 @@ Operand ToInterface(Emitter& e, const Operand& value, const TypeInfo& interface)
   }
   if (value.type->underlying == interface.underlying) return {&interface, value.parts};
   ValueId dynamic = DynamicType(e, value);
-  return {&interface, {IsEmptyInterface(interface) ? dynamic : FindItab(e, "findItab", interface, dynamic), value[1]}};
+  return {&interface,
+          {IsEmptyInterface(interface) ? dynamic : FindItab(e, "findItab", interface, dynamic), value[1]}};
 }
 
 ValueId DynamicType(Emitter& e, const Operand& interface) {
@@ -73,11 +75,12 @@ ValueId DynamicType(Emitter& e, const Operand& interface) {
 }
 
 Operand Unbox(Emitter& e, const Operand& interface, const TypeInfo& type) {
-  return type.IsDirect() ? Operand{&type, {interface[1]}} : e.Get(Place::At(type, interface[1], Hold::kStable));
+  return type.IsDirect() ? Operand{&type, {interface[1]}}
+                         : e.Get(Place::At(type, interface[1], Hold::kStable));
 }
 
-Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, const TypeInfo& type, BlockId otherwise,
-                     int likely) {
+Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, const TypeInfo& type,
+                     BlockId otherwise, int likely) {
   if (type.kind != Kind::kInterface) {
     e.ContinueIf(e.Equal(dynamic, e.TypeAddr(type)), otherwise, likely);
     return Unbox(e, interface, type);
@@ -95,8 +98,9 @@ Operand AssertOrPanic(Emitter& e, const Operand& interface, const TypeInfo& type
     return {&type, {dynamic, interface[1]}};
   }
   ValueId wanted = e.TypeAddr(type);
-  e.If(e.Not(e.Equal(dynamic, wanted)), -1,
-       [&] { e.Panic("panicdottype", {dynamic, wanted, e.TypeAddr(*interface.type)}); });
+  e.If(e.Not(e.Equal(dynamic, wanted)), -1, [&] {
+    e.Panic("panicdottype", {dynamic, wanted, e.TypeAddr(*interface.type)});
+  });
   return Unbox(e, interface, type);
 }
 

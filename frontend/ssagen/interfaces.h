@@ -15,8 +15,8 @@ ValueId DynamicType(Emitter& e, const Operand& interface);
 // The interface must hold this type.
 Operand Unbox(Emitter& e, const Operand& interface, const TypeInfo& type);
 // Goes on with the value if the interface, whose dynamic type is given, holds a `type`.
-Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, const TypeInfo& type, BlockId otherwise,
-                     int likely = 0);
+Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, const TypeInfo& type,
+                     BlockId otherwise, int likely = 0);
 Operand AssertOrPanic(Emitter& e, const Operand& interface, const TypeInfo& type);
 // The value and whether there is one.
 Operands TryAssert(Emitter& e, const Operand& interface, const TypeInfo& type);

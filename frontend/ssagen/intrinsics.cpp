@@ -22,7 +22,8 @@ Args CallerSP(Emitter& e, Call /*call*/) { return {OwnFrame(e).EmitWithMemory(Op
 ssa::Signature RegisterSignature(const Emitter& e, ssa::Convention convention, int params, int results) {
   ssa::Signature signature;
   signature.convention = convention;
-  for (int index = 0; index < params; ++index) signature.params.push_back({e.word(), ssa::Part::Place::kIntReg, index});
+  for (int index = 0; index < params; ++index)
+    signature.params.push_back({e.word(), ssa::Part::Place::kIntReg, index});
   signature.results.assign(signature.params.begin(), signature.params.begin() + results);
   return signature;
 }
@@ -37,7 +38,8 @@ Args SystemCall(Emitter& e, Call call) {
   constexpr int kParams = 7;
   Args args = Leaves(call);
   while (args.size() < kParams) args.push_back(e.Word(0));
-  return e.EmitCall(Op::Syscall, {}, RegisterSignature(e, ssa::Convention::kSyscall, kParams, 2), std::move(args));
+  return e.EmitCall(Op::Syscall, {}, RegisterSignature(e, ssa::Convention::kSyscall, kParams, 2),
+                    std::move(args));
 }
 
 // The child runs on the parent's stack, so the call must not have a frame of its own.
@@ -46,12 +48,18 @@ Args VforkCall(Emitter& e, Call call) {
   OwnFrame(e).func().flags.returns_twice = true;
   ValueId result = SystemCall(e, call)[0];
   return e.Choose(
-      e.Compare(Op::Less8U, result, e.Word(-kLastErrno)), 1, [&] { return Args{result, e.Word(0)}; },
-      [&] { return Args{e.Word(-1), e.Unary(Op::Neg8, result)}; });
+      e.Compare(Op::Less8U, result, e.Word(-kLastErrno)), 1,
+      [&] {
+        return Args{result, e.Word(0)};
+      },
+      [&] {
+        return Args{e.Word(-1), e.Unary(Op::Neg8, result)};
+      });
 }
 
 Args PlatformCall(Emitter& e, Call call) {
-  return e.EmitCall(Op::CallIndirect, {}, RegisterSignature(e, ssa::Convention::kPlatform, 2, 1), Leaves(call));
+  return e.EmitCall(Op::CallIndirect, {}, RegisterSignature(e, ssa::Convention::kPlatform, 2, 1),
+                    Leaves(call));
 }
 
 template <ssa::BlockKind kKind>
@@ -64,7 +72,9 @@ Args CodeAddress(Emitter& e, Call call) { return {e.Load(e.word(), call.args[0][
 
 ValueId Widened(Emitter& e, ValueId x) { return e.TyOf(x) < Ty::kI32 ? e.Resize(x, Ty::kI32, false) : x; }
 int64_t BitsOf(const Emitter& e, ValueId x) { return int64_t{8} * ssa::SizeOf(e.TyOf(x), 0); }
-ValueId Apply(Emitter& e, Op op32, ValueId x) { return e.Emit(ssa::Sized32(op32, e.TyOf(x)), e.TyOf(x), {x}); }
+ValueId Apply(Emitter& e, Op op32, ValueId x) {
+  return e.Emit(ssa::Sized32(op32, e.TyOf(x)), e.TyOf(x), {x});
+}
 ValueId Count(Emitter& e, Op op32, ValueId x) { return e.Resize(Apply(e, op32, x), e.word(), false); }
 
 Args TrailingZeros(Emitter& e, Call call) {
@@ -99,7 +109,8 @@ Args RotateLeft(Emitter& e, Call call) {
 
 Args WideProduct(Emitter& e, Call call) {
   Ty ty = e.TyOf(call[0]);
-  return {e.Emit(ssa::Sized32(Op::MulHigh32U, ty), ty, {call[0], call[1]}), e.Binary(Op::Mul8, call[0], call[1])};
+  return {e.Emit(ssa::Sized32(Op::MulHigh32U, ty), ty, {call[0], call[1]}),
+          e.Binary(Op::Mul8, call[0], call[1])};
 }
 
 Args CheckedProduct(Emitter& e, Call call) {
@@ -107,7 +118,9 @@ Args CheckedProduct(Emitter& e, Call call) {
   return {product[1], e.Compare(Op::Neq8, product[0], e.Word(0))};
 }
 
-Args KeepAlive(Emitter& e, Call call) { return Nothing(e.EmitWithMemory(Op::KeepAlive, Ty::kMem, {call.args[0][1]})); }
+Args KeepAlive(Emitter& e, Call call) {
+  return Nothing(e.EmitWithMemory(Op::KeepAlive, Ty::kMem, {call.args[0][1]}));
+}
 
 Args OutgoingArgs(Emitter& e, Call call) {
   return {OwnFrame(e).Emit(Op::OutgoingArgs, Ty::kPtr, {}, e.KnownInteger(call[0]).value_or(0))};
@@ -133,7 +146,8 @@ constexpr std::string_view kBits = "math/bits internal/runtime/sys";
 
 constexpr Entry kIntrinsics[] = {
     {"runtime", "getg", [](Emitter& e, Call) { return Args{e.EmitWithMemory(Op::GetG, Ty::kPtr, {})}; }},
-    {"runtime", "setg", [](Emitter& e, Call call) { return Nothing(e.EmitWithMemory(Op::SetG, Ty::kMem, {call[0]})); }},
+    {"runtime", "setg",
+     [](Emitter& e, Call call) { return Nothing(e.EmitWithMemory(Op::SetG, Ty::kMem, {call[0]})); }},
     {"runtime internal/runtime/sys", "callerPC GetCallerPC", CallerPC},
     {"runtime internal/runtime/sys", "callerSP GetCallerSP", CallerSP},
     {"runtime internal/runtime/sys", "closurePtr GetClosurePtr",
@@ -189,7 +203,8 @@ Intrinsic FindIntrinsic(const types::Func& func) {
     return table;
   }();
   if (func.receiver != nullptr) return nullptr;
-  if (std::string_view path = func.package->path.text(); path == "sync/atomic" || path == "internal/runtime/atomic") {
+  if (std::string_view path = func.package->path.text();
+      path == "sync/atomic" || path == "internal/runtime/atomic") {
     return func.has_body && path == "sync/atomic" ? nullptr : FindAtomic(func.name.text());
   }
   auto found = kByName.find(Key(func.package->path, func.name));

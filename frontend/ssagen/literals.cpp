@@ -42,7 +42,8 @@ Operand Translator::NewLiteral(NodeId id, const TypeInfo& pointer) {
   const TypeInfo& type = LiteralType(id);
   e_.SetPos(tree.PosOf(id));
   Place place = Place::At(type, e_.New(type));
-  type.kind == Kind::kStruct || type.kind == Kind::kArray ? Fill(id, place) : e_.Set(place, Literal(id, type));
+  type.kind == Kind::kStruct || type.kind == Kind::kArray ? Fill(id, place)
+                                                          : e_.Set(place, Literal(id, type));
   return {&pointer, {place.address()}};
 }
 
@@ -50,17 +51,20 @@ Operand Translator::NewLiteral(NodeId id, const TypeInfo& pointer) {
 void Translator::Fill(NodeId id, const Place& zeroed) {
   const TypeInfo& type = *zeroed.type;
   StaticData data(*this, false);
-  if (type.kind == Kind::kArray && type.in_memory && tree.List(tree[id].b).size() >= kFewestCopiedElements && data.Accepts(id, type)) {
+  if (type.kind == Kind::kArray && type.in_memory && tree.List(tree[id].b).size() >= kFewestCopiedElements &&
+      data.Accepts(id, type)) {
     return e_.Set(zeroed, e_.Get(type, e_.Addr(data.SymbolFor(id, type, ssa::Section::kReadOnly))));
   }
   bool is_large = IsLargeLiteral(id);
   ForEachElement(id, [&](int64_t index, NodeId value) {
     bool is_struct = type.kind == Kind::kStruct;
     const TypeInfo& elem = e_.Info(is_struct ? type.underlying->fields[index].type : type.underlying->elem);
-    auto place = [&] { return is_struct ? e_.Field(zeroed, index) : e_.ArrayElement(zeroed, e_.Word(index)); };
+    auto place = [&] {
+      return is_struct ? e_.Field(zeroed, index) : e_.ArrayElement(zeroed, e_.Word(index));
+    };
     bool is_blank = is_struct && IsBlank(type.underlying->fields[index].name);
-    if (tree.KindOf(value) == Syntax::kCompositeLit && (elem.kind == Kind::kStruct || elem.kind == Kind::kArray) &&
-        !is_blank && !hoisted_.contains(value)) {
+    if (tree.KindOf(value) == Syntax::kCompositeLit &&
+        (elem.kind == Kind::kStruct || elem.kind == Kind::kArray) && !is_blank && !hoisted_.contains(value)) {
       if (is_large) HoistParts(value);
       return Fill(value, place());
     }

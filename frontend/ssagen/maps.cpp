@@ -14,7 +14,8 @@ Args CallWithKey(Emitter& e, std::string helper, const Operand& map, const Opera
   if (small_elem && type.kind == Kind::kString) {
     helper += "_faststr";
     args.append(key.parts);
-  } else if (small_elem && type.plain_memory && !type.in_memory && type.leaves.size() == 1 && type.size >= 4) {
+  } else if (small_elem && type.plain_memory && !type.in_memory && type.leaves.size() == 1 &&
+             type.size >= 4) {
     bool keeps_pointer = type.has_pointers && helper == "mapassign";
     helper += "_fast" + std::to_string(8 * type.size) + (keeps_pointer ? "ptr" : "");
     args.push_back(type.has_pointers && !keeps_pointer ? e.PtrToInt(key[0]) : key[0]);
@@ -38,7 +39,8 @@ Name ZerosSymbol(Context& context, int64_t size) {
 
 Operand MakeMap(Emitter& e, const TypeInfo& type, ValueId hint) {
   constexpr int64_t kGroupSlots = 8;
-  if (e.KnownInteger(hint).value_or(INT64_MAX) <= kGroupSlots) return {&type, e.Runtime("makemap_small", {}, {Ty::kPtr})};
+  if (e.KnownInteger(hint).value_or(INT64_MAX) <= kGroupSlots)
+    return {&type, e.Runtime("makemap_small", {}, {Ty::kPtr})};
   return {&type, e.Runtime("makemap", {e.TypeAddr(type), hint, e.Nil()}, {Ty::kPtr})};
 }
 
@@ -53,10 +55,12 @@ Place MapLookup(Emitter& e, const Operand& map, const Operand& key, ValueId* fou
   constexpr int64_t kZeroValSize = 1024;
   const TypeInfo& elem = ElemOf(e, *map.type);
   bool large = elem.size > kZeroValSize;
-  if (found == nullptr && !large) return Place::At(elem, CallWithKey(e, "mapaccess1", map, key, {Ty::kPtr})[0]);
+  if (found == nullptr && !large)
+    return Place::At(elem, CallWithKey(e, "mapaccess1", map, key, {Ty::kPtr})[0]);
   Args results = CallWithKey(e, "mapaccess2", map, key, {Ty::kPtr, Ty::kI8});
   if (found != nullptr) *found = results[1];
-  return Place::At(elem, large ? e.Select(results[1], results[0], e.Addr(ZerosSymbol(e.context, elem.size))) : results[0]);
+  return Place::At(
+      elem, large ? e.Select(results[1], results[0], e.Addr(ZerosSymbol(e.context, elem.size))) : results[0]);
 }
 
 Place MapInsert(Emitter& e, const Operand& map, const Operand& key) {
@@ -64,6 +68,8 @@ Place MapInsert(Emitter& e, const Operand& map, const Operand& key) {
   return Place::At(ElemOf(e, *map.type), CallWithKey(e, "mapassign", map, key, {Ty::kPtr})[0]);
 }
 
-void MapDelete(Emitter& e, const Operand& map, const Operand& key) { CallWithKey(e, "mapdelete", map, key, {}); }
+void MapDelete(Emitter& e, const Operand& map, const Operand& key) {
+  CallWithKey(e, "mapdelete", map, key, {});
+}
 
 }  // namespace goral::ssagen

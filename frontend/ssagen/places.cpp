@@ -97,7 +97,8 @@ const TypeInfo* Translator::TargetType(NodeId target) const {
 void Translator::AssignTo(NodeId target, const Operand& value) {
   target = tree.Unparen(target);
   if (tree.IsBlank(target)) return;
-  if (tree.KindOf(target) == Syntax::kName && body.Defines(target)) return Declare(*body.ObjectOf(target)->AsVar(), &value);
+  if (tree.KindOf(target) == Syntax::kName && body.Defines(target))
+    return Declare(*body.ObjectOf(target)->AsVar(), &value);
   if (!IsMapElement(target)) return e_.Set(PlaceOf(target), value);
   Operand map = Value(tree[target].a);
   Operand key = ValueAs(tree.List(tree[target].b)[0], e_.Info(map.type->underlying->key));
@@ -110,8 +111,8 @@ void Translator::AssignOne(NodeId target, NodeId value) {
   if (type == nullptr) return static_cast<void>(Evaluate(value));
   if (tree.KindOf(target) == Syntax::kName) {
     const types::Var& var = *body.ObjectOf(target)->AsVar();
-    bool builds_in_place = body.Defines(target) && tree.KindOf(value) == Syntax::kCompositeLit && type->in_memory &&
-                           IsBoxed(var) && &InfoOf(value) == type;
+    bool builds_in_place = body.Defines(target) && tree.KindOf(value) == Syntax::kCompositeLit &&
+                           type->in_memory && IsBoxed(var) && &InfoOf(value) == type;
     if (!builds_in_place) return AssignTo(target, Evaluate(value, *type));
     HoistParts(value);
     Declare(var, nullptr);
@@ -120,8 +121,10 @@ void Translator::AssignOne(NodeId target, NodeId value) {
   Hoist(target);
   auto first = static_cast<ValueId>(e_.func().values.size());
   Operand result = Evaluate(value, *type);
-  if (type->kind == Kind::kUintptr && Selects(target, types::Selection::Kind::kField) && IsHeaderData(MemberOf(target))) {
-    if (ValueId pointer = PointerBehind(e_, result[0], first); pointer != ValueId::kNone) e_.Escape(pointer, 0);
+  if (type->kind == Kind::kUintptr && Selects(target, types::Selection::Kind::kField) &&
+      IsHeaderData(MemberOf(target))) {
+    if (ValueId pointer = PointerBehind(e_, result[0], first); pointer != ValueId::kNone)
+      e_.Escape(pointer, 0);
   }
   AssignTo(target, result);
 }

@@ -1,4 +1,5 @@
-// Range loops over functions. The body becomes a closure, which shares a small frame with the loop's function.
+// Range loops over functions. The body becomes a closure, which shares a small frame with the loop's
+// function.
 #include <algorithm>
 
 #include "frontend/ssagen/translator.h"
@@ -62,7 +63,8 @@ void Translator::LeaveRangeBody(Exit exit) {
   bool goes_on = exit == Exit{Syntax::kContinue, function_};
   if (exit.target != function_) {
     const std::vector<Exit>& exits = captures_.FunctionAt(function_).exits;
-    e_.Store(range_frame_, kExit * e_.word_size(), e_.Word(std::ranges::find(exits, exit) - exits.begin() + 1));
+    e_.Store(range_frame_, kExit * e_.word_size(),
+             e_.Word(std::ranges::find(exits, exit) - exits.begin() + 1));
   }
   e_.Store(range_frame_, kState * e_.word_size(), e_.Word(goes_on ? kReady : kDone));
   const Operand result[] = {e_.Boolean(e_.Bool(goes_on))};

@@ -44,7 +44,8 @@ void Translator::Range(NodeId id) {
       });
     case Kind::kArray:
     case Kind::kPointer: {
-      Place array = type.kind == Kind::kArray ? Place::Of(e_.Stabilize(over)) : Place::At(ElemOf(e_, type), over[0]);
+      Place array =
+          type.kind == Kind::kArray ? Place::Of(e_.Stabilize(over)) : Place::At(ElemOf(e_, type), over[0]);
       return RangeCounted(id, index_type, e_.Word(array.type->underlying->length), [&](ValueId index) {
         if (type.kind == Kind::kPointer) e_.CheckNil(over[0]);
         return e_.Get(e_.ArrayElement(array, index));
@@ -80,7 +81,8 @@ void Translator::RangeLoop(NodeId id, FunctionRef<Operands(BlockId)> fetch, Func
   e_.Start(done);
 }
 
-void Translator::RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count, FunctionRef<Operand(ValueId)> element) {
+void Translator::RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count,
+                              FunctionRef<Operand(ValueId)> element) {
   Ty ty = e_.TyOf(count);
   ssa::VariableId counter = e_.NewVariable(ty);
   e_.Assign(counter, e_.Const(ty, 0));
@@ -106,8 +108,12 @@ void Translator::RangeString(NodeId id, const Operand& text) {
         ValueId lead = e_.Resize(e_.Load(Ty::kI8, e_.Element(text[0], at, 1)), Ty::kI32, false);
         Args decoded = e_.Choose(
             e_.Compare(Op::Less8U, lead, e_.Const(Ty::kI32, 0x80)), 1,
-            [&] { return Args{lead, e_.Binary(Op::Add8, at, e_.Word(1))}; },
-            [&] { return e_.Runtime("decoderune", {text[0], text[1], at}, {Ty::kI32, e_.word()}); });
+            [&] {
+              return Args{lead, e_.Binary(Op::Add8, at, e_.Word(1))};
+            },
+            [&] {
+              return e_.Runtime("decoderune", {text[0], text[1], at}, {Ty::kI32, e_.word()});
+            });
         e_.Assign(position, decoded[1]);
         return Operands{e_.Int(at), {&e_.Info(Kind::kInt32), {decoded[0]}}};
       },

@@ -19,7 +19,8 @@ Args Communicate(Emitter& e, std::span<const Communication> all, bool blocks) {
     const std::initializer_list<ValueId> args = {all[0].channel, all[0].value.address()};
     if (blocks && all[0].sends) e.Runtime("chansend1", args);
     if (blocks) return {e.Word(0), all[0].sends ? e.Bool(false) : e.Runtime("chanrecv2", args, {Ty::kI8})[0]};
-    Args results = all[0].sends ? e.Runtime("selectnbsend", args, {Ty::kI8}) : e.Runtime("selectnbrecv", args, {Ty::kI8, Ty::kI8});
+    Args results = all[0].sends ? e.Runtime("selectnbsend", args, {Ty::kI8})
+                                : e.Runtime("selectnbrecv", args, {Ty::kI8, Ty::kI8});
     return {e.Select(results[0], e.Word(0), e.Word(-1)), results.back()};
   }
   int64_t count = std::ssize(all);
@@ -30,7 +31,8 @@ Args Communicate(Emitter& e, std::span<const Communication> all, bool blocks) {
   }
   ValueId order = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kUint16), 2 * count)));
   int64_t sends = std::ranges::count(all, true, &Communication::sends);
-  return e.Runtime("selectgo", {cases, order, e.Word(sends), e.Word(count - sends), e.Bool(blocks)}, {e.word(), Ty::kI8});
+  return e.Runtime("selectgo", {cases, order, e.Word(sends), e.Word(count - sends), e.Bool(blocks)},
+                   {e.word(), Ty::kI8});
 }
 
 }  // namespace
@@ -86,12 +88,14 @@ void Translator::Select(NodeId id) {
   while (cases.size() < all.size()) cases.push_back({std::ssize(cases), e_.NewBlock()});
   // Without a default, the last case needs no test.
   bool last_is_implied = fallback == NodeId::kNone && !cases.empty();
-  Dispatch(e_, outcome[0], true, {cases.begin(), cases.end() - (last_is_implied ? 1 : 0)}, last_is_implied ? cases.back().target : otherwise);
+  Dispatch(e_, outcome[0], true, {cases.begin(), cases.end() - (last_is_implied ? 1 : 0)},
+           last_is_implied ? cases.back().target : otherwise);
   for (IntegerCase item : cases) {
     e_.Start(item.target);
     const Communication& chosen = all[item.value];
     bool receives = !chosen.sends && tree.KindOf(tree[chosen.clause].a) != Syntax::kExprStmt;
-    SelectClause(chosen.clause, receives ? Operands{e_.Get(chosen.value), e_.Boolean(outcome[1])} : Operands(), done);
+    SelectClause(chosen.clause,
+                 receives ? Operands{e_.Get(chosen.value), e_.Boolean(outcome[1])} : Operands(), done);
   }
   e_.Start(otherwise);
   fallback != NodeId::kNone ? SelectClause(fallback, {}, done) : e_.Leave(ssa::BlockKind::kExit);

@@ -32,11 +32,15 @@ Operand Extend(Emitter& e, const Operand& slice, ValueId count) {
   ValueId length = e.Binary(Op::Add8, slice[1], count);
   // Taking the length from the call saves keeping it across.
   return {slice.type, e.Choose(
-                          e.Compare(Op::Leq8U, length, slice[2]), 1, [&] { return Args{slice[0], length, slice[2]}; },
+                          e.Compare(Op::Leq8U, length, slice[2]), 1,
                           [&] {
-                            return e.Runtime("growslice",
-                                             {slice[0], length, slice[2], count, e.Addr(e.context.LayoutSymbol(elem))},
-                                             {Ty::kPtr, e.word(), e.word()});
+                            return Args{slice[0], length, slice[2]};
+                          },
+                          [&] {
+                            return e.Runtime(
+                                "growslice",
+                                {slice[0], length, slice[2], count, e.Addr(e.context.LayoutSymbol(elem))},
+                                {Ty::kPtr, e.word(), e.word()});
                           })};
 }
 
@@ -61,11 +65,12 @@ ValueId CheckedIndex(Emitter& e, const Operand& index, ValueId length) {
   return CheckedBound(e, ssa::kIndex, index, length);
 }
 
-Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const Operand& low, const Operand& high,
-                const Operand& max) {
+Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const Operand& low,
+                const Operand& high, const Operand& max) {
   bool three = max.type != nullptr;
   ValueId capacity = from.capacity;
-  if (three) capacity = CheckedBound(e, from.has_capacity ? ssa::kSlice3MaxCap : ssa::kSlice3MaxLen, max, capacity);
+  if (three)
+    capacity = CheckedBound(e, from.has_capacity ? ssa::kSlice3MaxCap : ssa::kSlice3MaxLen, max, capacity);
   ValueId length = from.length;
   if (high.type != nullptr) {
     int kind = three ? ssa::kSlice3High : from.has_capacity ? ssa::kSliceHighCap : ssa::kSliceHighLen;
@@ -124,7 +129,8 @@ Operand AppendZeros(Emitter& e, const Operand& slice, ValueId count) {
   const TypeInfo& elem = ElemOf(e, *slice.type);
   e.Check(AtMost(e, count, e.Word(MaxElements(e, elem))), "panicMakeSliceLen");
   Operand grown = Extend(e, slice, count);
-  e.If(e.Compare(Op::Neq8, count, e.Word(0)), 1, [&] { ClearElements(e, Tail(e, grown, count), count, elem); });
+  e.If(e.Compare(Op::Neq8, count, e.Word(0)), 1,
+       [&] { ClearElements(e, Tail(e, grown, count), count, elem); });
   return grown;
 }
 
@@ -146,7 +152,8 @@ Operand SliceFromPointer(Emitter& e, const TypeInfo& type, ValueId pointer, Valu
   e.Check(AtMost(e, length, e.Word(static_cast<int64_t>(all / std::max<int64_t>(size, 2)))), bad_length);
   // The bytes must fit between the pointer and the end of the address space; after nil there are none.
   ValueId room = e.Unary(Op::Neg8, e.PtrToInt(pointer));
-  ValueId too_long = size > 0 ? e.Compare(Op::Less8U, room, e.Scale(length, size)) : e.Compare(Op::Neq8, length, e.Word(0));
+  ValueId too_long =
+      size > 0 ? e.Compare(Op::Less8U, room, e.Scale(length, size)) : e.Compare(Op::Neq8, length, e.Word(0));
   e.If(too_long, -1, [&] {
     e.Check(e.NotNil(pointer), is_string ? "panicUnsafeStringNil" : "panicUnsafeSliceNil");
     if (size > 0) e.Panic(bad_length);
@@ -169,7 +176,8 @@ Operand Concatenate(Emitter& e, std::span<const Operand> strings) {
     helper += std::to_string(strings.size());
   } else {
     ValueId list = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kString), std::ssize(strings))));
-    for (int64_t index = 0; const Operand& piece : strings) e.Set(e.Offset(list, piece.type->size * index++), piece);
+    for (int64_t index = 0; const Operand& piece : strings)
+      e.Set(e.Offset(list, piece.type->size * index++), piece);
     ValueId count = e.Word(std::ssize(strings));
     for (ValueId part : {list, count, count}) args.push_back(part);
     helper += 's';

@@ -19,8 +19,8 @@ struct Sliceable {
   bool has_capacity;
 };
 // An absent bound has no type.
-Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const Operand& low, const Operand& high,
-                const Operand& max);
+Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const Operand& low,
+                const Operand& high, const Operand& max);
 
 Operand MakeSlice(Emitter& e, const TypeInfo& type, ValueId length, ValueId capacity);
 Operand Append(Emitter& e, const Operand& slice, std::span<const Operand> items);

@@ -11,7 +11,8 @@ using Syntax = syntax::Kind;
 std::unique_ptr<ssa::Symbol> NewStatic(Context& context, const TypeInfo& type, ssa::Section section) {
   auto data = context.NewData(type.size, type.align);
   data->section = section;
-  if (section == ssa::Section::kData && type.has_pointers) data->layout = &ssa::LayoutOf(context.info.LayoutOf(type));
+  if (section == ssa::Section::kData && type.has_pointers)
+    data->layout = &ssa::LayoutOf(context.info.LayoutOf(type));
   return data;
 }
 
@@ -31,7 +32,8 @@ void WriteSlice(Context& context, Name array, int64_t length, ssa::Symbol& data,
 NodeId StaticData::SkipRetyping(NodeId expression) const {
   expression = at_.tree.Unparen(expression);
   const syntax::Node& node = at_.tree[expression];
-  if (node.kind != Syntax::kCall || !at_.body.IsType(node.a) || at_.body.ValueOf(expression)) return expression;
+  if (node.kind != Syntax::kCall || !at_.body.IsType(node.a) || at_.body.ValueOf(expression))
+    return expression;
   NodeId operand = at_.tree.List(node.b)[0];
   if (at_.body.IsNil(operand)) return operand;
   auto shape = [&](NodeId id) {
@@ -71,7 +73,8 @@ bool StaticData::Accepts(NodeId expression, const TypeInfo& type) const {
   if (node.kind == Syntax::kFuncLit) return runs_once_;
   if (node.kind == Syntax::kUnary && node.op == syntax::Op::kAddress) {
     NodeId operand = at_.tree.Unparen(node.a);
-    if (at_.tree.KindOf(operand) == Syntax::kCompositeLit) return runs_once_ && Accepts(operand, at_.InfoOf(operand));
+    if (at_.tree.KindOf(operand) == Syntax::kCompositeLit)
+      return runs_once_ && Accepts(operand, at_.InfoOf(operand));
     int64_t offset = 0;
     return GlobalAt(operand, offset) != nullptr;
   }
@@ -80,11 +83,13 @@ bool StaticData::Accepts(NodeId expression, const TypeInfo& type) const {
 
 bool StaticData::AcceptsLiteral(NodeId literal, const TypeInfo& type) const {
   const TypeInfo& made = at_.LiteralType(literal);
-  if (made.kind == Kind::kMap || (!runs_once_ && (type.kind == Kind::kPointer || type.kind == Kind::kSlice))) return false;
+  if (made.kind == Kind::kMap || (!runs_once_ && (type.kind == Kind::kPointer || type.kind == Kind::kSlice)))
+    return false;
   bool all = true;
   at_.ForEachElement(literal, [&](int64_t index, NodeId value) {
     const Type* shape = made.underlying;
-    all = all && Accepts(value, at_.context.info(made.kind == Kind::kStruct ? shape->fields[index].type : shape->elem));
+    all = all && Accepts(value, at_.context.info(made.kind == Kind::kStruct ? shape->fields[index].type
+                                                                            : shape->elem));
   });
   return all;
 }
@@ -96,7 +101,8 @@ void StaticData::Write(NodeId expression, const TypeInfo& type, ssa::Symbol& dat
     const TypeInfo& held = at_.InfoOf(expression);
     data.PutAddress(context.target, offset, TypeWordSymbol(context, held, type));
     if (held.IsDirect()) return Write(expression, held, data, offset + type.word_size);
-    return data.PutAddress(context.target, offset + type.word_size, SymbolFor(expression, held, ssa::Section::kReadOnly));
+    return data.PutAddress(context.target, offset + type.word_size,
+                           SymbolFor(expression, held, ssa::Section::kReadOnly));
   }
   expression = SkipRetyping(expression);
   if (at_.body.IsNil(expression)) return;
@@ -105,7 +111,8 @@ void StaticData::Write(NodeId expression, const TypeInfo& type, ssa::Symbol& dat
     for (size_t index = 0; index < type.leaves.size(); ++index) {
       Leaf leaf = type.leaves[index];
       int64_t bits = ConstantBits(type, index, *value);
-      if (bits != 0) data.PutInteger(context.target, offset + leaf.offset, ssa::SizeOf(leaf.ty, type.word_size), bits);
+      if (bits != 0)
+        data.PutInteger(context.target, offset + leaf.offset, ssa::SizeOf(leaf.ty, type.word_size), bits);
     }
     return;
   }
@@ -128,7 +135,8 @@ void StaticData::WriteLiteral(NodeId literal, const TypeInfo& type, ssa::Symbol&
   if (type.kind == Kind::kPointer) return WriteAddress(literal, data, offset);
   if (type.kind == Kind::kSlice) {
     const TypeInfo& array = at_.BackingArray(literal);
-    return WriteSlice(at_.context, SymbolFor(literal, array, ssa::Section::kData), array.type->length, data, offset);
+    return WriteSlice(at_.context, SymbolFor(literal, array, ssa::Section::kData), array.type->length, data,
+                      offset);
   }
   at_.ForEachElement(literal, [&](int64_t index, NodeId value) {
     if (type.kind == Kind::kArray) {
@@ -147,7 +155,9 @@ std::string StaticData::NameFor(NodeId expression, std::string_view kind) const 
 
 Name StaticData::SymbolFor(NodeId expression, const TypeInfo& type, ssa::Section section) const {
   if (type.size == 0) return at_.context.RuntimeSymbol("zerobase");
-  std::string_view kind = section == ssa::Section::kReadOnly ? "value" : type.kind == Kind::kArray ? "array" : "var";
+  std::string_view kind = section == ssa::Section::kReadOnly ? "value"
+                          : type.kind == Kind::kArray        ? "array"
+                                                             : "var";
   return at_.context.DeclareData(NameFor(expression, kind), [&]() -> Recipe {
     return [self = *this, expression, &type, section] {
       auto data = NewStatic(self.at_.context, type, section);
@@ -161,7 +171,8 @@ Name StaticData::TableFor(std::vector<NodeId> expressions, const TypeInfo& elem)
   return at_.context.DeclareData(NameFor(expressions[0], "table"), [&]() -> Recipe {
     return [self = *this, all = std::move(expressions), &elem] {
       auto data = self.at_.context.NewData(std::ssize(all) * elem.size, elem.align);
-      for (int64_t index = 0; index < std::ssize(all); ++index) self.Write(all[index], elem, *data, index * elem.size);
+      for (int64_t index = 0; index < std::ssize(all); ++index)
+        self.Write(all[index], elem, *data, index * elem.size);
       return Definition{nullptr, std::move(data)};
     };
   });

@@ -48,7 +48,8 @@ void Translator::TestValues(const Operand& tag, std::span<const SwitchCase> case
   NodeId value = cases[0].value;
   if (cases.size() > 1) {
     std::vector<IntegerCase> integers;
-    for (SwitchCase item : cases) integers.push_back({ConstantBits(*tag.type, 0, *body.ValueOf(item.value)), item.target});
+    for (SwitchCase item : cases)
+      integers.push_back({ConstantBits(*tag.type, 0, *body.ValueOf(item.value)), item.target});
     Dispatch(e_, tag[0], IsSigned(*tag.type), std::move(integers), next);
   } else if (tag.type == nullptr && InfoOf(value).kind == Kind::kBool) {
     BranchOn(value, cases[0].target, next);
@@ -57,7 +58,8 @@ void Translator::TestValues(const Operand& tag, std::span<const SwitchCase> case
   } else {
     Operand other = Evaluate(value);
     e_.SetPos(tree.PosOf(value));
-    e_.Branch(AreEqual(e_, tag.type != nullptr ? tag : e_.Boolean(e_.Bool(true)), other), cases[0].target, next);
+    e_.Branch(AreEqual(e_, tag.type != nullptr ? tag : e_.Boolean(e_.Bool(true)), other), cases[0].target,
+              next);
   }
   e_.Start(next);
 }
@@ -93,7 +95,8 @@ void Translator::Switch(NodeId id) {
     if (e_.IsUnreachable()) continue;
     Statements(tree[clauses[index]].b);
     NodeId last = NodeId::kNone;
-    for (NodeId statement : tree.List(tree[clauses[index]].b)) last = tree.KindOf(statement) == Syntax::kEmpty ? last : statement;
+    for (NodeId statement : tree.List(tree[clauses[index]].b))
+      last = tree.KindOf(statement) == Syntax::kEmpty ? last : statement;
     while (tree.KindOf(last) == Syntax::kLabeled) last = tree[last].b;
     e_.Jump(tree.KindOf(last) == Syntax::kFallthrough ? blocks[index + 1] : done);
   }

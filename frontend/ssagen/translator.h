@@ -17,7 +17,8 @@ using Syntax = syntax::Kind;
 using Token = syntax::Op;
 using Nodes = std::span<const NodeId>;
 
-Definition TranslateFunction(Context& context, const types::Func& func, TypeList type_args, const FuncName& name);
+Definition TranslateFunction(Context& context, const types::Func& func, TypeList type_args,
+                             const FuncName& name);
 
 class Translator : Instance {
  public:
@@ -120,7 +121,8 @@ class Translator : Instance {
   // ranges.cpp
   void Range(NodeId id);
   void RangeLoop(NodeId id, FunctionRef<Operands(BlockId done)> fetch, FunctionRef<void()> advance);
-  void RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count, FunctionRef<Operand(ValueId)> element);
+  void RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count,
+                    FunctionRef<Operand(ValueId)> element);
   void RangeString(NodeId id, const Operand& text);
   void RangeMap(NodeId id, const Operand& map);
   bool WantsElement(NodeId range) const;

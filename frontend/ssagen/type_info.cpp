@@ -24,8 +24,8 @@ const TypeInfo& TypeInfos::operator()(const Type* type) const {
   }
   GORAL_CHECK(!type->has_type_params && !types::IsUntyped(type));
   const Type* underlying = types::Underlying(type);
-  std::unique_ptr<TypeInfo> info(
-      new TypeInfo{type, underlying, underlying->kind, sizes_.word_size(), sizes_.Sizeof(type), sizes_.Alignof(type)});
+  std::unique_ptr<TypeInfo> info(new TypeInfo{type, underlying, underlying->kind, sizes_.word_size(),
+                                              sizes_.Sizeof(type), sizes_.Alignof(type)});
   if (info->kind == Kind::kArray) {
     DescribeArray(*info);
   } else if (info->kind == Kind::kStruct) {

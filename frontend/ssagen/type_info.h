@@ -50,7 +50,9 @@ class TypeInfos {
   const TypeInfo& operator()(const Type* type) const;
   const TypeInfo& operator()(Kind basic) const { return (*this)(types::Basic(basic)); }
   ssa::LayoutId LayoutOf(const TypeInfo& info) const;
-  int64_t OffsetOf(const TypeInfo& structure, size_t field) const { return sizes_.Offsetof(structure.underlying, field); }
+  int64_t OffsetOf(const TypeInfo& structure, size_t field) const {
+    return sizes_.Offsetof(structure.underlying, field);
+  }
   // The index among the struct's leaves of the field's first.
   size_t FirstLeafOf(const TypeInfo& structure, size_t field) const;
 

@@ -18,7 +18,8 @@ std::vector<ValueId> Devirtualize(ssa::Func& func) {
       ssa::Value& value = func[id];
       if (value.op == Op::Store) {
         auto [base, offset] = SplitAddress(func, value.args[0]);
-        if (IsAllocated(func, base, ssa::kClosure | ssa::kBox)) stored.try_emplace({base, offset}, value.args[1]);
+        if (IsAllocated(func, base, ssa::kClosure | ssa::kBox))
+          stored.try_emplace({base, offset}, value.args[1]);
       } else if (value.op == Op::Load) {
         auto [base, offset] = SplitAddress(func, value.args[0]);
         if (auto known = stored.find({base, offset}); known != stored.end()) {
@@ -27,7 +28,8 @@ std::vector<ValueId> Devirtualize(ssa::Func& func) {
           Name function = FunctionOfFuncValue(func[base]);
           if (!function.empty()) value = {Op::Addr, value.ty, 0, block, value.loc, function.id()};
         }
-      } else if (value.op == Op::CallIndirect && func.signatures[value.signature()].convention == ssa::Convention::kGo) {
+      } else if (value.op == Op::CallIndirect &&
+                 func.signatures[value.signature()].convention == ssa::Convention::kGo) {
         const ssa::Value& code = func[func.SkipCopies(value.args[0])];
         if (code.op != Op::Addr || code.aux != 0) continue;
         value.op = Op::Call;

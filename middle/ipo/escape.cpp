@@ -29,8 +29,13 @@ constexpr int64_t kMaxStackArray = 64 << 10;
 class Analysis {
  public:
   Analysis(const Func& func, SummaryLookup lookup)
-      : func_(func), lookup_(lookup), first_slot_(func.values.size()), heap_(first_slot_ + func.slots.size()),
-        sources_(func.values.size()), nodes_(heap_ + 1 + func.signature.results.size()), edges_(1) {}
+      : func_(func),
+        lookup_(lookup),
+        first_slot_(func.values.size()),
+        heap_(first_slot_ + func.slots.size()),
+        sources_(func.values.size()),
+        nodes_(heap_ + 1 + func.signature.results.size()),
+        edges_(1) {}
 
   Escapes Run() {
     for (BlockId block : ReversePostorder(func_)) {
@@ -43,7 +48,8 @@ class Analysis {
     for (uint32_t index = 0; index < func_.slots.size(); ++index) {
       const Slot& slot = func_.slots[SlotId{index}];
       if (slot.role == Slot::Role::kResult) Flow(heap_ + 1 + slot.part, {first_slot_ + index});
-      if (slot.role == Slot::Role::kParam) params_.push_back({first_slot_ + index, slot.part, Leak::kWholeParam});
+      if (slot.role == Slot::Role::kParam)
+        params_.push_back({first_slot_ + index, slot.part, Leak::kWholeParam});
     }
     for (Location result = heap_ + 1; result < nodes_.size(); ++result) WalkFromSink(result);
     WalkFromLoops();
@@ -51,7 +57,8 @@ class Analysis {
       if (nodes_[Index(id)].escapes) Flow(heap_, {Index(id)});
     }
     WalkFromSink(heap_);
-    std::ranges::copy_if(allocations_, std::back_inserter(result_.on_heap), [&](ValueId id) { return nodes_[Index(id)].escapes; });
+    std::ranges::copy_if(allocations_, std::back_inserter(result_.on_heap),
+                         [&](ValueId id) { return nodes_[Index(id)].escapes; });
     std::ranges::sort(result_.on_heap);
     return std::move(result_);
   }
@@ -79,7 +86,9 @@ class Analysis {
     nodes_[to].first_edge = edges_.size() - 1;
   }
 
-  Location Pointee(ValueId address) const { return sources_[address].derefs < 0 ? sources_[address].location : heap_; }
+  Location Pointee(ValueId address) const {
+    return sources_[address].derefs < 0 ? sources_[address].location : heap_;
+  }
 
   void Visit(ValueId id) {
     const Value& value = func_[id];
@@ -92,7 +101,10 @@ class Analysis {
         return ApplyCaptureLeaks(value.args[0], sources_[value.args[1]] + 1, false);
       case Op::Escape: return Flow(heap_, sources_[value.args[0]] + static_cast<int>(value.aux));
       case Op::Alloc:
-      case Op::AllocArray: allocations_.push_back(id); nodes_[Index(id)].escapes = !FitsFrame(value); return;
+      case Op::AllocArray:
+        allocations_.push_back(id);
+        nodes_[Index(id)].escapes = !FitsFrame(value);
+        return;
       case Op::VarDef: return definitions_.push_back(id);
       case Op::Call:
       case Op::CallIndirect: return VisitCall(value);
@@ -116,7 +128,9 @@ class Analysis {
       case Op::SlotAddr: source = {first_slot_ + value.sym, -1}; return;
       case Op::Load: return VisitLoad(id, value);
       case Op::Result: return VisitResult(id, value);
-      case Op::Arg: params_.push_back({Index(id), static_cast<uint32_t>(value.aux), Leak::kWholeParam}); break;
+      case Op::Arg:
+        params_.push_back({Index(id), static_cast<uint32_t>(value.aux), Leak::kWholeParam});
+        break;
       case Op::Phi: phis_.push_back(id); break;
       case Op::Select:
         Flow(Index(id), sources_[value.args[1]]);
@@ -154,7 +168,8 @@ class Analysis {
 
   Source Leaked(const Value& call, const Leak& leak) const {
     bool is_block = callee_->signature.params[leak.param].place == Part::Place::kBlock;
-    return sources_[call.args[leak.param]] + leak.derefs + (is_block || leak.capture != Leak::kWholeParam ? 1 : 0);
+    return sources_[call.args[leak.param]] + leak.derefs +
+           (is_block || leak.capture != Leak::kWholeParam ? 1 : 0);
   }
 
   void VisitCall(const Value& call) {
@@ -166,7 +181,8 @@ class Analysis {
       size_t next = call.op == Op::CallIndirect ? 1 : 0;
       for (const Part& part : signature.params) {
         Source arg = sources_[call.args[next++]];
-        if (part.place != Part::Place::kClosure) Flow(heap_, arg + (part.place == Part::Place::kBlock ? 1 : 0));
+        if (part.place != Part::Place::kClosure)
+          Flow(heap_, arg + (part.place == Part::Place::kBlock ? 1 : 0));
       }
       return;
     }
@@ -192,12 +208,15 @@ class Analysis {
     // p.buf = p.buf[1:] puts nothing anywhere new.
     Source target = sources_[address];
     Source stored = sources_[value];
-    if (target.derefs >= 0 && stored.location == target.location && stored.derefs == target.derefs + 1 && IsReloaded(address, value)) return;
+    if (target.derefs >= 0 && stored.location == target.location && stored.derefs == target.derefs + 1 &&
+        IsReloaded(address, value))
+      return;
     Flow(Pointee(address), stored);
   }
 
   ValueId Base(ValueId pointer) const {
-    while (func_[pointer].op == Op::OffPtr || func_[pointer].op == Op::AddPtr) pointer = func_[pointer].args[0];
+    while (func_[pointer].op == Op::OffPtr || func_[pointer].op == Op::AddPtr)
+      pointer = func_[pointer].args[0];
     return pointer;
   }
 
@@ -228,7 +247,8 @@ class Analysis {
   void VisitReturn(const Block& block) {
     size_t next = 0;
     for (uint32_t part = 0; part < func_.signature.results.size(); ++part) {
-      if (func_.signature.results[part].place != Part::Place::kBlock) Flow(heap_ + 1 + part, sources_[block.controls[next++]]);
+      if (func_.signature.results[part].place != Part::Place::kBlock)
+        Flow(heap_ + 1 + part, sources_[block.controls[next++]]);
     }
   }
 
@@ -258,13 +278,17 @@ class Analysis {
     Walk([&](Location object) { nodes_[object].escapes = true; });
     for (const Param& param : params_) {
       const Node& node = nodes_[param.location];
-      if (node.walk == walk_) result_.leaks.push_back({param.part, param.capture, static_cast<int32_t>(sink - heap_) - 1, node.derefs});
+      if (node.walk == walk_)
+        result_.leaks.push_back(
+            {param.part, param.capture, static_cast<int32_t>(sink - heap_) - 1, node.derefs});
     }
   }
 
   // One slot serves every iteration, so its address must not cross a back edge or enter an older object.
   void WalkFromLoops() {
-    auto undecided = [&](ValueId id) { return !nodes_[Index(id)].escapes && func_[id].block != BlockId::kEntry; };
+    auto undecided = [&](ValueId id) {
+      return !nodes_[Index(id)].escapes && func_[id].block != BlockId::kEntry;
+    };
     if (std::ranges::none_of(allocations_, undecided)) return;
     Loops loops(func_, Dominators(func_));
     IdSet<LoopId> allocating(loops.count() + 1);

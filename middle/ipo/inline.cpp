@@ -42,7 +42,8 @@ int CostOf(const Func& func, const Value& value) {
     case Op::GetG:
     case Op::Not: return 0;
     case Op::VarDef: return static_cast<int>(LayoutOf(func.slots[value.slot()].layout).size / 64);
-    case Op::Alloc: return 3 + static_cast<int>(std::min(LayoutOf(value.layout()).size, kMaxStackObject) / 256);
+    case Op::Alloc:
+      return 3 + static_cast<int>(std::min(LayoutOf(value.layout()).size, kMaxStackObject) / 256);
     case Op::Move:
     case Op::Zero:
     case Op::Check:
@@ -92,7 +93,8 @@ class Planner {
     if (cost <= kColdBudget) return true;
     if (size_ > kLargeCaller || func_[call.block].kind == BlockKind::kExit) return false;
     if (is_only_call) return cost <= kClosureBudget;
-    if (callee.takes_func && std::ranges::any_of(call.args, [&](ValueId arg) { return IsKnownFunc(func_, arg); })) {
+    if (callee.takes_func &&
+        std::ranges::any_of(call.args, [&](ValueId arg) { return IsKnownFunc(func_, arg); })) {
       return cost <= kFuncArgumentBudget;
     }
     if (cost <= kPlainBudget && !func_.flags.runs_once) return true;
@@ -110,7 +112,8 @@ class Planner {
 std::vector<ValueId> FindOps(const Func& func, Op op) {
   std::vector<ValueId> found;
   for (BlockId block : func.layout) {
-    std::ranges::copy_if(func[block].values, std::back_inserter(found), [&](ValueId id) { return func[id].op == op; });
+    std::ranges::copy_if(func[block].values, std::back_inserter(found),
+                         [&](ValueId id) { return func[id].op == op; });
   }
   return found;
 }
@@ -127,14 +130,17 @@ int CostOf(const Func& func) {
 }
 
 void OfferForInlining(const Func& func, Summary& summary) {
-  if (func.flags.noinline || func.flags.runs_once || func[BlockId::kEntry].kind == BlockKind::kRecover) return;
+  if (func.flags.noinline || func.flags.runs_once || func[BlockId::kEntry].kind == BlockKind::kRecover)
+    return;
   summary.cost = CostOf(func);
   for (ValueId call : FindOps(func, Op::CallIndirect)) {
     const Value& code = func[func[call].args[0]];
     summary.takes_func |= code.op == Op::Load && func[call].symbol().empty();
   }
-  summary.takes_func |= std::ranges::any_of(FindOps(func, Op::Alloc), [&](ValueId id) { return (func[id].aux & kClosure) != 0; });
-  bool is_literal = !func.signature.params.empty() && func.signature.params.back().place == Part::Place::kClosure;
+  summary.takes_func |= std::ranges::any_of(FindOps(func, Op::Alloc),
+                                            [&](ValueId id) { return (func[id].aux & kClosure) != 0; });
+  bool is_literal =
+      !func.signature.params.empty() && func.signature.params.back().place == Part::Place::kClosure;
   int budget = is_literal ? kClosureBudget : summary.takes_func ? kFuncArgumentBudget : kLoopBudget;
   if (summary.cost - std::ssize(func.signature.params) <= budget) summary.body = &func;
 }

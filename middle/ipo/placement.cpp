@@ -57,12 +57,14 @@ class Placer {
   void PlaceInFrame(ValueId id, const Value& allocation, ValueId result) {
     LayoutId layout = allocation.layout();
     if (allocation.op == Op::AllocArray) {
-      layout = ArrayLayout(layout, std::max<int64_t>(func_[allocation.args[0]].aux, 1), func_.target->word_size);
+      layout =
+          ArrayLayout(layout, std::max<int64_t>(func_[allocation.args[0]].aux, 1), func_.target->word_size);
     }
     uint32_t slot = Index(func_.slots.Add({layout}));
     ValueId memory = Insert(Op::VarDef, Ty::kMem, {allocation.args.back()}, slot);
     ValueId address = Insert(Op::SlotAddr, Ty::kPtr, {}, slot);
-    if ((allocation.aux & kOptional) == 0) memory = Insert(Op::Zero, Ty::kMem, {address, memory}, Index(layout));
+    if ((allocation.aux & kOptional) == 0)
+      memory = Insert(Op::Zero, Ty::kMem, {address, memory}, Index(layout));
     func_.ReplaceWith(result, address);
     func_.ReplaceWith(id, memory);
   }
@@ -80,7 +82,8 @@ class Placer {
 
   void MakeCall(ValueId id, std::string_view helper, Args args) {
     Signature signature;
-    for (int32_t index = 0; ValueId arg : args) signature.params.push_back({func_[arg].ty, Part::Place::kIntReg, index++});
+    for (int32_t index = 0; ValueId arg : args)
+      signature.params.push_back({func_[arg].ty, Part::Place::kIntReg, index++});
     signature.results.push_back({Ty::kPtr, Part::Place::kIntReg, 0});
     Value& call = func_[id];
     args.push_back(call.args.back());

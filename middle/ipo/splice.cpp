@@ -15,8 +15,14 @@ constexpr auto kUnmapped = static_cast<LocId>(UINT32_MAX);
 class Copier {
  public:
   Copier(Func& func, ValueId call, const Func& callee)
-      : func_(func), call_id_(call), call_(func[call]), callee_(callee), first_slot_(func.slots.size()),
-        values_(callee.values.size()), blocks_(callee.blocks.size()), locs_(callee.locs.size(), kUnmapped),
+      : func_(func),
+        call_id_(call),
+        call_(func[call]),
+        callee_(callee),
+        first_slot_(func.slots.size()),
+        values_(callee.values.size()),
+        blocks_(callee.blocks.size()),
+        locs_(callee.locs.size(), kUnmapped),
         inlined_(callee.inlined.size()) {}
 
   // Ends `before` with the body, and returns the block where the caller goes on.
@@ -28,7 +34,8 @@ class Copier {
       if (slot.role != Slot::Role::kParam) continue;
       memory = Append(before, Op::VarDef, Ty::kMem, {memory}, Index(copy));
       ValueId address = Append(before, Op::SlotAddr, Ty::kPtr, {}, Index(copy));
-      memory = Append(before, Op::Move, Ty::kMem, {address, call_.args[slot.part], memory}, Index(slot.layout));
+      memory =
+          Append(before, Op::Move, Ty::kMem, {address, call_.args[slot.part], memory}, Index(slot.layout));
     }
     CopyValues(memory);
     BlockId after = func_.NewBlock();
@@ -49,7 +56,8 @@ class Copier {
 
   InlineId Map(InlineId id) {
     if (inlined_[id] == InlineId::kNone) {
-      InlinedCall copy{callee_.display_name, callee_.locs[LocId::kFunc].line, callee_.flags.wrapper, call_.loc};
+      InlinedCall copy{callee_.display_name, callee_.locs[LocId::kFunc].line, callee_.flags.wrapper,
+                       call_.loc};
       if (id != InlineId::kNone) {
         copy = callee_.inlined[id];
         copy.call_site = Map(copy.call_site);
@@ -131,7 +139,8 @@ class Copier {
       const Slot& slot = callee_.slots[SlotId{index}];
       if (slot.role != Slot::Role::kResult) continue;
       ValueId address = Append(after, Op::SlotAddr, Ty::kPtr, {}, first_slot_ + index);
-      memory = Append(after, Op::Move, Ty::kMem, {call_.args[destination++], address, memory}, Index(slot.layout));
+      memory =
+          Append(after, Op::Move, Ty::kMem, {call_.args[destination++], address, memory}, Index(slot.layout));
     }
     func_.ReplaceWith(call_id_, memory);
   }

@@ -23,7 +23,8 @@ Name FunctionOfFuncValue(const ssa::Value& value) {
 
 BaseAndOffset SplitAddress(const ssa::Func& func, ssa::ValueId address) {
   int64_t offset = 0;
-  for (address = func.SkipCopies(address); func[address].op == Op::OffPtr; address = func.SkipCopies(func[address].args[0])) {
+  for (address = func.SkipCopies(address); func[address].op == Op::OffPtr;
+       address = func.SkipCopies(func[address].args[0])) {
     offset += func[address].aux;
   }
   return {address, offset};

@@ -66,7 +66,8 @@ class Promoter {
 
   void FindObjects() {
     objects_.push_back({{}, true});
-    for (const Slot& slot : func_.slots) objects_.push_back({slot.layout, slot.pinned || slot.role != Slot::Role::kLocal});
+    for (const Slot& slot : func_.slots)
+      objects_.push_back({slot.layout, slot.pinned || slot.role != Slot::Role::kLocal});
     for (BlockId block : order_) {
       for (ValueId id : func_[block].values) {
         const Value& value = func_[id];
@@ -74,7 +75,8 @@ class Promoter {
           references_[id] = {value.sym + 1, value.aux};
           objects_[value.sym + 1].used = true;
         } else if (value.op == Op::OffPtr) {
-          references_[id] = {references_[value.args[0]].object, references_[value.args[0]].offset + value.aux};
+          references_[id] = {references_[value.args[0]].object,
+                             references_[value.args[0]].offset + value.aux};
         } else if (value.op == Op::Result && func_[value.args[0]].op == Op::Alloc) {
           references_[id] = references_[value.args[0]];
         } else if (value.op == Op::Alloc) {
@@ -90,7 +92,9 @@ class Promoter {
       case Op::OffPtr:
       case Op::CheckNil: return;
       case Op::Load: return NoteAccess(value.args[0], value.ty);
-      case Op::Store: ObjectAt(value.args[1]).rejected = true; return NoteAccess(value.args[0], func_[value.args[1]].ty);
+      case Op::Store:
+        ObjectAt(value.args[1]).rejected = true;
+        return NoteAccess(value.args[0], func_[value.args[1]].ty);
       case Op::Zero: return NoteSpan(value.args[0], value.layout());
       case Op::Move:
         ObjectAt(value.args[1]).copied_out = true;
@@ -106,7 +110,8 @@ class Promoter {
 
   void NoteSpan(ValueId address, LayoutId layout) {
     int64_t offset = references_[address].offset;
-    if (!ObjectAt(address).rejected) ObjectAt(address).spans.emplace_back(offset, offset + LayoutOf(layout).size);
+    if (!ObjectAt(address).rejected)
+      ObjectAt(address).spans.emplace_back(offset, offset + LayoutOf(layout).size);
   }
 
   static auto FirstPast(std::vector<Piece>& pieces, int64_t offset) {
@@ -146,7 +151,8 @@ class Promoter {
       auto next = FirstPast(object.pieces, at);
       return next != object.pieces.end() && next->offset < at;
     };
-    return std::ranges::none_of(object.spans, [&](auto span) { return cuts(span.first) || cuts(span.second); });
+    return std::ranges::none_of(object.spans,
+                                [&](auto span) { return cuts(span.first) || cuts(span.second); });
   }
 
   void Rewrite() {
@@ -156,7 +162,8 @@ class Promoter {
     IdSet<BlockId> visited(func_.blocks.size());
     for (BlockId block : order_) {
       block_ = block;
-      if (std::ranges::all_of(func_[block].preds, [&](Edge pred) { return visited.Contains(pred.block); })) variables_.Seal(block);
+      if (std::ranges::all_of(func_[block].preds, [&](Edge pred) { return visited.Contains(pred.block); }))
+        variables_.Seal(block);
       visited.Insert(block);
       values_.clear();
       for (ValueId id : func_[block].values) {
@@ -178,12 +185,16 @@ class Promoter {
     return {FirstPast(pieces, offset), FirstPast(pieces, offset + size)};
   }
 
-  Piece& PieceAt(ValueId address) { return *FirstPast(ObjectAt(address).pieces, references_[address].offset); }
+  Piece& PieceAt(ValueId address) {
+    return *FirstPast(ObjectAt(address).pieces, references_[address].offset);
+  }
 
   void RewriteValue(ValueId id) {
     Op op = func_[id].op;
     bool names_object = op == Op::Alloc || op == Op::VarDef;
-    if (!names_object && op != Op::Load && op != Op::Store && op != Op::Zero && op != Op::Move && op != Op::CheckNil) return;
+    if (!names_object && op != Op::Load && op != Op::Store && op != Op::Zero && op != Op::Move &&
+        op != Op::CheckNil)
+      return;
     ValueId address = names_object ? id : func_[id].args[0];
     if (op == Op::Move && ObjectAt(address).rejected) address = func_[id].args[1];
     if (ObjectAt(address).rejected) return;
@@ -239,7 +250,9 @@ class Promoter {
 
 bool HasObjects(const Func& func) {
   return std::ranges::any_of(func.layout, [&](BlockId block) {
-    return std::ranges::any_of(func[block].values, [&](ValueId id) { return func[id].op == Op::Alloc || func[id].op == Op::VarDef; });
+    return std::ranges::any_of(func[block].values, [&](ValueId id) {
+      return func[id].op == Op::Alloc || func[id].op == Op::VarDef;
+    });
   });
 }
 

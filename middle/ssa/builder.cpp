@@ -143,8 +143,8 @@ ValueId Builder::Const(Ty ty, int64_t value) {
 }
 
 ValueId Builder::Float(Ty ty, double value) {
-  return Const(
-      ty, ty == Ty::kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<int64_t>(value));
+  return Const(ty, ty == Ty::kF32 ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                                  : std::bit_cast<int64_t>(value));
 }
 
 ValueId Builder::Equal(ValueId x, ValueId y) {
