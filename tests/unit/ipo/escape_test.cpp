@@ -42,12 +42,16 @@ TEST(Escape, AStoreThroughAParameterIsAStoreToTheHeap) {
 }
 
 TEST(Escape, ReslicingAFieldLeaksNothing) {
-  EXPECT_TRUE(Analyze(Allocating("x = Load <ptr> p m1\n y = OffPtr <ptr> [1] x\n m2 = Store <mem> p y m1\n Return nil m2")).leaks.empty());
+  EXPECT_TRUE(
+      Analyze(Allocating(
+                  "x = Load <ptr> p m1\n y = OffPtr <ptr> [1] x\n m2 = Store <mem> p y m1\n Return nil m2"))
+          .leaks.empty());
 }
 
 TEST(Escape, ACallFollowsTheSummary) {
   auto calling = [](int signature, const std::string& result) {
-    return Allocating("m2 = Call <mem> [" + std::to_string(signature) + "] {g} a m1\n r = Result <ptr> [0] m2\n Return " + result + " m2");
+    return Allocating("m2 = Call <mem> [" + std::to_string(signature) +
+                      "] {g} a m1\n r = Result <ptr> [0] m2\n Return " + result + " m2");
   };
   Summary identity{Parse(calling(0, "r"))->signature, {{0, Leak::kWholeParam, 0, 0}}};
   EXPECT_EQ(Analyze(calling(0, "nil")).on_heap.size(), 1);
@@ -65,7 +69,8 @@ std::string Looping(const std::string& carried) {
       Plain -> b1
     b1 <- b0 b1:
       m0 = Phi <mem> m m1
-      last = Phi <ptr> p )" + carried + R"(
+      last = Phi <ptr> p )" +
+         carried + R"(
       m1 = Alloc <mem> [0] {layout:8.8.1} m0
       a = Result <ptr> [0] m1
       same = EqPtr <i8> a last

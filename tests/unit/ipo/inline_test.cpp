@@ -44,7 +44,8 @@ std::unique_ptr<ssa::Func> InlinedCaller(bool noinline) {
   Summary summary{callee->signature};
   OfferForInlining(*callee, summary);
   auto caller = Parse(kCaller);
-  InlineCalls(*caller, [&](Name) { return &summary; }, [&] { ssa::Cleanup(*caller); });
+  InlineCalls(
+      *caller, [&](Name) { return &summary; }, [&] { ssa::Cleanup(*caller); });
   EXPECT_EQ(ssa::FindFault(*caller), "");
   EXPECT_EQ(Count(*caller, ssa::Op::CallIndirect), 0);
   return caller;
