@@ -147,6 +147,16 @@ std::vector<MemberName> MemberNames(const Type* type) {
   return names;
 }
 
+Name SimilarMember(const Type* type, Name name) {
+  auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  for (MemberName member : MemberNames(type)) {
+    if (member.name != name && std::ranges::equal(member.name.text(), name.text(), {}, lower, lower)) {
+      return member.name;
+    }
+  }
+  return {};
+}
+
 bool IsInMethodSet(const Member& member) {
   return member.kind == Member::Kind::kInterfaceMethod ||
          (member.kind == Member::Kind::kMethod && (member.indirect || !member.func->has_pointer_receiver));

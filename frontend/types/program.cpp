@@ -1,1 +1,126 @@
 #include "frontend/types/program.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "frontend/syntax/literal.h"
+#include "frontend/types/infer.h"
+#include "frontend/types/session.h"
+#include "frontend/types/universe.h"
+
+namespace goral::types {
+namespace {
+
+const Body* IfFreeOfErrors(const Declaration& declaration) {
+  return declaration.body_has_errors ? nullptr : declaration.body;
+}
+
+void ReportUnusedImports(Session& session) {
+  for (const FileScope& file : session.state().files) {
+    for (size_t i = 0; i < file.imports.size(); ++i) {
+      const Import& import = *file.imports[i];
+      std::string_view name = import.name.text();
+      if (import.used || name == "_") continue;
+      const syntax::Tree& tree = file.file->tree;
+      std::string path = syntax::StringValue(tree.LiteralText(tree[file.file->imports[i]].b));
+      bool is_renamed = name != "." && name != path.substr(path.rfind('/') + 1);
+      session.Error(import.pos, fmt::format("{} imported{}{} and not used", syntax::Quote(path),
+                                            is_renamed ? " as " : "", is_renamed ? name : ""));
+    }
+  }
+}
+
+// There are endlessly many instances if a type parameter flows back to itself inside a larger type.
+void ReportEndlessInstantiation(Session& session) {
+  std::vector<Instantiation>& instantiations = session.state().instantiations;
+  std::unordered_map<const Type*, std::vector<const Type*>> flows_to;
+  for (const Instantiation& instantiation : instantiations) {
+    ForEachTypeParam(instantiation.argument,
+                     [&](const Type* source) { flows_to[source].push_back(instantiation.param); });
+  }
+  const SourceMap& sources = session.program().sources();
+  std::ranges::sort(instantiations, {}, [&](const Instantiation& instantiation) {
+    return std::pair(sources.FileOf(instantiation.pos).path().text(), instantiation.pos);
+  });
+  for (auto [pos, param, argument] : instantiations) {
+    if (argument->kind == Kind::kTypeParam) continue;
+    std::unordered_set<const Type*> reached = {param};
+    for (std::vector<const Type*> work = {param}; !work.empty();) {
+      const std::vector<const Type*>& next = flows_to[work.back()];
+      work.pop_back();
+      std::ranges::copy_if(next, std::back_inserter(work), [&](auto* to) { return reached.insert(to).second; });
+    }
+    bool is_cycle = false;
+    ForEachTypeParam(argument, [&](const Type* source) { is_cycle |= reached.contains(source); });
+    if (!is_cycle) continue;
+    return session.Error(param->decl->pos, fmt::format("instantiation cycle\n\t{}: {} instantiated as {}",
+                                                       session.program().diagnostics().Describe(pos),
+                                                       TypeString(param), TypeString(argument, &session.package())));
+  }
+}
+
+}  // namespace
+
+const Object* Package::Lookup(Name wanted) const { return state->scope.Lookup(wanted); }
+
+const Package* Program::UnsafePackage() { return &GetUniverse().unsafe; }
+
+bool Program::Declare(Package& package, std::span<const std::vector<const Package*>> imported) {
+  package.state = new PackageState;
+  Session session(*this, package);
+  CollectObjects(session, package, imported);
+  ApplyDirectives(session, package);
+  for (const Object* object : package.objects) EnsureResolved(*object);
+  session.RunDeferredChecks();
+  std::lock_guard lock(mutex_);
+  packages_.emplace(package.path, &package);
+  return !package.state->has_errors;
+}
+
+std::vector<const Package*> Program::Packages() const {
+  std::lock_guard lock(mutex_);
+  std::vector<const Package*> packages;
+  packages.reserve(packages_.size());
+  for (const auto& entry : packages_) packages.push_back(entry.second);
+  std::ranges::sort(packages, Name::ByText, &Package::path);
+  return packages;
+}
+
+const Package* Program::FindPackage(Name path) const {
+  std::lock_guard lock(mutex_);
+  auto found = packages_.find(path);
+  return found == packages_.end() ? nullptr : found->second;
+}
+
+const Body* Program::CheckedBody(const Func& func) {
+  if (!func.has_body) return nullptr;
+  Session(*this, *func.package).CheckBody(func);
+  return IfFreeOfErrors(*func.declaration);
+}
+
+const Body* Program::CheckedBody(const Initializer& initializer) {
+  Session(*this, *initializer.variables[0]->package).CheckBody(initializer);
+  return IfFreeOfErrors(*initializer.declaration);
+}
+
+std::span<const Initializer* const> Program::InitOrder(const Package& package) {
+  std::call_once(package.state->ordered, [&] {
+    Session session(*this, package);
+    OrderInitializers(session);
+  });
+  return package.state->init_order;
+}
+
+bool Program::CheckWhole(const Package& package) {
+  Session session(*this, package);
+  for (const Object* object : package.objects) {
+    if (const Func* func = object->AsFunc(); func && func->has_body) session.CheckBody(*func);
+  }
+  for (const Initializer* initializer : package.state->initializers) session.CheckBody(*initializer);
+  InitOrder(package);
+  ReportUnusedImports(session);
+  if (!package.state->has_errors) ReportEndlessInstantiation(session);
+  return !package.state->has_errors;
+}
+
+}  // namespace goral::types

@@ -58,6 +58,8 @@ struct MemberName {
 
 // The names of all fields and methods at any depth, with repeats.
 std::vector<MemberName> MemberNames(const Type* type);
+// A field or method whose name differs only in case, or the empty name.
+Name SimilarMember(const Type* type, Name name);
 bool IsInMethodSet(const Member& member);
 // The first method of the interface that the type lacks, or null.
 const InterfaceMethod* MissingMethod(const Type* type, const Type* interface);

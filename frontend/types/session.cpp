@@ -1,0 +1,146 @@
+#include "frontend/types/session.h"
+
+#include <algorithm>
+
+#include "frontend/types/checker.h"
+#include "support/permanent.h"
+
+namespace goral::types {
+namespace {
+
+bool DeclaredBefore(const Object* a, const Object* b) {
+  return std::pair(a->declaration->file->index, a->pos) < std::pair(b->declaration->file->index, b->pos);
+}
+
+}  // namespace
+
+void Session::Error(Pos pos, const std::string& message) {
+  ++error_count_;
+  bool follows_error = state().has_errors.exchange(true);
+  // A message about something invalid only echoes the error that made it so.
+  size_t invalid = message.find("invalid type", 1);
+  if (!follows_error || invalid == std::string::npos) program_.diagnostics().Error(pos, "{}", message);
+}
+
+void Session::Redeclared(const Object& object, const Object& other) {
+  Error(object.pos, fmt::format("{0} redeclared in this block\n\t{1}: other declaration of {0}",
+                                object.name.text(), program_.diagnostics().Describe(other.pos)));
+}
+
+void Session::ReportCycle(const std::vector<const Object*>& cycle) {
+  std::string_view name = cycle[0]->name.text();
+  bool is_type = cycle[0]->kind == ObjectKind::kTypeName;
+  bool has_type = std::ranges::any_of(cycle, &Object::AsTypeName);
+  std::string message;
+  if (cycle.size() == 1) {
+    message = fmt::format("{}: {} refers to itself", is_type ? "invalid recursive type" : "initialization cycle",
+                          name);
+  } else {
+    message = is_type    ? "invalid recursive type "
+              : has_type ? "invalid cycle in declaration of "
+                         : "initialization cycle for ";
+    message += name;
+    for (size_t i = 0; i < cycle.size(); ++i) {
+      message += fmt::format("\n\t{}: {} refers to {}", program_.diagnostics().Describe(cycle[i]->pos),
+                             cycle[i]->name.text(), cycle[(i + 1) % cycle.size()]->name.text());
+    }
+  }
+  Error(cycle[0]->pos, message);
+}
+
+void Session::WhileResolving(const Object& object, const std::function<void()>& work) {
+  object.declaration->progress = Progress::kUnderWay;
+  under_way_.push_back(&object);
+  work();
+  under_way_.pop_back();
+  object.declaration->progress = Progress::kDone;
+}
+
+void Session::Resolve(const Object& object) {
+  Declaration& declaration = *object.declaration;
+  if (declaration.progress == Progress::kUnderWay) {
+    std::vector<const Object*> cycle(std::ranges::find(under_way_, &object), under_way_.end());
+    std::ranges::rotate(cycle, std::ranges::min_element(cycle, DeclaredBefore));
+    if (!declaration.in_cycle) ReportCycle(cycle);
+    for (const Object* member : cycle) member->declaration->in_cycle = true;
+    return;
+  }
+  WhileResolving(object, [&] {
+    Object& target = *declaration.object;
+    if (target.kind == ObjectKind::kVar) return ResolveVar(static_cast<Var&>(target));
+    Checker(*this, *declaration.file).PackageLevelObject(target);
+  });
+}
+
+void Session::ResolveVar(Var& var) {
+  Declaration& declaration = *var.declaration;
+  if (declaration.file->file->tree[declaration.node].b != NodeId::kNone) {
+    Checker(*this, *declaration.file).PackageLevelObject(var);
+  } else if (var.initializer && var.initializer->declaration->progress == Progress::kUnderWay) {
+    // Another variable of the same initializer is waiting for this one.
+    Resolve(var);
+  } else if (var.initializer) {
+    var.initializer->declaration->progress = Progress::kUnderWay;
+    CheckBody(*var.initializer);
+    var.initializer->declaration->progress = Progress::kDone;
+  }
+  if (!var.type) var.type = InvalidType();
+}
+
+void Session::ResolveConstraints(Declaration& generic_type) {
+  if (generic_type.constraints != Progress::kNotStarted) return;
+  Checker(*this, *generic_type.file).PackageLevelConstraints(static_cast<TypeName&>(*generic_type.object));
+}
+
+void Session::CheckPart(Declaration& declaration, NodeId part_node, Body& body) {
+  syntax::File& file = *declaration.file->file;
+  syntax::Part& part = file.parts[file.tree.PartIndex(part_node)];
+  int errors = error_count_;
+  if (part.tree || ParseBody(file.tree.source(), part, program_.diagnostics())) {
+    body.tree = part.tree.get();
+    body.package = &package_;
+    body.language_version = declaration.file->language_version;
+    body.nodes.resize(part.tree->size());
+    Checker(*this, *declaration.file, body).WholeBody();
+    if (under_way_.empty()) RunDeferredChecks();
+  } else {
+    ++error_count_;
+    state().has_errors = true;
+  }
+  declaration.body = &body;
+  declaration.body_has_errors = errors != error_count_;
+}
+
+void Session::CheckBody(const Func& func) {
+  Declaration& declaration = *func.declaration;
+  std::call_once(declaration.checked, [&] {
+    Body* body = NewPermanent<Body>();
+    body->func = &func;
+    CheckPart(declaration, declaration.file->file->tree[declaration.node].d, *body);
+  });
+}
+
+void Session::CheckBody(const Initializer& initializer) {
+  Declaration& declaration = *initializer.declaration;
+  std::call_once(declaration.checked, [&] {
+    Body* body = NewPermanent<Body>();
+    body->initializer = &initializer;
+    const syntax::Tree& tree = declaration.file->file->tree;
+    CheckPart(declaration, tree.List(tree[declaration.node].c)[declaration.index], *body);
+  });
+}
+
+void Session::Later(FileScope& file, std::function<void(Checker&)> check) {
+  deferred_.push_back({&file, std::move(check)});
+}
+
+void Session::RunDeferredChecks() {
+  while (!deferred_.empty()) {
+    for (DeferredCheck& check : std::exchange(deferred_, {})) {
+      Checker checker(*this, *check.file);
+      check.run(checker);
+    }
+  }
+}
+
+}  // namespace goral::types
