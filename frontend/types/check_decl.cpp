@@ -19,7 +19,8 @@ TypeList OwnTypeParams(const TypeName& name) { return name.type_params.subspan(n
 void Checker::PackageLevelObject(Object& object) {
   const Declaration& declaration = *object.declaration;
   switch (object.kind) {
-    case ObjectKind::kConst: return ConstValue(static_cast<Const&>(object), declaration.node, declaration.index);
+    case ObjectKind::kConst:
+      return ConstValue(static_cast<Const&>(object), declaration.node, declaration.index);
     case ObjectKind::kTypeName: return TypeDecl(static_cast<TypeName&>(object), declaration.node);
     case ObjectKind::kFunc: return FuncDecl(static_cast<Func&>(object), declaration.node);
     default:
@@ -47,7 +48,8 @@ void Checker::WholeBody() {
   if (variables.empty()) return Use(value);
   std::vector<Target> targets;
   bool is_typed = file_.file->tree[body_.initializer->declaration->node].b != kNone;
-  for (Var* var : variables) targets.push_back(is_typed ? Target{.type = var->type} : Target{.inferred = var});
+  for (Var* var : variables)
+    targets.push_back(is_typed ? Target{.type = var->type} : Target{.inferred = var});
   AssignAll(targets, value, "variable declaration", variables[0]->pos);
 }
 
@@ -102,7 +104,8 @@ void Checker::TypeDecl(TypeName& name, NodeId spec) {
     Constraints(OwnTypeParams(name), fields);
   } else if (fields != kNone) {
     // The constraints may need the finished type.
-    session_.Later(file_, [&name](Checker& checker) { checker.session_.ResolveConstraints(*name.declaration); });
+    session_.Later(file_,
+                   [&name](Checker& checker) { checker.session_.ResolveConstraints(*name.declaration); });
   }
   if (!name.is_alias) return NamedType(name, definition);
   RequireVersion(name_node, fields == kNone ? 9 : 23, fields == kNone ? "type alias" : "generic type alias");
@@ -115,7 +118,8 @@ void Checker::TypeDecl(TypeName& name, NodeId spec) {
 
 void Checker::NamedType(TypeName& name, NodeId definition) {
   const Type* type = TypeExpr(definition);
-  if (IsTypeParam(type)) type = Error(definition, "cannot use a type parameter as RHS in type declaration").type;
+  if (IsTypeParam(type))
+    type = Error(definition, "cannot use a type parameter as RHS in type declaration").type;
   const Type* underlying = Underlying(type);
   name.declaration->contains_param.resize(name.type_params.size());
   ResolveContents(underlying, name);
@@ -168,16 +172,19 @@ void Checker::FuncDecl(Func& func, NodeId decl) {
   func.type = FuncType(func_type);
   if (trusted()) return;
   if (!func.has_body) {
-    CheckUniqueParams({{&receiver, receiver != kNone}, tree_.List(tree_[func_type].a),
-                       tree_.List(tree_[func_type].b)});
+    CheckUniqueParams(
+        {{&receiver, receiver != kNone}, tree_.List(tree_[func_type].a), tree_.List(tree_[func_type].b)});
   }
   std::string_view text = receiver == kNone ? func.name.text() : "";
   if (text == "init" || (text == "main" && package_.name == func.name)) {
-    if (!func.type_params.empty()) Error(func.type_params[0]->decl->pos, "func {} must have no type parameters", text);
-    if (func.type != Signature({}, {})) Error(name, "func {} must have no arguments and no return values", text);
+    if (!func.type_params.empty())
+      Error(func.type_params[0]->decl->pos, "func {} must have no type parameters", text);
+    if (func.type != Signature({}, {}))
+      Error(name, "func {} must have no arguments and no return values", text);
   }
   if (func.has_body) {
-    if (func.directives.noescape) Error(name, "can only use //go:noescape with external func implementations");
+    if (func.directives.noescape)
+      Error(name, "can only use //go:noescape with external func implementations");
   } else if (text == "init") {
     Error(name, "func init must have a body");
   } else if (!func.type_params.empty()) {
@@ -240,10 +247,11 @@ const Type* Checker::GenericReceiver(Func& method, NodeId instance) {
   if (base.mode != Mode::kType) return Error(base, "{} is not a type", base_node).type;
   if (!base.generic) return Error(base, "{} is not a generic type", base_node).type;
   const TypeName& generic = *base.object->AsTypeName();
-  if (generic.is_alias) return Error(base, "cannot define new methods on generic alias type {}", instance).type;
+  if (generic.is_alias)
+    return Error(base, "cannot define new methods on generic alias type {}", instance).type;
   if (generic.type_params.size() != params.size()) {
-    return Error(base, "receiver declares {} type parameters, but receiver base type declares {}", params.size(),
-                 generic.type_params.size())
+    return Error(base, "receiver declares {} type parameters, but receiver base type declares {}",
+                 params.size(), generic.type_params.size())
         .type;
   }
   for (size_t i = 0; i < params.size(); ++i) {
@@ -305,7 +313,8 @@ void Checker::LocalType(NodeId spec) {
   session_.WhileResolving(*name, [&] { TypeDecl(*name, spec); });
 }
 
-std::span<const Var* const> Checker::DeclareParams(const syntax::Tree& tree, NodeList fields, TypeList types) {
+std::span<const Var* const> Checker::DeclareParams(const syntax::Tree& tree, NodeList fields,
+                                                   TypeList types) {
   size_t first = body_.locals.size();
   auto type = types.begin();
   auto add = [&](Var* var) {

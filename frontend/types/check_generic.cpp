@@ -31,9 +31,10 @@ Operand Checker::InstantiateType(const Operand& generic, NodeId index) {
                  args.size() < name.type_params.size() ? "not enough" : "too many", name.name, nodes.size(),
                  name.type_params.size() - name.implicit_params);
   }
-  VerifyArguments(name.type_params.subspan(name.implicit_params), TypeList(args).subspan(name.implicit_params),
-                  nodes, index);
-  return {Mode::kType, name.is_alias ? Subst(name.type, name.type_params, args) : Instantiate(name.type->decl, args)};
+  VerifyArguments(name.type_params.subspan(name.implicit_params),
+                  TypeList(args).subspan(name.implicit_params), nodes, index);
+  return {Mode::kType,
+          name.is_alias ? Subst(name.type, name.type_params, args) : Instantiate(name.type->decl, args)};
 }
 
 Operand Checker::InstantiateFunc(Operand generic, NodeId index) {
@@ -43,8 +44,8 @@ Operand Checker::InstantiateFunc(Operand generic, NodeId index) {
   if (!TypeArguments(nodes, args)) return {};
   size_t wanted = generic.object->AsFunc()->type_params.size();
   if (args.size() > wanted) {
-    return Error(nodes[wanted], "got {} type arguments but {} has {} type parameters", args.size(), generic.node,
-                 wanted);
+    return Error(nodes[wanted], "got {} type arguments but {} has {} type parameters", args.size(),
+                 generic.node, wanted);
   }
   generic.node = index;
   generic.type_args = CopyPermanent(args);
@@ -65,7 +66,8 @@ void Checker::VerifyArguments(TypeList params, TypeList args, NodeList nodes, No
   Later([params, places, args = std::vector(args.begin(), args.end())](Checker& checker) {
     for (size_t i = 0; i < params.size(); ++i) {
       const Type* constraint = ConstraintOf(params[i]);
-      std::string problem = constraint ? checker.Dissatisfaction(args[i], Subst(constraint, params, args)) : "";
+      std::string problem =
+          constraint ? checker.Dissatisfaction(args[i], Subst(constraint, params, args)) : "";
       if (problem.empty()) continue;
       checker.Error(places[i], "{}", problem);
       return;
@@ -107,7 +109,8 @@ std::string Checker::Dissatisfaction(const Type* type, const Type* constraint) {
   const Term only[] = {{constraint, false}};
   const Type* wanted = IsInterface(constraint) ? Underlying(constraint) : InterfaceOf({}, false, true, only);
   if (own->restricted && own->terms.empty()) return "";
-  if (wanted->restricted && wanted->terms.empty()) return Text("cannot satisfy {} (empty type set)", constraint);
+  if (wanted->restricted && wanted->terms.empty())
+    return Text("cannot satisfy {} (empty type set)", constraint);
   if (!Implements(type, wanted)) {
     return Text("{} does not satisfy {} {}", type, constraint, WhyNotImplemented(type, wanted));
   }
@@ -119,10 +122,11 @@ std::string Checker::Dissatisfaction(const Type* type, const Type* constraint) {
     for (Term term : is_set ? own->terms : itself) {
       if (InTerms(term, wanted->terms)) continue;
       if (!is_set && InTerms({own, false}, wanted->terms)) {
-        return Text("{} does not satisfy {} (possibly missing ~ for {} in {})", type, constraint, own, constraint);
+        return Text("{} does not satisfy {} (possibly missing ~ for {} in {})", type, constraint, own,
+                    constraint);
       }
-      return Text("{} does not satisfy {} ({}{} missing in {})", type, constraint, term.tilde ? "~" : "", term.type,
-                  listed);
+      return Text("{} does not satisfy {} ({}{} missing in {})", type, constraint, term.tilde ? "~" : "",
+                  term.type, listed);
     }
   }
   if (!wanted->comparable || StrictlyComparable(type)) return "";

@@ -125,7 +125,8 @@ const Type* Checker::MapType(NodeId id) {
   const Type* key = ValueType(tree_[id].a);
   Later([key, pos = Where(tree_[id].a)](Checker& checker) {
     if (Comparable(key)) return;
-    checker.Error(pos, "invalid map key type {}{}", key, IsTypeParam(key) ? " (missing comparable constraint)" : "");
+    checker.Error(pos, "invalid map key type {}{}", key,
+                  IsTypeParam(key) ? " (missing comparable constraint)" : "");
   });
   return MapOf(key, ValueType(tree_[id].b));
 }
@@ -138,7 +139,9 @@ const Type* Checker::ChanType(NodeId id) {
     }
   });
   Op op = tree_[id].op;
-  return ChanOf(element, op == Op::kSend ? ChanDir::kSend : op == Op::kReceive ? ChanDir::kReceive : ChanDir::kBoth);
+  return ChanOf(element, op == Op::kSend      ? ChanDir::kSend
+                         : op == Op::kReceive ? ChanDir::kReceive
+                                              : ChanDir::kBoth);
 }
 
 const Type* Checker::FuncType(NodeId id) {
@@ -172,8 +175,8 @@ void Checker::CheckUniqueParams(std::initializer_list<NodeList> lists) {
       for (NodeId name : tree_.List(tree_[field].a)) {
         auto other = std::ranges::find(seen, tree_.NameOf(name), [&](NodeId id) { return tree_.NameOf(id); });
         if (other != seen.end()) {
-          Error(name, "{} redeclared in this block\n\t{}: other declaration of {}", name, Describe(Where(*other)),
-                name);
+          Error(name, "{} redeclared in this block\n\t{}: other declaration of {}", name,
+                Describe(Where(*other)), name);
         }
         if (!IsBlank(name)) seen.push_back(name);
       }
@@ -193,7 +196,8 @@ const Type* Checker::StructType(NodeId id) {
     for (NodeId name_node : names == kNone ? embedded : tree_.List(names)) {
       Name name = tree_.NameOf(name_node);
       if (!trusted() && name != blank_ && !seen.emplace(name, name_node).second) {
-        Error(name_node, "{} redeclared\n\t{}: other declaration of {}", name, Describe(Where(seen[name])), name);
+        Error(name_node, "{} redeclared\n\t{}: other declaration of {}", name, Describe(Where(seen[name])),
+              name);
       } else {
         fields.push_back({name, Qualifier(name), type, tag, names == kNone});
       }
@@ -259,7 +263,8 @@ const Type* Checker::InterfaceType(NodeId id) {
     restricted = true;
   }
   if (comparable) {
-    std::erase_if(terms, [](Term term) { return !term.type->has_type_params && !StrictlyComparable(term.type); });
+    std::erase_if(terms,
+                  [](Term term) { return !term.type->has_type_params && !StrictlyComparable(term.type); });
   }
   return InterfaceOf(std::move(methods), comparable, restricted, terms);
 }
@@ -319,7 +324,8 @@ const Type* Checker::InterfaceElement(NodeId id) {
   if (includes_all) return AnyType();
   if (file_.language_version < 18) {
     bool is_plain = nodes.size() == 1 && tree_[id].op != Op::kTilde;
-    RequireVersion(id, 18, Text(is_plain ? "embedding non-interface type {}" : "embedding interface element {}", id));
+    RequireVersion(id, 18,
+                   Text(is_plain ? "embedding non-interface type {}" : "embedding interface element {}", id));
     return AnyType();
   }
   return InterfaceOf({}, false, true, terms);

@@ -184,7 +184,8 @@ class Checker {
   // Empty if the type satisfies the parameter's constraint.
   std::string Dissatisfaction(const Type* type, const Type* constraint);
   std::string WhyNotImplemented(const Type* type, const Type* interface) const;
-  // Adds the type parameters of a generic function to the inference, and returns its signature in their terms.
+  // Adds the type parameters of a generic function to the inference, and returns its signature in their
+  // terms.
   const Type* AddUnknowns(Inference& inference, const Operand& func, bool rename);
   void FinishInstance(Operand& func, TypeList args);
   void InferFromTarget(Operand& func, const Type* target);
@@ -226,12 +227,12 @@ class Checker {
   void Use(NodeList nodes);
   Operand BasicLit(NodeId id);
   Operand Identifier(NodeId id);
-  Operand ObjectOperand(const Object& object, NodeId id);
+  Operand ObjectOperand(const Object& object);
   Operand QualifiedName(Import& import, NodeId id);
   Operand Selector(NodeId id);
   Operand MissingMember(const Operand& x, NodeId id, const Member& member);
   Operand TypeAssertion(NodeId id);
-  bool RequireInterface(const Operand& x);
+  bool RequireInterface(const Operand& x, std::string_view use);
   // Empty if a value of the interface can have the type.
   std::string WhyImpossible(const Type* interface, const Type* type) const;
 

@@ -31,7 +31,8 @@ class FileCollector {
         import->used = true;
       } else if (import->name.text() == ".") {
         for (Object* object : imported[i]->objects) {
-          if (IsExported(object->name) && imported[i]->Lookup(object->name) == object) AddToFile(*object, *import);
+          if (IsExported(object->name) && imported[i]->Lookup(object->name) == object)
+            AddToFile(*object, *import);
         }
       } else if (import->name != blank_) {
         AddToFile(*import, *import);
@@ -101,8 +102,8 @@ class FileCollector {
     std::vector<Var*> list;
     for (size_t i = 0; i < names.size(); ++i) Declare(*list.emplace_back(NewObject<Var>(names[i], spec, i)));
     if (values > 1 && values != names.size()) {
-      session_.Error(list[0]->pos, fmt::format("assignment mismatch: {} but {}", Count(names.size(), "variable"),
-                                               Count(values, "value")));
+      session_.Error(list[0]->pos, fmt::format("assignment mismatch: {} but {}",
+                                               Count(names.size(), "variable"), Count(values, "value")));
     }
     std::span<Var* const> vars = values == 0 ? std::span<Var* const>() : CopyPermanent(list);
     for (size_t i = 0; i < values; ++i) {
@@ -169,20 +170,21 @@ void AttachMethod(Session& session, Func& method) {
                      ? base.methods.end()
                      : std::ranges::find(base.methods, method.name, &Func::name);
     if (other == base.methods.end()) return base.methods.push_back(&method);
-    return session.Error(method.pos,
-                         fmt::format("method {}.{} already declared at {}", base.name.text(), method.name.text(),
-                                     session.program().diagnostics().Describe((*other)->pos)));
+    return session.Error(
+        method.pos, fmt::format("method {}.{} already declared at {}", base.name.text(), method.name.text(),
+                                session.program().diagnostics().Describe((*other)->pos)));
   }
 }
 
 void CheckImportClashes(Session& session, const FileScope& file) {
   auto check = [&](const Object& imported, std::string_view how, const Import& import) {
     if (const Object* own = session.state().scope.Lookup(imported.name)) {
-      session.Error(own->pos, fmt::format("{0} already declared through {1} of package {2} ({3})\n\t{4}: other "
-                                          "declaration of {0}",
-                                          own->name.text(), how, import.imported->name.text(),
-                                          syntax::Quote(import.imported->path.text()),
-                                          session.program().diagnostics().Describe(import.pos)));
+      session.Error(own->pos,
+                    fmt::format("{0} already declared through {1} of package {2} ({3})\n\t{4}: other "
+                                "declaration of {0}",
+                                own->name.text(), how, import.imported->name.text(),
+                                syntax::Quote(import.imported->path.text()),
+                                session.program().diagnostics().Describe(import.pos)));
     }
   };
   for (const Import* import : file.imports) {
@@ -222,7 +224,8 @@ void CollectObjects(Session& session, Package& package,
     FileScope& scope = package.state->files.emplace_back();
     scope.file = file;
     scope.index = static_cast<uint32_t>(package.state->files.size() - 1);
-    scope.language_version = file->language_version != 0 ? std::max(file->language_version, kOldestFileVersion)
+    scope.language_version = file->language_version != 0
+                                 ? std::max(file->language_version, kOldestFileVersion)
                              : package.language_version != 0 ? package.language_version
                                                              : kLanguageVersion;
     scope.first_ordinal = ordinal;

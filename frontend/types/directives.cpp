@@ -89,9 +89,10 @@ class DirectiveReader {
 
   // The first object that the node declares.
   Object* ObjectOf(NodeId node) const {
-    return *std::ranges::lower_bound(package_.objects, std::pair(file_.index, node), {}, [](const Object* object) {
-      return std::pair(object->declaration->file->index, object->declaration->node);
-    });
+    return *std::ranges::lower_bound(
+        package_.objects, std::pair(file_.index, node), {}, [](const Object* object) {
+          return std::pair(object->declaration->file->index, object->declaration->node);
+        });
   }
 
   void Linkname(const std::vector<std::string>& words) {

@@ -48,14 +48,16 @@ void ReportEndlessInstantiation(Session& session) {
     for (std::vector<const Type*> work = {param}; !work.empty();) {
       const std::vector<const Type*>& next = flows_to[work.back()];
       work.pop_back();
-      std::ranges::copy_if(next, std::back_inserter(work), [&](auto* to) { return reached.insert(to).second; });
+      std::ranges::copy_if(next, std::back_inserter(work),
+                           [&](auto* to) { return reached.insert(to).second; });
     }
     bool is_cycle = false;
     ForEachTypeParam(argument, [&](const Type* source) { is_cycle |= reached.contains(source); });
     if (!is_cycle) continue;
-    return session.Error(param->decl->pos, fmt::format("instantiation cycle\n\t{}: {} instantiated as {}",
-                                                       session.program().diagnostics().Describe(pos),
-                                                       TypeString(param), TypeString(argument, &session.package())));
+    return session.Error(param->decl->pos,
+                         fmt::format("instantiation cycle\n\t{}: {} instantiated as {}",
+                                     session.program().diagnostics().Describe(pos), TypeString(param),
+                                     TypeString(argument, &session.package())));
   }
 }
 

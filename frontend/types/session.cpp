@@ -33,8 +33,8 @@ void Session::ReportCycle(const std::vector<const Object*>& cycle) {
   bool has_type = std::ranges::any_of(cycle, &Object::AsTypeName);
   std::string message;
   if (cycle.size() == 1) {
-    message = fmt::format("{}: {} refers to itself", is_type ? "invalid recursive type" : "initialization cycle",
-                          name);
+    message = fmt::format("{}: {} refers to itself",
+                          is_type ? "invalid recursive type" : "initialization cycle", name);
   } else {
     message = is_type    ? "invalid recursive type "
               : has_type ? "invalid cycle in declaration of "
