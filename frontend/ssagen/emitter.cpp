@@ -120,6 +120,7 @@ Operand Emitter::Get(const Place& place) {
   for (Leaf leaf : type.leaves) {
     value.parts.push_back(place.form == Form::kMemory ? Load(leaf.ty, place.address(), leaf.offset)
                                                       : Read(ssa::VariableId{variable++}));
+    if (place.form == Form::kMemory && leaf.is_length) func()[value.parts.back()].aux = ssa::kLoadsLength;
   }
   return value;
 }

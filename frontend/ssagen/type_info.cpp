@@ -45,8 +45,8 @@ void TypeInfos::DescribeScalars(TypeInfo& info) const {
     case Kind::kFloat64: info.leaves = {{Ty::kF64, 0}}; break;
     case Kind::kComplex64: info.leaves = {{Ty::kF32, 0}, {Ty::kF32, 4}}; break;
     case Kind::kComplex128: info.leaves = {{Ty::kF64, 0}, {Ty::kF64, 8}}; break;
-    case Kind::kString: info.leaves = {{Ty::kPtr, 0}, {integer, word}}; break;
-    case Kind::kSlice: info.leaves = {{Ty::kPtr, 0}, {integer, word}, {integer, 2 * word}}; break;
+    case Kind::kString: info.leaves = {{Ty::kPtr, 0}, {integer, word, true}}; break;
+    case Kind::kSlice: info.leaves = {{Ty::kPtr, 0}, {integer, word, true}, {integer, 2 * word, true}}; break;
     case Kind::kInterface: info.leaves = {{Ty::kPtr, 0}, {Ty::kPtr, word}}; break;
     case Kind::kFunc:
     case Kind::kMap: info.leaves = {{Ty::kPtr, 0}}; break;
@@ -82,7 +82,8 @@ void TypeInfos::DescribeStruct(TypeInfo& info) const {
     covered += field.size;
     if (info.leaves.size() > kMaxRegisterLeaves) continue;
     for (Leaf leaf : field.leaves) {
-      info.leaves.push_back({leaf.ty, static_cast<int32_t>(OffsetOf(info, index) + leaf.offset)});
+      info.leaves.push_back(
+          {leaf.ty, static_cast<int32_t>(OffsetOf(info, index) + leaf.offset), leaf.is_length});
     }
   }
   info.plain_memory &= covered == info.size;

@@ -18,6 +18,7 @@ using types::TypeList;
 struct Leaf {
   ssa::Ty ty;
   int32_t offset;
+  bool is_length = false;  // The length or capacity in a slice or string.
 };
 
 struct TypeInfo {

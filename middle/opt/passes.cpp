@@ -1,5 +1,13 @@
 #include "middle/opt/passes.h"
 
+#include "middle/opt/cse.h"
+#include "middle/opt/dead_stores.h"
+#include "middle/opt/hoist.h"
+#include "middle/opt/prove.h"
+#include "middle/opt/rewrite.h"
+#include "middle/opt/rotate.h"
+#include "middle/opt/selects.h"
+#include "middle/opt/thread_jumps.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/verifier.h"
 #include "support/check.h"
@@ -7,12 +15,29 @@
 namespace goral::opt {
 namespace {
 
+void Simplify(ssa::Func& func) {
+  ApplyGenericRules(func);
+  ssa::RemoveDeadValues(func);
+  ssa::MergeBlocks(func);
+}
+
 constexpr Pass kEarly[] = {
-    {"cleanup", ssa::Cleanup},
+    {"simplify", Simplify},
 };
 
 constexpr Pass kMain[] = {
-    {"cleanup", ssa::Cleanup},
+    {"simplify", Simplify},
+    // Before cse, which finds more once the paths of an inlined call are apart.
+    {"thread", ThreadJumps},
+    {"cse", MergeEqualValues},
+    // After cse: a fact proved about one len(s) must reach the others.
+    {"prove", Prove},
+    {"resimplify", Simplify},
+    // After prove, which learns more from a branch than from a Select, and knows loops by their first test.
+    {"selects", MakeSelects},
+    {"dead-stores", RemoveDeadStores},
+    {"rotate", RotateLoops},
+    {"hoist", HoistInvariants},
 };
 
 }  // namespace
@@ -23,7 +48,6 @@ std::span<const Pass> MainPasses() { return kMain; }
 void Run(const Pass& pass, ssa::Func& func, const Watch& watch) {
   Activity activity("pass", pass.name);
   pass.run(func);
-  ssa::Cleanup(func);
   if (watch.dump) watch.dump(pass.name, func);
   if (watch.verify) ssa::Verify(func);
 }

@@ -8,8 +8,7 @@
 
 namespace goral::opt {
 
-// Each pass takes cleaned-up generic SSA. It may leave copies, Invalid and dead values and unreachable
-// blocks.
+// Each pass takes and leaves cleaned-up generic SSA.
 struct Pass {
   std::string_view name;
   void (*run)(ssa::Func&);
@@ -21,7 +20,7 @@ struct Watch {
   std::function<void(std::string_view pass, const ssa::Func&)> dump;
 };
 
-// Runs the pass, cleans up, and dumps and verifies as asked.
+// Runs the pass, and dumps and verifies as asked.
 void Run(const Pass& pass, ssa::Func& func, const Watch& watch);
 void Run(std::span<const Pass> passes, ssa::Func& func, const Watch& watch);
 

@@ -104,6 +104,9 @@ enum BoundsKind : uint8_t {
   kUnsignedIndex = 16,
 };
 
+// The aux of a Load that reads the length or capacity in a slice or string.
+inline constexpr int64_t kLoadsLength = 1;
+
 // The aux of an Alloc.
 enum AllocFlags : uint8_t {
   kOnHeap = 1,    // Whatever escape analysis finds.

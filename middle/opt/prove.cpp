@@ -1,0 +1,205 @@
+#include "middle/opt/prove.h"
+
+#include <algorithm>
+
+#include "middle/opt/alias.h"
+#include "middle/opt/induction.h"
+#include "middle/ssa/cleanup.h"
+#include "middle/ssa/target.h"
+
+namespace goral::opt {
+
+using namespace ssa;
+
+namespace {
+
+class Prover {
+ public:
+  explicit Prover(Func& func)
+      : func_(func),
+        dominators_(func),
+        facts_(func),
+        word_(func.target->word()),
+        natural_(Range::Signed(word_, 0, Range::All(word_).max)),
+        not_nil_(Range::Unsigned(word_, 1, Range::All(word_).umax)) {}
+
+  bool Run() {
+    std::vector<size_t> marks;  // For each depth of the dominator tree.
+    for (BlockId block : dominators_.preorder()) {
+      auto depth = static_cast<size_t>(dominators_.Depth(block));
+      if (depth < marks.size()) facts_.Restore(marks[depth]);
+      marks.resize(depth);
+      marks.push_back(facts_.Mark());
+      VisitBlock(block);
+    }
+    for (auto [block, outcome] : decided_) func_.KeepOnlySuccessor(block, outcome ? 0 : 1);
+    return changed_ || !decided_.empty();
+  }
+
+ private:
+  ValueId Operand(ValueId id, size_t index) const { return func_.SkipCopies(func_[id].args[index]); }
+
+  void VisitBlock(BlockId id) {
+    const Block& block = func_[id];
+    // A loop's header, too, is entered by one edge.
+    const Edge* entry = nullptr;
+    size_t entries = 0;
+    for (const Edge& pred : block.preds) {
+      if (dominators_.Dominates(id, pred.block)) continue;
+      entry = &pred;
+      ++entries;
+    }
+    if (entries == 1 && func_[entry->block].kind == BlockKind::kIf) {
+      facts_.Assume(func_.SkipCopies(func_[entry->block].controls[0]), entry->index == 0);
+    }
+    is_header_ = entries < block.preds.size();
+    for (ValueId value : block.values) Visit(value);
+    if (block.kind != BlockKind::kIf) return;
+    if (std::optional<bool> outcome = facts_.Decide(func_.SkipCopies(block.controls[0]))) {
+      decided_.emplace_back(id, *outcome);
+    }
+  }
+
+  void Visit(ValueId id) {
+    const Value& value = func_[id];
+    if (value.ty == Ty::kVoid) return VisitCheck(id);
+    if (value.ty == Ty::kPtr) {
+      if (IsNotNil(id)) facts_.Define(id, not_nil_);
+      return;
+    }
+    if (!IsInteger(value.ty) || IsIntConst(value.op)) return;
+    if (value.op == Op::Phi) return VisitPhi(id);
+    if (value.op == Op::Select) return VisitSelect(id);
+    if (value.op == Op::Load && value.aux == kLoadsLength) return facts_.Define(id, natural_);
+    if (value.op >= Op::Eq8 && value.op <= Op::NeqPtr) {
+      std::optional<bool> outcome = facts_.Decide(id);
+      return outcome ? MakeConstant(id, *outcome ? 1 : 0) : facts_.Define(id, Range::Signed(Ty::kI8, 0, 1));
+    }
+    if (HasRangeRule(value.op)) VisitArithmetic(id);
+  }
+
+  bool IsNotNil(ValueId id) const {
+    const Value& value = func_[id];
+    auto known = [&](ValueId arg) { return facts_.RangeOf(func_.SkipCopies(arg), 0).umin > 0; };
+    switch (value.op) {
+      case Op::Addr:
+      case Op::SlotAddr:
+      case Op::GetG: return true;
+      // Arithmetic stays inside an object.
+      case Op::OffPtr:
+      case Op::AddPtr: return known(value.args[0]);
+      case Op::Phi: return std::ranges::all_of(value.args, known);
+      default: return IsNewObject(func_, value);
+    }
+  }
+
+  void VisitPhi(ValueId id) {
+    if (is_header_) return BoundLoopVariable(func_, dominators_, id, facts_);
+    Range range = facts_.RangeOf(Operand(id, 0), 0);
+    for (ValueId arg : func_[id].args) range = Unite(range, facts_.RangeOf(func_.SkipCopies(arg), 0));
+    facts_.Define(id, range);
+  }
+
+  void VisitSelect(ValueId id) {
+    ValueId condition = Operand(id, 0);
+    if (std::optional<bool> outcome = facts_.Decide(condition))
+      return Replace(id, Operand(id, *outcome ? 1 : 2));
+    // Each choice is looked at under its own condition, which finds the bounds of min and max.
+    Range ranges[2];
+    bool least = true;
+    for (size_t side : {0, 1}) {
+      size_t mark = facts_.Mark();
+      facts_.Assume(condition, side == 0);
+      ranges[side] = facts_.RangeOf(Operand(id, 1 + side), 0);
+      least = least && facts_.ProvesOrder(Operand(id, 1 + side), Operand(id, 2 - side), 0);
+      facts_.Restore(mark);
+    }
+    facts_.Define(id, Unite(ranges[0], ranges[1]));
+    if (!least) return;
+    facts_.AssumeOrder(id, Operand(id, 1), 0);
+    facts_.AssumeOrder(id, Operand(id, 2), 0);
+  }
+
+  void VisitArithmetic(ValueId id) {
+    Value& value = func_[id];
+    Range range = facts_.RangeOf(id);
+    ValueId x = Operand(id, 0);
+    bool natural = facts_.RangeOf(x, 0).min >= 0;
+    switch (Op family = FamilyOf(value.op)) {
+      case Op::Sub8: {
+        ValueId y = Operand(id, 1);
+        if (range.min > 0 || facts_.RangeOf(y, 0).min < 0 || !facts_.ProvesOrder(y, x, 0)) break;
+        int64_t least = facts_.ProvesOrder(y, x, 1) ? 1 : 0;
+        range = Intersect(value.ty, range, Range::Signed(value.ty, least, facts_.RangeOf(x, 0).max));
+        break;
+      }
+      case Op::Div8:
+      case Op::Mod8:
+        if (natural && facts_.RangeOf(Operand(id, 1), 0).min >= 0) {
+          value.op = Sized(family == Op::Div8 ? Op::Div8U : Op::Mod8U, value.ty);
+        }
+        break;
+      case Op::SignExt32to64:
+        if (natural) value.op = Op::ZeroExt32to64;
+        break;
+      default: break;
+    }
+    if (range.IsEmpty()) return;
+    if (range.IsConstant()) return MakeConstant(id, range.min);
+    facts_.Define(id, range);
+  }
+
+  void VisitCheck(ValueId id) {
+    Value& check = func_[id];
+    ValueId subject = Operand(id, 0);
+    bool passes = false;
+    if (check.op == Op::CheckNil) {
+      passes = facts_.RangeOf(subject, 0).umin > 0;
+      facts_.Narrow(subject, not_nil_);
+    } else if (check.op == Op::Check) {
+      passes = facts_.Decide(subject).value_or(false);
+      facts_.Assume(subject, true);
+    } else if (check.op == Op::CheckBounds) {
+      // A limit is a length, a capacity or an index that has passed its own check.
+      ValueId limit = Operand(id, 1);
+      facts_.Narrow(limit, natural_);
+      int64_t gap = (check.aux & ~kUnsignedIndex) == kIndex ? 1 : 0;
+      passes = facts_.ProvesUnsignedOrder(subject, limit, gap);
+      facts_.AssumeUnsignedOrder(subject, limit, gap);
+    }
+    if (!passes) return;
+    check.op = Op::Invalid;
+    changed_ = true;
+  }
+
+  void MakeConstant(ValueId id, int64_t constant) {
+    Value& value = func_[id];
+    value.op = Sized(Op::Const8, value.ty);
+    value.aux = constant;
+    value.args.clear();
+    changed_ = true;
+  }
+
+  void Replace(ValueId id, ValueId other) {
+    func_.ReplaceWith(id, other);
+    changed_ = true;
+  }
+
+  Func& func_;
+  Dominators dominators_;
+  Facts facts_;
+  Ty word_;
+  Range natural_;
+  Range not_nil_;
+  std::vector<std::pair<BlockId, bool>> decided_;
+  bool is_header_ = false;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+void Prove(Func& func) {
+  if (Prover(func).Run()) Cleanup(func);
+}
+
+}  // namespace goral::opt
