@@ -31,7 +31,7 @@ type allocCache struct {
 	}
 	// What has been allocated from runs that are no longer current.
 	objects, bytes uint64
-	untilSample    int64 // Bytes until the memory profile's next sample.
+	nextSample     uint64 // The value of bytes at which the heap profile takes its next sample.
 	runs           [maxKinds]run
 }
 
@@ -132,6 +132,9 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		onSystemStack(func() { addr = c.allocLarge(size, t, hasPointers, needZero) })
 	}
 	object := unsafe.Pointer(addr)
+	if memProfile.sample != nil && (r == nil || addr == r.start) {
+		memProfile.sample(c, addr, spanOf(addr).size)
+	}
 	releasem(mp)
 	return object
 }
@@ -189,6 +192,9 @@ func (c *allocCache) refill(r *run) {
 	}
 	r.start = s.base + first*s.size
 	r.next, r.end = r.start, s.base+s.nextWith(first, 0)*s.size
+	if memProfile.sample != nil && 0 < MemProfileRate && MemProfileRate < pageSize {
+		r.end = r.start + s.size // So that the profile is offered every object.
+	}
 	if r.start < r.dirty {
 		memclrNoHeapPointers(unsafe.Pointer(r.start), min(r.end, r.dirty)-r.start)
 	}

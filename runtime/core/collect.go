@@ -134,6 +134,9 @@ func markAndSweep() {
 	if specials.process != nil {
 		specials.process()
 	}
+	if memProfile.sweep != nil {
+		memProfile.sweep()
+	}
 	shrinkStacks()
 	trimStackPool()
 
