@@ -35,12 +35,12 @@ std::string Diagnostics::Describe(Pos pos) const {
   return location.column == 0 ? text : fmt::format("{}:{}", text, location.column);
 }
 
-std::string Diagnostics::Take(size_t error_limit) {
+std::string Diagnostics::Take(size_t error_limit, const std::function<std::string(Name file)>& heading) {
   std::lock_guard lock(mutex_);
   std::vector<Message> messages = std::exchange(messages_, {});
   auto key = [&](const Message& message) {
     std::string_view file = message.pos == Pos::kNone ? "" : sources_.FileOf(message.pos).path().text();
-    return std::tuple(file, message.pos, std::string_view(message.text));
+    return std::tuple(file.substr(0, file.rfind('/')), file, message.pos, std::string_view(message.text));
   };
   std::ranges::sort(messages, {}, key);
 
@@ -49,6 +49,7 @@ std::string Diagnostics::Take(size_t error_limit) {
   const Message* previous = nullptr;
   Location previous_at;
   Location syntax_error_at;
+  std::string last_heading;
   for (const Message& message : messages) {
     Location at = sources_.Locate(message.pos);
     auto is_on_line_of = [&](Location other) { return at.file == other.file && at.line == other.line; };
@@ -62,6 +63,10 @@ std::string Diagnostics::Take(size_t error_limit) {
     }
     previous = &message;
     previous_at = at;
+    if (heading && message.pos != Pos::kNone) {
+      std::string next = heading(sources_.FileOf(message.pos).path());
+      if (next != std::exchange(last_heading, next)) output += next;
+    }
     std::string prefix = message.pos == Pos::kNone ? "" : Describe(message.pos) + ": ";
     if (message.severity != Severity::kNote && errors++ == error_limit && error_limit != 0) {
       return output + prefix + "too many errors\n";

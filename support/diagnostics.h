@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <functional>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -33,8 +34,8 @@ class Diagnostics {
   // "file:line:column", with the file relative to the current folder where that is shorter.
   std::string Describe(Pos pos) const;
   // Returns the messages so far, one a line, sorted and without repeats, and forgets them. A limit of 0
-  // keeps all errors.
-  std::string Take(size_t error_limit = 0);
+  // keeps all errors. If `heading` is given, it supplies a line to put above each run of files that share it.
+  std::string Take(size_t error_limit = 0, const std::function<std::string(Name file)>& heading = {});
 
  private:
   enum class Severity : uint8_t { kNote, kError, kSyntaxError };

@@ -1,0 +1,114 @@
+// goral build, install and run.
+#include <algorithm>
+#include <csignal>
+
+#include "driver/command/builder.h"
+#include "driver/command/environment.h"
+#include "driver/command/process.h"
+#include "driver/command/verbs.h"
+#include "driver/load/fatal.h"
+#include "support/files.h"
+
+namespace goral::driver {
+namespace {
+
+bool IsCommand(const SourceTree& tree, const Site& site) { return tree.Read(site, false).name == "main"; }
+
+int ExitStatus(bool ok) { return ok ? 0 : 1; }
+
+int Compile(const SourceTree& tree, const BuildFlags& flags, const std::vector<Site>& sites) {
+  Builder& builder = Builder::Make(tree, flags);
+  for (const Site& site : sites) builder.loader().Add(site);
+  return ExitStatus(builder.Compile());
+}
+
+int Link(const SourceTree& tree, const BuildFlags& flags, const Site& site, const std::string& output) {
+  Builder& builder = Builder::Make(tree, flags);
+  return ExitStatus(builder.Link(builder.loader().Add(site), output));
+}
+
+// Links each command into the folder, and compiles the other packages.
+int BuildInto(const SourceTree& tree, const BuildFlags& flags, const std::vector<Site>& sites, const std::string& folder) {
+  std::vector<Site> libraries;
+  bool ok = true;
+  for (const Site& site : sites) {
+    if (IsCommand(tree, site)) {
+      ok &= Wait(Fork([&] { return Link(tree, flags, site, JoinPath(folder, ExecutableName(site))); })) == 0;
+    } else {
+      libraries.push_back(site);
+    }
+  }
+  return ok && !libraries.empty() ? Compile(tree, flags, libraries) : ExitStatus(ok);
+}
+
+}  // namespace
+
+int BuildVerb(const Arguments& arguments) {
+  Flags flags("build");
+  BuildFlags build(flags);
+  std::string output;
+  flags.String("o", output);
+  Arguments patterns = flags.Parse(arguments);
+  LoadSettings settings = build.Settings();
+  SourceTree tree(settings);
+  std::vector<Site> sites = tree.Match(patterns);
+  if (sites.empty()) return 0;
+  if (output.ends_with('/') || IsFolder(output)) return BuildInto(tree, build, sites, output);
+  if (sites.size() == 1 && IsCommand(tree, sites[0])) {
+    return Link(tree, build, sites[0], output.empty() ? ExecutableName(sites[0]) : output);
+  }
+  if (!output.empty() && output != "/dev/null") {
+    if (sites.size() > 1) Fatal("cannot write multiple packages to non-directory {}", output);
+    if (Compile(tree, build, sites) != 0) return 1;
+    Fatal("cannot write {}: {} is not a main package, and Goral writes no archives", output, sites[0].import_path);
+  }
+  return Compile(tree, build, sites);
+}
+
+int InstallVerb(const Arguments& arguments) {
+  Flags flags("install");
+  BuildFlags build(flags);
+  Arguments patterns = flags.Parse(arguments);
+  LoadSettings settings = build.Settings();
+  std::string folder = GoVariable("GOBIN");
+  bool is_foreign = settings.target != HostTarget();
+  if (!folder.empty() && is_foreign) Fatal("cannot install cross-compiled binaries when GOBIN is set");
+  if (folder.empty() && settings.gopath.empty()) Fatal("set GOBIN or GOPATH to say where commands are installed");
+  if (folder.empty()) folder = settings.gopath[0] + "/bin";
+  if (is_foreign) folder += fmt::format("/{}_{}", settings.target->goos, settings.target->goarch);
+  SourceTree tree(settings);
+  return BuildInto(tree, build, tree.Match(patterns), folder);
+}
+
+int RunVerb(const Arguments& arguments) {
+  Flags flags("run");
+  BuildFlags build(flags);
+  std::string exec;
+  flags.String("exec", exec);
+  Arguments rest = flags.Parse(arguments);
+  if (rest.empty()) Fatal("no go files listed");
+  auto files_end = std::ranges::find_if(rest, [](const std::string& word) { return !word.ends_with(".go"); });
+  auto program_arguments = std::max(files_end, rest.begin() + 1);
+  LoadSettings settings = build.Settings();
+  SourceTree tree(settings);
+  std::vector<Site> sites = tree.Match({rest.begin(), program_arguments});
+  if (sites.size() != 1) Fatal("pattern {} must name one package, but names {}", rest[0], sites.size());
+  if (Contents contents = tree.Read(sites[0], false); !contents.name.empty() && contents.name != "main") {
+    Fatal("package {} is not a main package", sites[0].import_path);
+  }
+  Command command{Launcher(*settings.target, exec)};
+  command.arguments.push_back(JoinPath(WorkFolder(), ExecutableName(sites[0])));
+  // In a process of its own, the compiler's memory is free again while the program runs.
+  if (Wait(Fork([&] { return Link(tree, build, sites[0], command.arguments.back()); })) != 0) return 1;
+  command.arguments.insert(command.arguments.end(), program_arguments, rest.end());
+  if (build.print_commands || build.dry_run) fmt::print(stderr, "{}\n", ShellWords(command.arguments));
+  if (build.dry_run) return 0;
+  pid_t program = Start(command);
+  // The terminal sends these to the program too, which decides what they mean.
+  for (int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_IGN);
+  int status = Wait(program);
+  if (status != 0) fmt::print(stderr, "{}\n", DescribeStatus(status));
+  return ExitStatus(status == 0);
+}
+
+}  // namespace goral::driver

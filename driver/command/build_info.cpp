@@ -1,0 +1,104 @@
+#include "driver/command/build_info.h"
+
+#include <algorithm>
+
+#include "driver/command/environment.h"
+#include "frontend/syntax/literal.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+// The text after `key` in a line of GOROOT's table of settings, without its quotes.
+std::string_view FieldOf(std::string_view line, std::string_view key) {
+  CutAt(line, key);
+  return CutAt(line, CutPrefix(line, "\"") ? "\"" : ",");
+}
+
+// A program keeps the behaviour of the Go version that it names, unless it says otherwise.
+std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
+  constexpr int kOldestVersion = 20;
+  const Modules& modules = tree.modules();
+  int version = !modules.enabled() && !main.site.in_goroot ? kOldestVersion
+                : modules.all().empty()                    ? types::kLanguageVersion
+                                                           : modules.top().language_version();
+  std::map<std::string, std::string> settings;
+  for (const std::vector<std::string>* list : {&modules.top().debug_settings, &main.contents.debug_settings}) {
+    for (std::string_view setting : *list) {
+      std::string key(CutAt(setting, "="));
+      if (key != "default") {
+        settings[key] = setting;
+      } else if (CutPrefix(setting, "go1.")) {
+        version = LeadingNumber(setting);
+      }
+    }
+  }
+  if (version < types::kLanguageVersion) {
+    std::string table = ReadFile(tree.settings().goroot + "/src/internal/godebugs/table.go").value_or("");
+    for (std::string_view line : Split(table, "\n")) {
+      if (Trim(line).starts_with("{Name:") && LeadingNumber(FieldOf(line, "Changed: ")) > std::max(version, kOldestVersion)) {
+        settings.emplace(FieldOf(line, "Name: "), FieldOf(line, "Old: "));
+      }
+    }
+  }
+  std::vector<std::string> pairs;
+  pairs.reserve(settings.size());
+  for (const auto& [key, value] : settings) pairs.push_back(fmt::format("{}={}", key, value));
+  return Join(pairs, ",");
+}
+
+std::string ModuleLines(const Modules& modules, std::string_view word, const Module& module) {
+  std::string text = fmt::format("{}\t{}\t{}", word, module.path, module.is_main ? "(devel)" : module.version);
+  if (!module.replacement) return fmt::format("{}\t{}\n", text, modules.Sum({module.path, module.version}));
+  const ModuleVersion& with = module.replacement->with;
+  return fmt::format("{}\n=>\t{}\t{}\t{}\n\n", text, module.replacement->written,
+                     with.version.empty() ? "(devel)" : with.version, modules.Sum(with));
+}
+
+// In the format that debug.ParseBuildInfo reads.
+std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loader& loader, const LoadedPackage& main,
+                      const std::string& godebug) {
+  std::string text = fmt::format("path\t{}\n", main.site.import_path);
+  const Module* own = main.site.listed_files.empty() ? main.site.module : nullptr;
+  if (own) text += ModuleLines(tree.modules(), "mod", *own);
+  std::map<std::string_view, const Module*> dependencies;
+  for (const LoadedPackage* loaded : loader.packages()) {
+    const Module* module = loaded->site.module;
+    if (module && module != own && loaded != &main) dependencies[module->path] = module;
+  }
+  for (const auto& [path, module] : dependencies) text += ModuleLines(tree.modules(), "dep", *module);
+  auto add = [&](std::string_view key, std::string_view value) {
+    bool is_plain = value.find_first_of(" \t\r\n\"`") == std::string_view::npos;
+    text += fmt::format("build\t{}={}\n", key, is_plain ? std::string(value) : syntax::Quote(value));
+  };
+  add("-buildmode", "exe");
+  add("-compiler", "gc");
+  for (const auto& [key, value] : flags.recorded) {
+    if (key != "-ldflags" || !flags.trim_paths) add(key, value);
+  }
+  if (flags.trim_paths) add("-trimpath", "true");
+  if (!godebug.empty()) add("DefaultGODEBUG", godebug);
+  add("CGO_ENABLED", "0");
+  add("GOARCH", tree.settings().target->goarch);
+  add("GOOS", tree.settings().target->goos);
+  return text;
+}
+
+}  // namespace
+
+std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
+                                                              const Loader& loader, const LoadedPackage& main) {
+  // debug.ReadBuildInfo drops this many bytes from each end.
+  const std::string frame(16, '\n');
+  std::string godebug = DefaultGodebug(tree, main);
+  std::map<std::string, std::string, std::less<>> strings = flags.strings;
+  strings.emplace("runtime.buildVersion", GoVersion(tree.settings().goroot));
+  strings.emplace("runtime.defaultGOROOT", flags.trim_paths ? "" : tree.settings().goroot);
+  strings.emplace("runtime.godebugDefault", godebug);
+  strings.emplace("runtime.modinfo", frame + BuildInfo(tree, flags, loader, main, godebug) + frame);
+  if (main.is_test_main) strings.emplace("testing.testBinary", "1");
+  return strings;
+}
+
+}  // namespace goral::driver

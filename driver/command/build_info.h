@@ -1,0 +1,16 @@
+// What an executable knows of its own build.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "driver/command/build_flags.h"
+#include "driver/load/loader.h"
+
+namespace goral::driver {
+
+// The values of string variables, by symbol: the runtime's, and those of -ldflags=-X.
+std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
+                                                              const Loader& loader, const LoadedPackage& main);
+
+}  // namespace goral::driver

@@ -1,0 +1,122 @@
+#include "driver/command/builder.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "backends/backend.h"
+#include "driver/command/build_info.h"
+#include "driver/command/environment.h"
+#include "driver/command/process.h"
+#include "driver/load/fatal.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+std::string FindLinker() {
+  for (const char* name : {"ld.lld", "ld.lld-19"}) {
+    if (std::string path = FindProgram(name); !path.empty()) return path;
+  }
+  Fatal("cannot find the linker ld.lld in PATH; install it, on Debian with: apt install lld-19");
+}
+
+// The linker replaces its output only once that is complete, so a failure leaves no partial file.
+void CheckOutput(const std::string& output) {
+  if (IsFolder(output)) Fatal("build output \"{}\" already exists and is a directory", output);
+  if (std::string folder = ParentPath(output); !folder.empty() && !MakeFolders(folder)) {
+    Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
+  }
+  std::FILE* file = IsFile(output) ? std::fopen(output.c_str(), "rbe") : nullptr;
+  if (!file) return;
+  std::string magic(4, '\0');
+  magic.resize(std::fread(magic.data(), 1, magic.size(), file));
+  std::fclose(file);
+  if (!magic.empty() && magic != "\177ELF" && magic != std::string_view("\0asm", 4)) {
+    Fatal("build output \"{}\" already exists and is not an object file", output);
+  }
+}
+
+}  // namespace
+
+bool Builder::Check() { return Check(nullptr); }
+
+bool Builder::Check(LoadedPackage* main) {
+  loader_.AddRuntime();
+  if (!loader_.Load()) return false;
+  if (main) main->package.path = Name("main");
+  for (const LoadedPackage* loaded : loader_.packages()) {
+    if (flags_.verbose && !loaded->is_trusted) fmt::print(stderr, "{}\n", loaded->site.import_path);
+  }
+  bool ok = loader_.Check();
+  if (ok && main && !main->package.Lookup(Name("main"))) {
+    const syntax::File& file = *main->package.files[0];
+    loader_.program().diagnostics().Error(file.tree.PosOf(file.package_name), "function main is undeclared in the main package");
+    ok = false;
+  }
+  loader_.PrintMessages(flags_.error_limit);
+  return ok;
+}
+
+bool Builder::Generate(const LoadedPackage* main, const std::string& object_path) {
+  CompileOptions options{.target = tree_.settings().target,
+                         .main = main ? &main->package : nullptr,
+                         .verify = GoVariable("GORAL_VERIFY") == "1",
+                         .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
+                         .object_path = object_path};
+  if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
+  std::unordered_map<const types::Package*, PackageFlags> package_flags;
+  for (const LoadedPackage* loaded : loader_.packages()) {
+    if (loaded->is_named && loaded->package.state) options.whole.push_back(&loaded->package);
+    for (const CompilerFlags& given : flags_.compiler) {
+      bool applies = given.pattern.empty() ? loaded->is_named : tree_.IsNamedBy(given.pattern, loaded->site);
+      if (applies) package_flags[&loaded->package] = given.package;
+    }
+  }
+  options.flags = [&](const types::Package& package) {
+    auto found = package_flags.find(&package);
+    return found == package_flags.end() ? PackageFlags() : found->second;
+  };
+  bool ok = flags_.dry_run || CompileProgram(loader_.program(), options, loader_.pool());
+  loader_.PrintMessages(flags_.error_limit);
+  return ok;
+}
+
+bool Builder::Compile() { return Check(nullptr) && Generate(nullptr, ""); }
+
+bool Builder::Link(LoadedPackage& main, const std::string& output) {
+  if (!Check(&main)) return false;
+  std::string object = fmt::format("{}/{}.o", WorkFolder(), getpid());
+  Command link{{FindLinker(), "-static", "-e", std::string(backend::kEntrySymbol), "-o", output, object}};
+  if (flags_.strip) link.arguments.emplace_back("--strip-all");
+  if (!flags_.dry_run) CheckOutput(output);
+  if (!Generate(&main, object)) return false;
+  if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(link.arguments));
+  int status = flags_.dry_run ? 0 : Wait(Start(link));
+  if (status != 0) fmt::print(stderr, "goral: cannot link {}: {}\n", output, DescribeStatus(status));
+  return status == 0;
+}
+
+std::string ExecutableName(const Site& site) {
+  if (!site.listed_files.empty()) return site.listed_files[0].substr(0, site.listed_files[0].size() - 3);
+  std::string name(BaseName(site.import_path));
+  int major = LeadingNumber(std::string_view(name).substr(1));
+  bool is_version = site.module && major >= 2 && name == fmt::format("v{}", major) && name != site.import_path;
+  return is_version ? std::string(BaseName(ParentPath(site.import_path))) : name;
+}
+
+std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec) {
+  if (exec.empty() && &target == HostTarget()) return {};
+  std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
+  if (!words || words->empty()) Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
+  std::string name = std::exchange(words->front(), FindProgram(words->front()));
+  if (!words->front().empty()) return *words;
+  if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
+  Fatal("cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install qemu-user", name,
+        TargetName(target));
+}
+
+}  // namespace goral::driver

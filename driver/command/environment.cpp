@@ -1,0 +1,118 @@
+#include "driver/command/environment.h"
+
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "backends/backend.h"
+#include "driver/command/process.h"
+#include "driver/load/fatal.h"
+#include "frontend/types/program.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+std::string Variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value ? value : "";
+}
+
+std::string Or(const std::string& value, const std::string& fallback) { return value.empty() ? fallback : value; }
+
+bool IsSupportedTree(const std::string& goroot) {
+  std::string version = GoVersion(goroot);
+  return version.starts_with("go1.") && LeadingNumber(std::string_view(version).substr(4)) == types::kLanguageVersion;
+}
+
+}  // namespace
+
+std::string GoEnvFile() {
+  return Or(Variable("GOENV"), Or(Variable("XDG_CONFIG_HOME"), Variable("HOME") + "/.config") + "/go/env");
+}
+
+std::string GoVariable(const std::string& name) {
+  if (std::string value = Variable(name); !value.empty()) return value;
+  static const std::string file = GoEnvFile() == "off" ? "" : ReadFile(GoEnvFile()).value_or("");
+  for (std::string_view line : Split(file, "\r\n")) {
+    if (CutAt(line, "=") == name) return std::string(line);
+  }
+  return "";
+}
+
+std::string CurrentFolder() {
+  std::string real = RealPath(".");
+  if (real.empty()) Fatal("the current directory no longer exists");
+  // $PWD keeps the links through which the user came here.
+  std::string shown = Variable("PWD");
+  return shown.starts_with('/') && RealPath(shown) == real ? JoinPath("", shown) : real;
+}
+
+std::string GoCache() {
+  return Or(GoVariable("GOCACHE"), Or(Variable("XDG_CACHE_HOME"), Variable("HOME") + "/.cache") + "/go-build");
+}
+
+std::string GoVersion(const std::string& goroot) {
+  std::string text = ReadFile(goroot + "/VERSION").value_or("");
+  std::string_view rest = text;
+  return std::string(Trim(CutAt(rest, "\n")));
+}
+
+std::string FindGoroot() {
+  std::string advice = fmt::format("set GOROOT to a Go 1.{} release, which https://go.dev/dl/ offers", types::kLanguageVersion);
+  std::string goroot = GoVariable("GOROOT");
+  // ci/setup leaves a link beside the command.
+  if (goroot.empty()) goroot = RealPath(ParentPath(RealPath("/proc/self/exe")) + "/goroot");
+  if (goroot.empty()) goroot = ParentPath(ParentPath(RealPath(FindProgram("go"))));
+  if (goroot.empty()) Fatal("cannot find the source of Go's standard library; {}", advice);
+  if (!IsFolder(goroot + "/src/fmt")) Fatal("GOROOT {} does not hold Go's standard library; {}", goroot, advice);
+  if (!IsSupportedTree(goroot)) Fatal("GOROOT {} holds {}; {}", goroot, Or(GoVersion(goroot), "no release of Go"), advice);
+  return JoinPath(CurrentFolder(), goroot);
+}
+
+std::string TargetName(const ssa::Target& target) { return fmt::format("{}/{}", target.goos, target.goarch); }
+
+const ssa::Target* HostTarget() {
+  utsname host{};
+  uname(&host);
+  std::span<const ssa::Target* const> all = backend::AllTargets();
+  auto found = std::ranges::find(all, std::string_view(host.machine), &ssa::Target::host_machine);
+  return found == all.end() ? nullptr : *found;
+}
+
+const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch) {
+  std::vector<std::string> names;
+  std::string advice;
+  for (const ssa::Target* target : backend::AllTargets()) {
+    if (target->goos == goos && target->goarch == goarch) return *target;
+    names.push_back(TargetName(*target));
+    if (std::ranges::count(target->aliases, goarch) > 0) advice = fmt::format("did you mean GOARCH={}? ", target->goarch);
+  }
+  Fatal("unsupported GOOS/GOARCH pair {}/{}; {}Goral builds for {}", goos, goarch, advice, Join(names, ", "));
+}
+
+const ssa::Target& DefaultTarget() {
+  const ssa::Target* host = HostTarget();
+  std::string goarch = Or(GoVariable("GOARCH"), std::string(host ? host->goarch : ""));
+  if (goarch.empty()) Fatal("Goral has no target for this machine; set GOARCH to one that 'goral tool dist list' shows");
+  return FindTarget(Or(GoVariable("GOOS"), "linux"), goarch);
+}
+
+LoadSettings SettingsFromEnvironment() {
+  LoadSettings settings{.target = &DefaultTarget(),
+                        .current_folder = CurrentFolder(),
+                        .goroot = FindGoroot(),
+                        .go111module = GoVariable("GO111MODULE"),
+                        .gowork = GoVariable("GOWORK")};
+  std::string gopath = Or(GoVariable("GOPATH"), Variable("HOME") + "/go");
+  for (std::string_view root : Split(gopath, ":")) settings.gopath.push_back(JoinPath("", root));
+  settings.module_cache = Or(GoVariable("GOMODCACHE"), settings.gopath.empty() ? "" : settings.gopath[0] + "/pkg/mod");
+  if (std::string folder = Variable("GORAL_RUNTIME_DIR"); !folder.empty()) {
+    settings.runtime_folder = JoinPath(settings.current_folder, folder);
+  }
+  return settings;
+}
+
+}  // namespace goral::driver

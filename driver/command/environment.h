@@ -1,0 +1,35 @@
+// The go command's environment variables, with their defaults.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "driver/load/settings.h"
+#include "middle/ssa/target.h"
+
+namespace goral::driver {
+
+// From the environment, or else from the file that `go env -w` writes. Empty if neither has it.
+std::string GoVariable(const std::string& name);
+// The file that `go env -w` writes.
+std::string GoEnvFile();
+std::string CurrentFolder();
+// $GOCACHE, or its default. Goral keeps to a folder of its own in there.
+std::string GoCache();
+
+// Each ends the command with advice if there is none.
+std::string FindGoroot();
+const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch);
+// The one that GOOS and GOARCH name.
+const ssa::Target& DefaultTarget();
+// Null if Goral has no target for this machine.
+const ssa::Target* HostTarget();
+// Such as linux/riscv64.
+std::string TargetName(const ssa::Target& target);
+
+// Such as go1.26.3.
+std::string GoVersion(const std::string& goroot);
+// All but what flags decide.
+LoadSettings SettingsFromEnvironment();
+
+}  // namespace goral::driver

@@ -1,0 +1,121 @@
+// goral help.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/command/verbs.h"
+
+namespace goral::driver {
+namespace {
+
+constexpr std::string_view kOverview = R"(Goral is a cross-compiler for Go. It takes the go command's verbs, flags and environment.
+
+Usage: goral <command> [arguments]
+
+	build       compile packages and their dependencies
+	env         print the environment
+	install     compile commands and put them in GOBIN
+	list        list packages
+	run         compile and run a program, under an emulator if need be
+	test        test packages, under an emulator if need be
+	tool        run one of Goral's tools
+	version     print Goral's version
+
+GOOS and GOARCH choose the target; 'goral tool dist list' shows the choices.
+Use "goral help <command>" for more about a command.
+)";
+
+struct Topic {
+  std::string_view name;
+  std::string_view text;
+};
+
+constexpr Topic kTopics[] = {
+    {"build", R"(usage: goral build [-o output] [build flags] [packages or files]
+
+Build compiles the packages. For one main package it writes an executable. If the
+output is a directory, each main package's executable goes there.
+
+The build flags, which install, list, run and test take too:
+
+	-C dir          change to dir first
+	-gcflags '[pattern=]flags'
+	                -N no optimization, -l no inlining, -B no bounds checks,
+	                -S print assembly, -e report all errors
+	-ldflags flags  -s no symbol table, -X importpath.name=value set a string
+	-mod mode       vendor, or mod or readonly for the module cache
+	-n              print the commands, but do not run them
+	-p n            use n threads
+	-tags list      comma-separated build tags
+	-trimpath       record import paths in place of directories
+	-v              print the names of packages outside GOROOT
+	-work           print the temporary directory's name and keep it
+	-x              print the commands
+)"},
+    {"env", R"(usage: goral env [-json] [variable ...]
+
+Env prints the go command's variables as Goral sees them. GOROOT is $GOROOT, else
+the tree that ci/setup linked beside the goral command, else that of a go in PATH.
+
+For work on Goral itself:
+
+	GORAL_VERIFY=1         check the SSA after each pass
+	GORAL_DUMP_SSA=symbol  print that function after each pass
+	GORAL_RUNTIME_DIR=dir  read the runtime from dir, in place of the built-in one
+)"},
+    {"install", R"(usage: goral install [build flags] [packages]
+
+Install builds each main package into $GOBIN, or else $GOPATH/bin. Commands for
+another machine go to $GOPATH/bin/$GOOS_$GOARCH.
+)"},
+    {"list", R"(usage: goral list [-json] [-deps] [build flags] [packages]
+
+List prints the import paths of the packages. -deps adds all that they import, and
+-json prints each package's directory, module, files and imports.
+)"},
+    {"run", R"(usage: goral run [-exec program] [build flags] package or files [arguments]
+
+Run builds a main package and runs it. A program for another machine runs under the
+target's emulator, or under the program that -exec names.
+)"},
+    {"test", R"(usage: goral test [build and test flags] [packages] [-args arguments]
+
+Test builds and runs the tests, examples and fuzz seeds of each package. Tests for
+another machine run under the target's emulator.
+
+	-c              write the test's executable, and do not run it
+	-o file         write the executable to file
+	-exec program   run the executable under program
+	-json           print events in the format of test2json
+	-targets list   test on each GOOS/GOARCH of the list, or on all
+
+These go to the executable: -bench -benchmem -benchtime -count -cpu -failfast
+-fullpath -list -parallel -run -short -shuffle -skip -timeout -v.
+)"},
+    {"tool", R"(usage: goral tool check [build flags] [packages]   type-check, and generate no code
+       goral tool compile [gcflags] files          compile, and write no file
+       goral tool dist list                        print the targets
+)"},
+    {"version", R"(usage: goral version
+
+Version prints the versions of Goral and of the language that it compiles.
+)"},
+};
+
+}  // namespace
+
+int HelpVerb(const Arguments& arguments) {
+  if (arguments.empty()) {
+    fmt::print("{}", kOverview);
+    return 0;
+  }
+  const Topic* topic = std::ranges::find(kTopics, arguments[0], &Topic::name);
+  if (topic == std::end(kTopics)) {
+    fmt::print(stderr, "goral help {}: unknown help topic. Run 'goral help'.\n", arguments[0]);
+    return 2;
+  }
+  fmt::print("{}", topic->text);
+  return 0;
+}
+
+}  // namespace goral::driver

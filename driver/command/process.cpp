@@ -1,0 +1,81 @@
+#include "driver/command/process.h"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+#include "driver/load/fatal.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+
+std::string FindProgram(const std::string& name) {
+  auto is_program = [](const std::string& path) { return IsFile(path) && access(path.c_str(), X_OK) == 0; };
+  if (name.find('/') != std::string::npos) return is_program(name) ? name : "";
+  const char* search_path = std::getenv("PATH");
+  for (std::string_view folder : Split(search_path ? search_path : "", ":")) {
+    if (std::string path = fmt::format("{}/{}", folder, name); is_program(path)) return path;
+  }
+  return "";
+}
+
+std::string ShellWords(const std::vector<std::string>& words) {
+  std::vector<std::string> quoted;
+  for (const std::string& word : words) {
+    bool is_plain = !word.empty() && word.find_first_of(" \t\n\"'`$\\|&;<>()*?[]{}#~!") == std::string::npos;
+    std::string text;
+    for (char c : word) text += c == '\'' ? "'\\''" : std::string(1, c);
+    quoted.push_back(is_plain ? word : "'" + text + "'");
+  }
+  return Join(quoted, " ");
+}
+
+pid_t Start(const Command& command) {
+  std::vector<char*> argv;
+  argv.reserve(command.arguments.size() + 1);
+  for (const std::string& argument : command.arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  argv.push_back(nullptr);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+  if (!command.has_input) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  for (int file : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (command.output >= 0) posix_spawn_file_actions_adddup2(&actions, command.output, file);
+  }
+  std::fflush(nullptr);
+  pid_t process = 0;
+  int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) Fatal("cannot run {}: {}", argv[0], std::strerror(error));
+  return process;
+}
+
+pid_t Fork(const std::function<int()>& work) {
+  std::fflush(nullptr);
+  pid_t process = fork();
+  if (process < 0) Fatal("cannot start a process: {}", std::strerror(errno));
+  if (process == 0) Exit(work());
+  return process;
+}
+
+int Wait(pid_t process) {
+  int status = 0;
+  while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+std::string DescribeStatus(int status) {
+  if (WIFEXITED(status)) return fmt::format("exit status {}", WEXITSTATUS(status));
+  std::string name = strsignal(WTERMSIG(status));
+  name[0] = static_cast<char>(std::tolower(name[0]));
+  return "signal: " + name;
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,33 @@
+// Starts other programs, and copies of this one.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace goral::driver {
+
+struct Command {
+  std::vector<std::string> arguments;  // The first is the program's path.
+  std::string folder;                  // Empty for the current one.
+  int output = -1;                     // If set, the file that takes standard output and standard error.
+  bool has_input = true;
+};
+
+// The program's path, searched for in PATH if it has no slash. Empty if there is none.
+std::string FindProgram(const std::string& name);
+// As a shell would read it.
+std::string ShellWords(const std::vector<std::string>& words);
+
+// Ends this command if the program cannot be started.
+pid_t Start(const Command& command);
+// Runs the function in a copy of this process, which must have no other thread. Its result is the exit status.
+pid_t Fork(const std::function<int()>& work);
+// Returns the status in the form of waitpid, so 0 for success.
+int Wait(pid_t process);
+// "exit status 2" or "signal: killed".
+std::string DescribeStatus(int status);
+
+}  // namespace goral::driver

@@ -1,0 +1,162 @@
+#include "driver/load/constraints.h"
+
+#include <algorithm>
+
+#include "frontend/syntax/unicode.h"
+#include "frontend/types/program.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+bool IsWordByte(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_' || (c & 0x80) != 0; }
+
+// The keys of the map literal that initializes a variable.
+std::set<std::string, std::less<>> KeysOf(std::string_view source, const std::string& variable) {
+  std::set<std::string, std::less<>> keys;
+  CutAt(source, "var " + variable + " =");
+  for (std::string_view line : Split(CutAt(source, "\n}"), "\n")) {
+    line = Trim(line);
+    if (CutPrefix(line, "\"")) keys.emplace(CutAt(line, "\""));
+  }
+  return keys;
+}
+
+// In a // +build line a blank means "or", and a comma "and".
+std::string FromOldSyntax(std::string_view line) {
+  std::vector<std::string> options;
+  for (std::string_view option : Split(line)) {
+    std::vector<std::string_view> terms = Split(option, ",");
+    options.push_back(Join(std::vector<std::string>(terms.begin(), terms.end()), " && "));
+  }
+  return "(" + (options.empty() ? "ignore" : Join(options, " || ")) + ")";
+}
+
+bool CutDirective(std::string_view& line, std::string_view verb) {
+  if (!line.starts_with(verb) || (line.size() > verb.size() && !Trim(line.substr(verb.size(), 1)).empty())) return false;
+  line = Trim(line.substr(verb.size()));
+  return true;
+}
+
+class ConstraintParser {
+ public:
+  ConstraintParser(std::string_view text, const BuildTags& tags, bool has_assembly)
+      : text_(text), tags_(tags), has_assembly_(has_assembly) {}
+
+  Verdict Whole() {
+    constexpr size_t kMaxLength = 10000;
+    if (text_.size() > kMaxLength) return {false, true};
+    Verdict verdict = Or(false);
+    verdict.malformed = malformed_ || !Trim(text_).empty();
+    return verdict;
+  }
+
+ private:
+  bool Accept(std::string_view token) { return CutPrefix(text_ = Trim(text_), token); }
+
+  // Each returns the verdict on its expression or, if `negated`, on the opposite.
+  static Verdict Combine(Verdict a, Verdict b, bool needs_both) {
+    if (needs_both) return {a.holds && b.holds, false, std::max(a.language_version, b.language_version)};
+    return {a.holds || b.holds, false, std::min(a.language_version, b.language_version)};
+  }
+  Verdict Or(bool negated) {
+    Verdict verdict = And(negated);
+    while (Accept("||")) verdict = Combine(verdict, And(negated), negated);
+    return verdict;
+  }
+  Verdict And(bool negated) {
+    Verdict verdict = Term(negated);
+    while (Accept("&&")) verdict = Combine(verdict, Term(negated), !negated);
+    return verdict;
+  }
+  Verdict Term(bool negated) {
+    if (Accept("!")) return Term(!negated);
+    if (Accept("(")) {
+      Verdict verdict = Or(negated);
+      malformed_ |= !Accept(")");
+      return verdict;
+    }
+    std::string_view tag(text_.begin(), std::ranges::find_if(text_, [](char c) { return !IsWordByte(c) && c != '.'; }));
+    text_.remove_prefix(tag.size());
+    malformed_ |= tag.empty();
+    bool holds = tags_.Has(tag, has_assembly_) != negated;
+    return {holds, false, !negated && CutPrefix(tag, "go1.") ? LeadingNumber(tag) : 0};
+  }
+
+  std::string_view text_;
+  const BuildTags& tags_;
+  bool has_assembly_;
+  bool malformed_ = false;
+};
+
+}  // namespace
+
+FileHeader ReadHeader(std::string_view text) {
+  FileHeader header;
+  std::vector<std::string> old_lines;
+  size_t old_lines_before_blank = 0;  // Only those count.
+  bool in_clause = false;
+  CutPrefix(text, syntax::kByteOrderMark);
+  while (!text.empty()) {
+    size_t blanks = std::min(text.find_first_not_of(kBlanks), text.size());
+    if (text.substr(0, blanks).find('\n') != std::string_view::npos) old_lines_before_blank = old_lines.size();
+    text.remove_prefix(blanks);
+    if (CutPrefix(text, "/*")) {
+      CutAt(text, "*/");
+    } else if (CutPrefix(text, "//")) {
+      std::string_view line = CutAt(text, "\n");
+      if (CutDirective(line, "go:build")) {
+        if (!header.constraint.empty()) header.error = "multiple //go:build comments";
+        header.constraint = line.empty() ? "()" : line;
+      } else if (CutDirective(line, "go:debug")) {
+        header.debug_settings.emplace_back(line);
+      } else if (CutDirective(line = Trim(line), "+build")) {
+        old_lines.push_back(FromOldSyntax(line));
+      }
+    } else if (!in_clause && CutPrefix(text, "package")) {
+      in_clause = true;
+    } else {
+      if (in_clause) header.package.assign(text.begin(), std::ranges::find_if_not(text, IsWordByte));
+      break;
+    }
+  }
+  if (header.constraint.empty()) header.constraint = Join(std::span(old_lines).first(old_lines_before_blank), " && ");
+  return header;
+}
+
+BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
+                     const std::vector<std::string>& user_tags)
+    : tags_(user_tags.begin(), user_tags.end()),
+      systems_(KeysOf(system_list, "KnownOS")),
+      machines_(KeysOf(system_list, "KnownArch")) {
+  // "gc" stands for the usual compiler's conventions, which Goral follows. The experiments are its defaults.
+  tags_.insert({"gc", "goral", std::string(target.goos), std::string(target.goarch), "goexperiment.dwarf5",
+                "goexperiment.greenteagc", "goexperiment.randomizedheapbase64"});
+  if (target.int_arg_registers > 0) tags_.insert({"goexperiment.regabiwrappers", "goexperiment.regabiargs"});
+  if (KeysOf(system_list, "UnixOS").contains(target.goos)) tags_.insert("unix");
+  for (std::string_view tag : target.build_tags) tags_.emplace(tag);
+  for (int minor = 1; minor <= types::kLanguageVersion; ++minor) tags_.insert("go1." + std::to_string(minor));
+}
+
+bool BuildTags::Has(std::string_view tag, bool has_assembly) const {
+  return tags_.contains(tag) || (has_assembly && (tag == "purego" || tag == "noasm" || tag == "math_big_pure_go"));
+}
+
+bool BuildTags::MatchesName(std::string_view file_name) const {
+  std::string_view stem = CutAt(file_name, ".");
+  if (stem.ends_with("_test")) stem.remove_suffix(5);
+  auto cut_suffix = [&](const Names& known) {
+    size_t mark = stem.rfind('_');
+    if (mark == std::string_view::npos || !known.contains(stem.substr(mark + 1))) return true;
+    bool matches = tags_.contains(stem.substr(mark + 1));
+    stem = stem.substr(0, mark);
+    return matches;
+  };
+  return cut_suffix(machines_) && cut_suffix(systems_);
+}
+
+Verdict BuildTags::Evaluate(std::string_view constraint, bool has_assembly) const {
+  return constraint.empty() ? Verdict() : ConstraintParser(constraint, *this, has_assembly).Whole();
+}
+
+}  // namespace goral::driver

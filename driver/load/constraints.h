@@ -1,0 +1,48 @@
+// Decides which files belong to a build, from their names and their //go:build lines.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "middle/ssa/target.h"
+
+namespace goral::driver {
+
+// What precedes a file's imports.
+struct FileHeader {
+  std::string package;     // Empty if the package clause is missing or malformed.
+  std::string constraint;  // In the syntax of //go:build, even if it came from // +build lines.
+  std::vector<std::string> debug_settings;  // Of //go:debug lines.
+  std::string error;
+};
+
+FileHeader ReadHeader(std::string_view text);
+
+struct Verdict {
+  bool holds = true;
+  bool malformed = false;
+  int language_version = 0;  // The N of the oldest go1.N for which it can hold, or 0.
+};
+
+class BuildTags {
+ public:
+  // `system_list` is the text of GOROOT's list of known systems and machines.
+  BuildTags(const ssa::Target& target, std::string_view system_list, const std::vector<std::string>& user_tags);
+
+  // Whether a name such as file_linux.go fits the target.
+  bool MatchesName(std::string_view file_name) const;
+  // A folder with assembly gets the tags that select its portable files.
+  Verdict Evaluate(std::string_view constraint, bool has_assembly) const;
+  bool Has(std::string_view tag, bool has_assembly) const;
+
+ private:
+  using Names = std::set<std::string, std::less<>>;
+
+  Names tags_;
+  Names systems_;
+  Names machines_;
+};
+
+}  // namespace goral::driver

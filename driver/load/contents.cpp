@@ -1,0 +1,91 @@
+// Reads the files of a package that belong to the build.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "driver/load/source_tree.h"
+#include "support/files.h"
+
+namespace goral::driver {
+namespace {
+
+class ContentsReader {
+ public:
+  ContentsReader(const Site& site, const BuildTags& tags, bool with_tests, Contents& contents)
+      : site_(site), tags_(tags), with_tests_(with_tests), contents_(contents) {}
+
+  // `text` is null for a file that has to be read. A forced file belongs whatever its constraints.
+  void Add(const std::string& path, const std::string_view* text, bool forced) {
+    std::string name(BaseName(path));
+    if (!forced && !tags_.MatchesName(name)) return contents_.excluded.push_back(name);
+    bool is_test = name.ends_with("_test.go");
+    if (is_test && !with_tests_) {
+      contents_.has_tests = true;
+      return;
+    }
+    std::optional<std::string> read = text ? std::string(*text) : ReadFile(path);
+    if (!read) return Fail(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    FileHeader header = ReadHeader(*read);
+    Verdict verdict = tags_.Evaluate(header.constraint, contents_.has_assembly);
+    if (verdict.malformed) header.error = "malformed //go:build line: " + header.constraint;
+    if (!forced && !header.error.empty()) return Fail(fmt::format("{}: {}", path, header.error));
+    if ((!forced && !verdict.holds) || header.package == "documentation") return contents_.excluded.push_back(name);
+
+    bool is_external = is_test && header.package.ends_with("_test") && header.package != contents_.name;
+    if (is_external) header.package.resize(header.package.size() - 5);
+    // A missing package clause is left for the parser to report.
+    if (!header.package.empty()) SetName(header.package, name);
+    contents_.has_tests |= is_test;
+    for (std::string& setting : header.debug_settings) contents_.debug_settings.push_back(std::move(setting));
+    (is_external ? contents_.external_tests : is_test ? contents_.tests : contents_.files)
+        .push_back({path, std::move(*read), verdict.language_version});
+  }
+
+ private:
+  void Fail(const std::string& message) {
+    if (contents_.error.empty()) contents_.error = message;
+  }
+
+  void SetName(const std::string& package, const std::string& file) {
+    if (contents_.name.empty()) {
+      contents_.name = package;
+      first_file_ = file;
+    } else if (contents_.name != package) {
+      Fail(fmt::format("found packages {} ({}) and {} ({}) in {}", contents_.name, first_file_, package, file, site_.folder));
+    }
+  }
+
+  const Site& site_;
+  const BuildTags& tags_;
+  bool with_tests_;
+  Contents& contents_;
+  std::string first_file_;
+};
+
+}  // namespace
+
+Contents SourceTree::Read(const Site& site, bool with_tests) const {
+  Contents contents{.error = site.error};
+  if (!site.error.empty()) return contents;
+  const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
+  std::vector<FolderEntry> entries;
+  for (const std::string& name : site.listed_files) entries.push_back({name});
+  if (entries.empty() && !(overlay && overlay->replaces_all)) entries = ListFolder(site.folder);
+  std::erase_if(entries, [](const FolderEntry& entry) { return entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_'; });
+  contents.has_assembly = std::ranges::any_of(entries, [](const FolderEntry& entry) { return entry.name.ends_with(".s"); });
+
+  ContentsReader reader(site, tags_, with_tests, contents);
+  for (const FolderEntry& entry : entries) {
+    if (!entry.name.ends_with(".go") || (overlay && overlay->hidden.contains(entry.name))) continue;
+    std::string path = site.folder + "/" + entry.name;
+    if (entry.is_link && IsFolder(path)) continue;
+    reader.Add(path, nullptr, !site.listed_files.empty() || (overlay && overlay->forced.contains(entry.name)));
+  }
+  if (overlay) {
+    for (const PackageOverlay::File& file : overlay->added) reader.Add(file.path, &file.text, false);
+  }
+  return contents;
+}
+
+}  // namespace goral::driver

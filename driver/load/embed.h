@@ -1,0 +1,13 @@
+// Finds the files that //go:embed names.
+#pragma once
+
+#include <string>
+
+#include "frontend/types/object.h"
+
+namespace goral::driver {
+
+// Fills embed.files from the patterns, which are relative to `folder`. Returns a message if it fails.
+std::string FindEmbeddedFiles(const std::string& folder, types::Embed& embed);
+
+}  // namespace goral::driver

@@ -1,0 +1,44 @@
+#include "driver/load/fatal.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "support/files.h"
+
+namespace goral::driver {
+namespace {
+
+// Only the main thread touches these.
+std::string work_folder;
+pid_t work_folder_owner = 0;
+
+}  // namespace
+
+void Exit(int status) {
+  std::fflush(nullptr);
+  if (work_folder_owner == getpid()) RemoveTree(work_folder);
+  _exit(status);
+}
+
+const std::string& WorkFolder() {
+  if (!work_folder.empty()) return work_folder;
+  std::string parent = "/tmp";
+  for (const char* name : {"TMPDIR", "GOTMPDIR"}) {
+    if (const char* value = std::getenv(name); value && *value) parent = value;
+  }
+  std::string path = parent + "/goral-XXXXXX";
+  if (!mkdtemp(path.data())) {
+    Fatal("cannot make a work folder in {}: {}; set TMPDIR to a writable folder", parent, std::strerror(errno));
+  }
+  work_folder_owner = getpid();
+  return work_folder = RealPath(path);
+}
+
+void KeepWorkFolder() {
+  fmt::print(stderr, "WORK={}\n", WorkFolder());
+  work_folder_owner = 0;
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,264 @@
+#include "driver/load/loader.h"
+
+#include <algorithm>
+
+#include "driver/load/embed.h"
+#include "driver/load/fatal.h"
+#include "frontend/syntax/literal.h"
+#include "support/files.h"
+
+namespace goral::driver {
+namespace {
+
+// The language of packages in GOPATH mode.
+constexpr int kGopathVersion = 21;
+
+std::string ImportPath(const syntax::File& file, syntax::NodeId spec) {
+  return syntax::StringValue(file.tree.LiteralText(file.tree[spec].b));
+}
+
+bool ImportsC(const syntax::File& file) {
+  return !file.has_errors && std::ranges::any_of(file.imports, [&](syntax::NodeId spec) { return ImportPath(file, spec) == "C"; });
+}
+
+std::string WhyEmpty(const LoadedPackage& loaded) {
+  if (!loaded.cgo_files.empty()) {
+    return fmt::format("package {} needs cgo (import \"C\" in {}), which Goral does not support", loaded.site.import_path,
+                       loaded.cgo_files[0]);
+  }
+  if (!loaded.contents.excluded.empty()) return "build constraints exclude all Go files in " + loaded.site.folder;
+  return fmt::format("no {}Go files in {}", loaded.contents.has_tests ? "non-test " : "", loaded.site.folder);
+}
+
+bool IsUnsafe(const LoadedPackage& loaded) { return loaded.site.in_goroot && loaded.site.import_path == "unsafe"; }
+
+}  // namespace
+
+Loader::Loader(const SourceTree& tree, int threads)
+    : tree_(tree), program_(sources_, diagnostics_, tree.settings().target->word_size), pool_(threads) {}
+
+LoadedPackage& Loader::Find(const Site& site, bool& is_new) {
+  std::lock_guard lock(mutex_);
+  auto entry = by_path_.try_emplace(site.import_path);
+  is_new = entry.second;
+  if (is_new) entry.first->second.site = site;
+  return entry.first->second;
+}
+
+LoadedPackage& Loader::Add(const Site& site, bool with_tests) {
+  bool is_new = false;
+  LoadedPackage& loaded = Find(site, is_new);
+  if (!is_new) return loaded;
+  loaded.is_named = true;
+  loaded.with_tests = with_tests;
+  roots_.push_back(&loaded);
+  unread_.push_back(&loaded);
+  return loaded;
+}
+
+LoadedPackage& Loader::Add(const Site& site, Contents contents) {
+  LoadedPackage& loaded = Add(site);
+  loaded.contents = std::move(contents);
+  return loaded;
+}
+
+void Loader::AddRuntime() {
+  if (!by_path_.contains("runtime")) Add(tree_.Find("runtime", nullptr)).is_named = false;
+}
+
+void Loader::Read(LoadedPackage& loaded) {
+  const Site& site = loaded.site;
+  Contents& contents = loaded.contents;
+  if (contents.name.empty()) contents = tree_.Read(site, loaded.with_tests);
+  std::ranges::move(contents.tests, std::back_inserter(contents.files));
+  bool is_under_development = tree_.overlay().is_external() && tree_.overlay().Find(site.import_path);
+  loaded.is_trusted = site.in_goroot && !loaded.is_named && !is_under_development;
+  loaded.package = {.path = Name(site.import_path),
+                    .name = Name(contents.name),
+                    .folder = Name(site.folder),
+                    .in_goroot = site.in_goroot,
+                    .has_assembly = contents.has_assembly,
+                    .language_version = site.module ? site.module->language_version : types::kLanguageVersion};
+  if (!tree_.modules().enabled() && !site.in_goroot && site.listed_files.empty()) {
+    std::string mod_file = FindAbove(site.folder, "go.mod");
+    ModuleFile file = ParseModuleFile(mod_file, ReadFile(mod_file).value_or(""), false);
+    loaded.package.language_version = file.go.empty() ? kGopathVersion : file.language_version();
+  }
+  if (!contents.error.empty() || IsUnsafe(loaded)) return;
+  if (contents.files.empty()) return ResolveImports(loaded);
+  loaded.files.resize(contents.files.size());
+  loaded.waiting_for = contents.files.size();
+  for (size_t i = 0; i < loaded.files.size(); ++i) {
+    pool_.Submit([this, &loaded, i] {
+      Parse(loaded, i);
+      if (--loaded.waiting_for == 0) ResolveImports(loaded);
+    });
+  }
+}
+
+// The name under which messages and tracebacks show a file.
+std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& path) const {
+  const Site& site = loaded.site;
+  if (!tree_.settings().trim_paths || !path.starts_with('/')) return path;
+  if (!site.listed_files.empty()) return fmt::format("./{}", BaseName(path));
+  if (!site.module) return JoinPath(site.import_path, BaseName(path));
+  std::string prefix = site.module->is_main ? site.module->path : site.module->path + "@" + site.module->version;
+  return JoinPath(prefix, PathBelow(path, site.module->folder));
+}
+
+void Loader::Parse(LoadedPackage& loaded, size_t index) {
+  GoFile& file = loaded.contents.files[index];
+  SourceFile* source = sources_.Add(Name(ShownPath(loaded, file.path)), std::move(file.text));
+  if (!source) Fatal("{}: the source of this build is larger than 4 GiB, which is Goral's limit", file.path);
+  loaded.files[index] = ParseFile(*source, diagnostics_, loaded.is_trusted ? syntax::Bodies::kSkip : syntax::Bodies::kParse);
+  loaded.files[index]->language_version = file.language_version;
+}
+
+LoadedPackage& Loader::Import(const std::string& path, const LoadedPackage& importer) {
+  {
+    // A known path needs no look at the disk, unless a vendor folder could give it another meaning.
+    std::lock_guard lock(mutex_);
+    auto known = by_path_.find(path);
+    bool is_settled = importer.is_test_main || (tree_.modules().enabled() && !importer.site.in_goroot);
+    if (known != by_path_.end() && (is_settled || known->second.site.in_goroot)) return known->second;
+  }
+  bool is_new = false;
+  LoadedPackage& loaded = Find(tree_.Find(path, &importer.site), is_new);
+  if (is_new) pool_.Submit([this, &loaded] { Read(loaded); });
+  return loaded;
+}
+
+void Loader::ResolveImports(LoadedPackage& loaded) {
+  std::map<std::string, std::pair<LoadedPackage*, Pos>> imports;
+  for (size_t i = 0; i < loaded.files.size(); ++i) {
+    syntax::File& file = *loaded.files[i];
+    std::string name(BaseName(loaded.contents.files[i].path));
+    if (ImportsC(file)) {
+      loaded.cgo_files.push_back(name);
+      continue;
+    }
+    loaded.file_names.push_back(name);
+    loaded.package.files.push_back(&file);
+    std::vector<const types::Package*>& of_file = loaded.imports_by_file.emplace_back();
+    for (syntax::NodeId spec : file.has_errors ? std::vector<syntax::NodeId>() : file.imports) {
+      auto [entry, is_new] = imports.try_emplace(ImportPath(file, spec), nullptr, file.tree.PosOf(spec));
+      LoadedPackage*& imported = entry->second.first;
+      if (is_new) imported = &Import(entry->first, loaded);
+      of_file.push_back(IsUnsafe(*imported) ? types::Program::UnsafePackage() : &imported->package);
+    }
+  }
+  // A package that is named may consist of tests alone.
+  if (loaded.package.files.empty() && !(loaded.is_named && loaded.contents.has_tests)) loaded.contents.error = WhyEmpty(loaded);
+  std::map<std::string_view, std::pair<LoadedPackage*, Pos>> sorted;
+  for (const auto& [path, import] : imports) sorted.emplace(import.first->site.import_path, import);
+  for (const auto& [path, import] : sorted) {
+    loaded.imports.push_back(import.first);
+    loaded.import_places.push_back(import.second);
+    if (!IsUnsafe(*import.first)) loaded.package.imports.push_back(&import.first->package);
+  }
+}
+
+// Visits the imports depth first, and reports what is wrong with each. `done` is false for those on the stack.
+bool Loader::Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done) {
+  if (!done.try_emplace(&loaded, false).second) return true;
+  stack.push_back(&loaded);
+  bool ok = true;
+  for (size_t i = 0; i < loaded.imports.size(); ++i) {
+    LoadedPackage& imported = *loaded.imports[i];
+    const std::string& path = imported.site.import_path;
+    std::string problem = imported.contents.error;
+    if (auto state = done.find(&imported); state != done.end() && !state->second) {
+      problem = "import cycle not allowed\n\tpackage " + path;
+      for (auto at = std::ranges::find(stack, &imported) + 1; at != stack.end(); ++at) {
+        problem += "\n\timports " + (*at)->site.import_path;
+      }
+      problem += "\n\timports " + path;
+    } else if (!problem.empty() || loaded.is_test_main) {
+      // A test's main package may import anything.
+    } else if (imported.contents.name == "main" && imported.site.folder != loaded.site.folder) {
+      problem = fmt::format("import \"{}\" is a program, not an importable package", path);
+    } else if (!tree_.MayImport(loaded.site, imported.site)) {
+      problem = fmt::format("use of internal package {} not allowed", path);
+    }
+    if (!problem.empty()) diagnostics_.Error(loaded.import_places[i], "{}", problem);
+    ok &= problem.empty() && Order(imported, stack, done);
+  }
+  stack.pop_back();
+  done[&loaded] = true;
+  ordered_.push_back(&loaded);
+  return ok;
+}
+
+bool Loader::Load() {
+  for (LoadedPackage* loaded : std::exchange(unread_, {})) pool_.Submit([this, loaded] { Read(*loaded); });
+  pool_.Wait();
+  ordered_.clear();
+  std::vector<LoadedPackage*> stack;
+  std::map<LoadedPackage*, bool> done;
+  bool ok = true;
+  for (LoadedPackage* root : roots_) {
+    if (!root->contents.error.empty()) diagnostics_.Error(Pos::kNone, "goral: {}", root->contents.error);
+    ok &= root->contents.error.empty() && Order(*root, stack, done);
+  }
+  if (!ok) fmt::print(stderr, "{}", diagnostics_.Take());
+  return ok;
+}
+
+void Loader::Declare(LoadedPackage& loaded) {
+  if (std::ranges::any_of(loaded.package.files, &syntax::File::has_errors)) return;
+  if (!IsUnsafe(loaded) && !program_.Declare(loaded.package, loaded.imports_by_file)) return;
+  for (types::Object* object : loaded.package.objects) {
+    types::Embed* embed = object->AsVar() ? object->AsVar()->embed : nullptr;
+    if (!embed) continue;
+    std::string problem = FindEmbeddedFiles(loaded.site.folder, *embed);
+    if (embed->files.size() > 1 && types::UnderlyingKind(object->type) != types::Kind::kStruct) {
+      problem = "invalid go:embed: multiple files for type " + types::TypeString(object->type, &loaded.package);
+    }
+    if (!problem.empty()) diagnostics_.Error(embed->pos, "{}", problem);
+  }
+  for (LoadedPackage* importer : loaded.importers) {
+    if (--importer->waiting_for == 0) pool_.Submit([this, importer] { Declare(*importer); });
+  }
+}
+
+bool Loader::Check() {
+  for (LoadedPackage* loaded : ordered_) {
+    loaded->waiting_for = loaded->imports.size();
+    for (LoadedPackage* imported : loaded->imports) imported->importers.push_back(loaded);
+  }
+  for (LoadedPackage* loaded : ordered_) {
+    if (loaded->imports.empty()) pool_.Submit([this, loaded] { Declare(*loaded); });
+  }
+  pool_.Wait();
+  std::vector<const types::Package*> untrusted;
+  std::vector<const types::Func*> functions;
+  for (const LoadedPackage* loaded : ordered_) {
+    if (loaded->is_trusted || !loaded->package.state) continue;
+    untrusted.push_back(&loaded->package);
+    for (const types::Object* object : loaded->package.objects) {
+      if (object->AsFunc()) functions.push_back(object->AsFunc());
+    }
+  }
+  pool_.ForEach(functions.size(), [&](size_t i) { program_.CheckedBody(*functions[i]); });
+  pool_.ForEach(untrusted.size(), [&](size_t i) { program_.CheckWhole(*untrusted[i]); });
+  return !diagnostics_.has_errors();
+}
+
+void Loader::PrintMessages(size_t error_limit) {
+  auto heading = [&](Name path) {
+    for (const auto& [import_path, loaded] : by_path_) {
+      for (const syntax::File* file : loaded.package.files) {
+        if (file->tree.source().path() != path) continue;
+        std::string text = fmt::format("# {}\n", import_path);
+        for (const std::string& name : loaded.cgo_files) {
+          text += fmt::format("goral: warning: {} was left out because it needs cgo, which Goral does not support\n", name);
+        }
+        return text;
+      }
+    }
+    return std::string();
+  };
+  fmt::print(stderr, "{}", diagnostics_.Take(error_limit, heading));
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,83 @@
+// Parses packages and all that they import, and type-checks them, on the thread pool.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "driver/load/source_tree.h"
+#include "frontend/syntax/file.h"
+#include "frontend/types/program.h"
+#include "support/thread_pool.h"
+
+namespace goral::driver {
+
+struct LoadedPackage {
+  Site site;
+  Contents contents;        // The texts move to the source map.
+  bool is_named = false;    // On the command line, or made for a test.
+  bool with_tests = false;  // Its own _test.go files are part of it.
+  bool is_test_main = false;  // It may import any package.
+  bool is_trusted = false;  // Its bodies are parsed and checked only if the program needs them.
+  std::vector<std::string> file_names;
+  std::vector<std::string> cgo_files;  // Left out, since they import "C".
+  types::Package package;
+  std::vector<LoadedPackage*> imports;  // Sorted by path. Package unsafe is among them.
+
+  // The loader's own records.
+  std::vector<std::unique_ptr<syntax::File>> files;
+  std::vector<std::vector<const types::Package*>> imports_by_file;
+  std::vector<Pos> import_places;  // Like `imports`.
+  std::vector<LoadedPackage*> importers;
+  std::atomic<size_t> waiting_for = 0;
+};
+
+class Loader {
+ public:
+  Loader(const SourceTree& tree, int threads);
+
+  types::Program& program() { return program_; }
+  ThreadPool& pool() { return pool_; }
+
+  // Each names a package for the next Load. The second gives it other files than its folder has.
+  LoadedPackage& Add(const Site& site, bool with_tests = false);
+  LoadedPackage& Add(const Site& site, Contents contents);
+  // Package runtime, which every program needs.
+  void AddRuntime();
+  // Parses the named packages and their imports. Returns whether all were found, and there is no cycle.
+  bool Load();
+  // Declares all packages, and checks those that are not trusted. Returns whether there was no error.
+  bool Check();
+
+  // Each comes after those that it imports.
+  const std::vector<LoadedPackage*>& packages() const { return ordered_; }
+  // Prints the messages so far on standard error. A limit of 0 prints all.
+  void PrintMessages(size_t error_limit);
+
+ private:
+  LoadedPackage& Find(const Site& site, bool& is_new);
+  void Read(LoadedPackage& loaded);
+  void Parse(LoadedPackage& loaded, size_t index);
+  void ResolveImports(LoadedPackage& loaded);
+  LoadedPackage& Import(const std::string& path, const LoadedPackage& importer);
+  std::string ShownPath(const LoadedPackage& loaded, const std::string& path) const;
+  bool Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done);
+  void Declare(LoadedPackage& loaded);
+
+  const SourceTree& tree_;
+  SourceMap sources_;
+  Diagnostics diagnostics_{sources_};
+  types::Program program_;
+  ThreadPool pool_;
+
+  std::mutex mutex_;
+  std::map<std::string, LoadedPackage, std::less<>> by_path_;
+  std::vector<LoadedPackage*> roots_;
+  std::vector<LoadedPackage*> unread_;
+  std::vector<LoadedPackage*> ordered_;
+};
+
+}  // namespace goral::driver

@@ -1,0 +1,62 @@
+#include "driver/load/overlay.h"
+
+#include "driver/load/fatal.h"
+#include "runtime/embedded.h"
+#include "support/files.h"
+#include "support/permanent.h"
+#include "support/text.h"
+
+namespace goral::driver {
+
+Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_external_(!folder.empty()) {
+  std::string rules = fmt::format("rules/{}/", target.goarch);
+  packages_["runtime"].replaces_all = true;
+  if (!target.runtime_source.empty()) Add("core/target.go", "goral/" + rules + "target.go", target.runtime_source);
+  if (is_external_) {
+    if (!IsFolder(folder + "/core")) Fatal("GORAL_RUNTIME_DIR is {}, which has no folder named core", folder);
+    for (const std::string& root : {folder, JoinPath(folder, "../" + rules)}) {
+      AddFolder(root, "core");
+      AddFolder(root, "overlay");
+    }
+    return;
+  }
+  for (const EmbeddedFile& file : EmbeddedFiles()) {
+    std::string_view name = file.path;
+    if (CutPrefix(name, "runtime/") || CutPrefix(name, rules)) Add(name, fmt::format("goral/{}", file.path), file.text);
+  }
+}
+
+void Overlay::AddFolder(const std::string& root, const std::string& name) {
+  for (const FolderEntry& entry : ListFolder(JoinPath(root, name))) {
+    std::string inner = JoinPath(name, entry.name);
+    std::string path = JoinPath(root, inner);
+    entry.is_folder ? AddFolder(root, inner) : Add(inner, path, PermanentText(ReadFile(path).value_or("")));
+  }
+}
+
+void Overlay::Add(std::string_view name, const std::string& path, std::string_view text) {
+  if (name == "overlay/overlay.txt") return ReadList(path, text);
+  if (!name.ends_with(".go")) return;
+  PackageOverlay& package = packages_[CutPrefix(name, "overlay/") ? ParentPath(name) : "runtime"];
+  package.hidden.emplace(BaseName(name));
+  package.added.push_back({path, text});
+}
+
+void Overlay::ReadList(const std::string& path, std::string_view text) {
+  for (std::string_view line : Split(text, "\n")) {
+    std::vector<std::string_view> words = Split(CutAt(line, "#"));
+    if (words.empty()) continue;
+    if (words.size() != 2 || (words[0] != "hide" && words[0] != "force")) {
+      Fatal("{}: a line that starts with {} is neither `hide FILE` nor `force FILE`", path, words[0]);
+    }
+    PackageOverlay& package = packages_[ParentPath(words[1])];
+    (words[0] == "hide" ? package.hidden : package.forced).emplace(BaseName(words[1]));
+  }
+}
+
+const PackageOverlay* Overlay::Find(std::string_view import_path) const {
+  auto found = packages_.find(import_path);
+  return found == packages_.end() ? nullptr : &found->second;
+}
+
+}  // namespace goral::driver

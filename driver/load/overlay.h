@@ -1,0 +1,46 @@
+// Goral's changes to GOROOT/src: its own package runtime, and the files that it hides, forces or adds.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "middle/ssa/target.h"
+
+namespace goral::driver {
+
+struct PackageOverlay {
+  struct File {
+    std::string path;
+    std::string_view text;
+  };
+
+  bool replaces_all = false;
+  std::set<std::string, std::less<>> hidden;
+  std::set<std::string, std::less<>> forced;  // Compiled despite their names and build constraints.
+  std::vector<File> added;
+};
+
+class Overlay {
+ public:
+  // Reads the files from `folder`, which is laid out like the project's runtime/, unless that is empty.
+  Overlay(const ssa::Target& target, const std::string& folder);
+
+  // Null if the package is as GOROOT has it.
+  const PackageOverlay* Find(std::string_view import_path) const;
+  // Whether the files come from a folder, and so may have errors.
+  bool is_external() const { return is_external_; }
+
+ private:
+  // `name` is core/... or overlay/...
+  void Add(std::string_view name, const std::string& path, std::string_view text);
+  void AddFolder(const std::string& root, const std::string& name);
+  void ReadList(const std::string& path, std::string_view text);
+
+  std::map<std::string, PackageOverlay, std::less<>> packages_;
+  bool is_external_;
+};
+
+}  // namespace goral::driver

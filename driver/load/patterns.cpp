@@ -1,0 +1,121 @@
+// Expands the package arguments of a command.
+#include <algorithm>
+#include <set>
+
+#include "driver/load/fatal.h"
+#include "driver/load/source_tree.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+bool IsFolderPattern(std::string_view pattern) {
+  std::string_view first = CutAt(pattern, "/");
+  return first.empty() || first == "." || first == "..";
+}
+
+bool IsIgnored(const Module& module, const std::string& folder) {
+  return std::ranges::any_of(module.ignored, [&](const std::string& entry) {
+    return entry.starts_with("./") ? IsWithin(folder, JoinPath(module.folder, entry))
+                                   : (folder + "/").find("/" + entry + "/", module.folder.size()) != std::string::npos;
+  });
+}
+
+}  // namespace
+
+bool MatchesPattern(std::string_view pattern, std::string_view path) {
+  if (pattern.ends_with("/...") && MatchesPattern(pattern.substr(0, pattern.size() - 4), path)) return true;
+  if (pattern.find("...") == std::string_view::npos) return pattern == path;
+  if (!CutPrefix(path, CutAt(pattern, "..."))) return false;
+  while (pattern.find("...") != std::string_view::npos) {
+    std::string_view piece = CutAt(pattern, "...");
+    if (path.find(piece) == std::string_view::npos) return false;
+    CutAt(path, piece);
+  }
+  return path.ends_with(pattern);
+}
+
+bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
+  if (pattern == "all") return true;
+  if (pattern == "work") return site.module && site.module->is_main;
+  if (pattern == "std" || pattern == "cmd") return site.in_goroot && IsWithin(site.import_path, "cmd") == (pattern == "cmd");
+  if (IsFolderPattern(pattern)) return MatchesPattern(JoinPath(settings_.current_folder, pattern), site.folder);
+  return MatchesPattern(pattern, site.import_path);
+}
+
+void SourceTree::Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const {
+  Site site = OfFolder(folder);
+  if (site.module && IsIgnored(*site.module, folder)) return;
+  // Package builtin is only documentation.
+  if (site.error.empty() && IsNamedBy(pattern, site) && !site.import_path.empty() && site.import_path != "builtin") {
+    Contents contents = Read(site, false);
+    if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
+  }
+  for (const FolderEntry& entry : ListFolder(folder)) {
+    if (!entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_' || entry.name == "testdata") continue;
+    if (entry.name == "vendor" && pattern != "std" && pattern != "cmd") continue;
+    std::string inner = JoinPath(folder, entry.name);
+    if (!modules_.enabled() || !IsFile(inner + "/go.mod") || OfFolder(inner).module) Walk(inner, pattern, sites);
+  }
+}
+
+std::vector<Site> SourceTree::Expand(const std::string& pattern) const {
+  std::vector<Site> sites;
+  std::string fixed = ParentPath(pattern.substr(0, pattern.find("...")) + "x");
+  if (pattern == "std" || pattern == "cmd") {
+    Walk(JoinPath(goroot_source_, pattern == "cmd" ? "cmd" : ""), pattern, sites);
+  } else if (pattern.find("...") == std::string::npos && pattern != "all" && pattern != "work") {
+    return {IsFolderPattern(pattern) ? OfFolder(JoinPath(settings_.current_folder, pattern)) : Find(JoinPath("", pattern), nullptr)};
+  } else if (IsFolderPattern(pattern)) {
+    std::string start = JoinPath(settings_.current_folder, fixed);
+    Walk(start, pattern, sites);
+    if (Site site = OfFolder(start); sites.empty() && !site.error.empty()) return {site};
+  } else {
+    if (pattern != "all" && pattern != "work") Walk(JoinPath(goroot_source_, fixed), pattern, sites);
+    for (const std::string& root : modules_.enabled() ? std::vector<std::string>() : settings_.gopath) {
+      Walk(JoinPath(root, "src/" + fixed), pattern, sites);
+    }
+    for (const Module& module : modules_.all()) {
+      bool may_match = fixed.empty() ? module.is_main : IsWithin(fixed, module.path) || IsWithin(module.path, fixed);
+      if (may_match) Walk(module.folder, pattern, sites);
+    }
+  }
+  if (sites.empty()) fmt::print(stderr, "goral: warning: \"{}\" matched no packages\n", pattern);
+  std::ranges::sort(sites, {}, &Site::import_path);
+  return sites;
+}
+
+Site SourceTree::OfFiles(const std::vector<std::string>& files) const {
+  Site site{std::string(kFileListPath), ParentPath(JoinPath(settings_.current_folder, files[0]))};
+  for (const std::string& file : files) {
+    std::string path = JoinPath(settings_.current_folder, file);
+    if (!file.ends_with(".go")) Fatal("named files must be .go files: {}", file);
+    if (!IsFile(path)) Fatal("{}: no such file", file);
+    if (ParentPath(path) != site.folder) {
+      Fatal("named files must all be in one directory; have {} and {}", site.folder, ParentPath(path));
+    }
+    site.listed_files.emplace_back(BaseName(path));
+  }
+  site.module = OfFolder(site.folder).module;
+  return site;
+}
+
+std::vector<Site> SourceTree::Match(const std::vector<std::string>& arguments) const {
+  if (arguments.empty()) return Expand(".");
+  auto is_file = [](const std::string& argument) {
+    return argument.ends_with(".go") && !IsFolder(argument) &&
+           (IsFile(argument) || IsFolderPattern(argument) || argument.find('/') == std::string::npos);
+  };
+  if (std::ranges::any_of(arguments, is_file)) return {OfFiles(arguments)};
+  std::vector<Site> sites;
+  std::set<std::string> seen;
+  for (const std::string& pattern : arguments) {
+    for (Site& site : Expand(pattern)) {
+      if (seen.insert(site.import_path).second) sites.push_back(std::move(site));
+    }
+  }
+  return sites;
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,84 @@
+// Finds packages and their files, in GOROOT, modules and GOPATH. It starts no thread, and any thread may use it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "driver/load/constraints.h"
+#include "driver/load/modules.h"
+#include "driver/load/overlay.h"
+#include "driver/load/settings.h"
+
+namespace goral::driver {
+
+// The import path of a package that is given as a list of files.
+inline constexpr std::string_view kFileListPath = "command-line-arguments";
+
+// Where a package is.
+struct Site {
+  std::string import_path;
+  std::string folder;
+  const Module* module = nullptr;
+  bool in_goroot = false;
+  std::vector<std::string> listed_files;  // If any, the package is these alone.
+  std::string error;                      // Why it was not found.
+};
+
+struct GoFile {
+  std::string path;
+  std::string text;
+  int language_version = 0;
+};
+
+// The files of a package that belong to the build.
+struct Contents {
+  std::string name;
+  std::vector<GoFile> files;
+  std::vector<GoFile> tests;
+  std::vector<GoFile> external_tests;
+  std::vector<std::string> excluded;  // The names of Go files that do not belong.
+  std::vector<std::string> debug_settings;
+  bool has_assembly = false;
+  bool has_tests = false;  // Set even if they were not read.
+  std::string error;
+};
+
+// Whether an import path fits a pattern, in which ... stands for any text.
+bool MatchesPattern(std::string_view pattern, std::string_view path);
+
+class SourceTree {
+ public:
+  explicit SourceTree(const LoadSettings& settings);
+
+  const LoadSettings& settings() const { return settings_; }
+  const Modules& modules() const { return modules_; }
+  const Overlay& overlay() const { return overlay_; }
+
+  // `importer` is null for a path from the command line.
+  Site Find(const std::string& import_path, const Site* importer) const;
+  // Whether the rule on folders named internal lets the one import the other.
+  bool MayImport(const Site& importer, const Site& imported) const;
+  // The packages that the arguments of a command name, without repeats: patterns.cpp.
+  std::vector<Site> Match(const std::vector<std::string>& arguments) const;
+  // Whether the package is one that the pattern names.
+  bool IsNamedBy(const std::string& pattern, const Site& site) const;
+  Contents Read(const Site& site, bool with_tests) const;
+
+ private:
+  Site InGoroot(const std::string& import_path) const;
+  Site InModules(const std::string& import_path) const;
+  Site InGopath(const std::string& import_path, const Site* importer) const;
+  Site OfFolder(const std::string& folder) const;
+  Site OfFiles(const std::vector<std::string>& files) const;
+  std::vector<Site> Expand(const std::string& pattern) const;
+  void Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const;
+
+  const LoadSettings& settings_;
+  std::string goroot_source_;
+  BuildTags tags_;
+  Overlay overlay_;
+  Modules modules_;
+};
+
+}  // namespace goral::driver

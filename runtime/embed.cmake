@@ -1,0 +1,14 @@
+# Writes to OUTPUT a C++ file that defines EmbeddedFiles() with the text of FILES, named relative to ROOT.
+set(entries "")
+foreach(file ${FILES})
+  file(READ ${file} text)
+  file(RELATIVE_PATH name ${ROOT} ${file})
+  string(APPEND entries "{\"${name}\", R\"embedded_file(${text})embedded_file\"sv},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"runtime/embedded.h\"
+using namespace std::literals;
+std::span<const goral::EmbeddedFile> goral::EmbeddedFiles() {
+static constexpr EmbeddedFile kFiles[] = {${entries}{}};
+return std::span(kFiles).first(std::size(kFiles) - 1);
+}
+")
