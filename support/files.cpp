@@ -37,7 +37,8 @@ std::vector<FolderEntry> ListFolder(const std::string& path) {
   std::error_code error;
   for (std::filesystem::directory_iterator at(path, error), end; at != end; at.increment(error)) {
     bool is_link = at->is_symlink(error);
-    entries.push_back({std::string(BaseName(at->path().native())), !is_link && at->is_directory(error), is_link});
+    entries.push_back(
+        {std::string(BaseName(at->path().native())), !is_link && at->is_directory(error), is_link});
   }
   std::ranges::sort(entries, {}, &FolderEntry::name);
   return entries;

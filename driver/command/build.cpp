@@ -28,7 +28,8 @@ int Link(const SourceTree& tree, const BuildFlags& flags, const Site& site, cons
 }
 
 // Links each command into the folder, and compiles the other packages.
-int BuildInto(const SourceTree& tree, const BuildFlags& flags, const std::vector<Site>& sites, const std::string& folder) {
+int BuildInto(const SourceTree& tree, const BuildFlags& flags, const std::vector<Site>& sites,
+              const std::string& folder) {
   std::vector<Site> libraries;
   bool ok = true;
   for (const Site& site : sites) {
@@ -60,7 +61,8 @@ int BuildVerb(const Arguments& arguments) {
   if (!output.empty() && output != "/dev/null") {
     if (sites.size() > 1) Fatal("cannot write multiple packages to non-directory {}", output);
     if (Compile(tree, build, sites) != 0) return 1;
-    Fatal("cannot write {}: {} is not a main package, and Goral writes no archives", output, sites[0].import_path);
+    Fatal("cannot write {}: {} is not a main package, and Goral writes no archives", output,
+          sites[0].import_path);
   }
   return Compile(tree, build, sites);
 }
@@ -73,7 +75,8 @@ int InstallVerb(const Arguments& arguments) {
   std::string folder = GoVariable("GOBIN");
   bool is_foreign = settings.target != HostTarget();
   if (!folder.empty() && is_foreign) Fatal("cannot install cross-compiled binaries when GOBIN is set");
-  if (folder.empty() && settings.gopath.empty()) Fatal("set GOBIN or GOPATH to say where commands are installed");
+  if (folder.empty() && settings.gopath.empty())
+    Fatal("set GOBIN or GOPATH to say where commands are installed");
   if (folder.empty()) folder = settings.gopath[0] + "/bin";
   if (is_foreign) folder += fmt::format("/{}_{}", settings.target->goos, settings.target->goarch);
   SourceTree tree(settings);

@@ -25,7 +25,8 @@ std::string ParseToolFlags(Flags& tool, std::string_view name, std::string_view 
   std::optional<Arguments> words = SplitQuoted(value);
   if (!words) UsageError(tool.verb(), fmt::format("-{} has a quote that is not closed", name));
   while (!words->empty()) {
-    if (!tool.ParseOne(*words)) UsageError(tool.verb(), fmt::format("-{}: Goral has no flag {}", name, (*words)[0]));
+    if (!tool.ParseOne(*words))
+      UsageError(tool.verb(), fmt::format("-{}: Goral has no flag {}", name, (*words)[0]));
   }
   return pattern;
 }
@@ -38,7 +39,8 @@ void ParseCompilerFlags(BuildFlags& build, const std::string& verb, const std::s
   PackageFlags package;
   Flags tool(verb);
   tool.Add("N", false, [&](const std::string&) { package.optimize = false; });
-  tool.Add("l", false, [&](const std::string& level) { package.inline_calls = level != "true" && level != "1"; });
+  tool.Add("l", false,
+           [&](const std::string& level) { package.inline_calls = level != "true" && level != "1"; });
   tool.Add("B", false, [&](const std::string&) { package.check_bounds = false; });
   tool.Add("e", false, [&](const std::string&) { build.error_limit = 0; });
   tool.Bool("S", package.print_assembly);
@@ -85,7 +87,8 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
     if (threads < 1) UsageError(verb, "-p must be a positive integer");
   });
   flags.Add("mod", true, [this, verb](const std::string& value) {
-    if (value != "mod" && value != "readonly" && value != "vendor") UsageError(verb, "-mod must be mod, readonly or vendor");
+    if (value != "mod" && value != "readonly" && value != "vendor")
+      UsageError(verb, "-mod must be mod, readonly or vendor");
     mod = value;
   });
   flags.Add("tags", true, [this](const std::string& value) {
@@ -105,11 +108,13 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   auto allow_only = [&](const std::string& name, bool takes_value, const std::vector<std::string>& allowed) {
     flags.Add(name, takes_value, [=](const std::string& value) {
       if (std::ranges::count(allowed, value) > 0) return;
-      Fatal("-{}{} is not supported by Goral; use the go command for it", name, takes_value ? "=" + value : "");
+      Fatal("-{}{} is not supported by Goral; use the go command for it", name,
+            takes_value ? "=" + value : "");
     });
   };
   for (const char* name : {"race", "msan", "asan", "cover", "linkshared"}) allow_only(name, false, {"false"});
-  for (const char* name : {"coverprofile", "covermode", "coverpkg", "overlay", "modfile", "toolexec"}) allow_only(name, true, {""});
+  for (const char* name : {"coverprofile", "covermode", "coverpkg", "overlay", "modfile", "toolexec"})
+    allow_only(name, true, {""});
   allow_only("buildmode", true, {"default", "exe"});
   allow_only("compiler", true, {"gc"});
   allow_only("pgo", true, {"off", "auto"});

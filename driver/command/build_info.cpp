@@ -24,7 +24,8 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
                 : modules.all().empty()                    ? types::kLanguageVersion
                                                            : modules.top().language_version();
   std::map<std::string, std::string> settings;
-  for (const std::vector<std::string>* list : {&modules.top().debug_settings, &main.contents.debug_settings}) {
+  for (const std::vector<std::string>* list :
+       {&modules.top().debug_settings, &main.contents.debug_settings}) {
     for (std::string_view setting : *list) {
       std::string key(CutAt(setting, "="));
       if (key != "default") {
@@ -37,7 +38,8 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
   if (version < types::kLanguageVersion) {
     std::string table = ReadFile(tree.settings().goroot + "/src/internal/godebugs/table.go").value_or("");
     for (std::string_view line : Split(table, "\n")) {
-      if (Trim(line).starts_with("{Name:") && LeadingNumber(FieldOf(line, "Changed: ")) > std::max(version, kOldestVersion)) {
+      if (Trim(line).starts_with("{Name:") &&
+          LeadingNumber(FieldOf(line, "Changed: ")) > std::max(version, kOldestVersion)) {
         settings.emplace(FieldOf(line, "Name: "), FieldOf(line, "Old: "));
       }
     }
@@ -49,7 +51,8 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
 }
 
 std::string ModuleLines(const Modules& modules, std::string_view word, const Module& module) {
-  std::string text = fmt::format("{}\t{}\t{}", word, module.path, module.is_main ? "(devel)" : module.version);
+  std::string text =
+      fmt::format("{}\t{}\t{}", word, module.path, module.is_main ? "(devel)" : module.version);
   if (!module.replacement) return fmt::format("{}\t{}\n", text, modules.Sum({module.path, module.version}));
   const ModuleVersion& with = module.replacement->with;
   return fmt::format("{}\n=>\t{}\t{}\t{}\n\n", text, module.replacement->written,
@@ -57,8 +60,8 @@ std::string ModuleLines(const Modules& modules, std::string_view word, const Mod
 }
 
 // In the format that debug.ParseBuildInfo reads.
-std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loader& loader, const LoadedPackage& main,
-                      const std::string& godebug) {
+std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loader& loader,
+                      const LoadedPackage& main, const std::string& godebug) {
   std::string text = fmt::format("path\t{}\n", main.site.import_path);
   const Module* own = main.site.listed_files.empty() ? main.site.module : nullptr;
   if (own) text += ModuleLines(tree.modules(), "mod", *own);
@@ -88,7 +91,8 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
 }  // namespace
 
 std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
-                                                              const Loader& loader, const LoadedPackage& main) {
+                                                              const Loader& loader,
+                                                              const LoadedPackage& main) {
   // debug.ReadBuildInfo drops this many bytes from each end.
   const std::string frame(16, '\n');
   std::string godebug = DefaultGodebug(tree, main);

@@ -11,6 +11,7 @@ namespace goral::driver {
 
 // The values of string variables, by symbol: the runtime's, and those of -ldflags=-X.
 std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
-                                                              const Loader& loader, const LoadedPackage& main);
+                                                              const Loader& loader,
+                                                              const LoadedPackage& main);
 
 }  // namespace goral::driver

@@ -54,7 +54,8 @@ bool Builder::Check(LoadedPackage* main) {
   bool ok = loader_.Check();
   if (ok && main && !main->package.Lookup(Name("main"))) {
     const syntax::File& file = *main->package.files[0];
-    loader_.program().diagnostics().Error(file.tree.PosOf(file.package_name), "function main is undeclared in the main package");
+    loader_.program().diagnostics().Error(file.tree.PosOf(file.package_name),
+                                          "function main is undeclared in the main package");
     ok = false;
   }
   loader_.PrintMessages(flags_.error_limit);
@@ -104,19 +105,22 @@ std::string ExecutableName(const Site& site) {
   if (!site.listed_files.empty()) return site.listed_files[0].substr(0, site.listed_files[0].size() - 3);
   std::string name(BaseName(site.import_path));
   int major = LeadingNumber(std::string_view(name).substr(1));
-  bool is_version = site.module && major >= 2 && name == fmt::format("v{}", major) && name != site.import_path;
+  bool is_version =
+      site.module && major >= 2 && name == fmt::format("v{}", major) && name != site.import_path;
   return is_version ? std::string(BaseName(ParentPath(site.import_path))) : name;
 }
 
 std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec) {
   if (exec.empty() && &target == HostTarget()) return {};
   std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
-  if (!words || words->empty()) Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
+  if (!words || words->empty())
+    Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
   std::string name = std::exchange(words->front(), FindProgram(words->front()));
   if (!words->front().empty()) return *words;
   if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
-  Fatal("cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install qemu-user", name,
-        TargetName(target));
+  Fatal(
+      "cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install qemu-user",
+      name, TargetName(target));
 }
 
 }  // namespace goral::driver

@@ -9,8 +9,8 @@
 
 namespace goral::driver {
 
-// Types and their side tables last as long as the process, so a process makes at most one Builder. Each member
-// prints the errors that it meets, and returns whether there was none.
+// Types and their side tables last as long as the process, so a process makes at most one Builder. Each
+// member prints the errors that it meets, and returns whether there was none.
 class Builder {
  public:
   // It is never destroyed, since freeing a program's memory would only delay the exit.
@@ -25,7 +25,8 @@ class Builder {
   bool Link(LoadedPackage& main, const std::string& output);
 
  private:
-  Builder(const SourceTree& tree, const BuildFlags& flags) : tree_(tree), flags_(flags), loader_(tree, flags.threads) {}
+  Builder(const SourceTree& tree, const BuildFlags& flags)
+      : tree_(tree), flags_(flags), loader_(tree, flags.threads) {}
 
   bool Check(LoadedPackage* main);
   bool Generate(const LoadedPackage* main, const std::string& object_path);

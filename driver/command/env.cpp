@@ -25,7 +25,9 @@ std::map<std::string, std::string> AllVariables() {
       {"GOEXE", ""},
       {"GOHOSTARCH", std::string(host ? host->goarch : "")},
       {"GOHOSTOS", "linux"},
-      {"GOMOD", settings.go111module == "off" ? "" : mod_file.empty() ? "/dev/null" : mod_file},
+      {"GOMOD", settings.go111module == "off" ? ""
+                : mod_file.empty()            ? "/dev/null"
+                                              : mod_file},
       {"GOMODCACHE", settings.module_cache},
       {"GOOS", std::string(settings.target->goos)},
       {"GOPATH", Join(settings.gopath, ":")},
@@ -44,7 +46,9 @@ int EnvVerb(const Arguments& arguments) {
   bool as_json = false;
   flags.Bool("json", as_json);
   for (const char* name : {"w", "u"}) {
-    flags.Add(name, false, [=](const std::string&) { Fatal("use 'go env -{}'; Goral reads the file that it writes", name); });
+    flags.Add(name, false, [=](const std::string&) {
+      Fatal("use 'go env -{}'; Goral reads the file that it writes", name);
+    });
   }
   Arguments names = flags.Parse(arguments);
   std::map<std::string, std::string> variables = AllVariables();
@@ -65,7 +69,8 @@ int EnvVerb(const Arguments& arguments) {
 int VersionVerb(const Arguments& arguments) {
   if (!arguments.empty()) UsageError("version", "it takes no arguments");
   const ssa::Target* host = HostTarget();
-  fmt::print("goral version {} go1.{} {}\n", GORAL_VERSION, types::kLanguageVersion, host ? TargetName(*host) : "linux");
+  fmt::print("goral version {} go1.{} {}\n", GORAL_VERSION, types::kLanguageVersion,
+             host ? TargetName(*host) : "linux");
   return 0;
 }
 

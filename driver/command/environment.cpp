@@ -20,11 +20,14 @@ std::string Variable(const std::string& name) {
   return value ? value : "";
 }
 
-std::string Or(const std::string& value, const std::string& fallback) { return value.empty() ? fallback : value; }
+std::string Or(const std::string& value, const std::string& fallback) {
+  return value.empty() ? fallback : value;
+}
 
 bool IsSupportedTree(const std::string& goroot) {
   std::string version = GoVersion(goroot);
-  return version.starts_with("go1.") && LeadingNumber(std::string_view(version).substr(4)) == types::kLanguageVersion;
+  return version.starts_with("go1.") &&
+         LeadingNumber(std::string_view(version).substr(4)) == types::kLanguageVersion;
 }
 
 }  // namespace
@@ -51,7 +54,8 @@ std::string CurrentFolder() {
 }
 
 std::string GoCache() {
-  return Or(GoVariable("GOCACHE"), Or(Variable("XDG_CACHE_HOME"), Variable("HOME") + "/.cache") + "/go-build");
+  return Or(GoVariable("GOCACHE"),
+            Or(Variable("XDG_CACHE_HOME"), Variable("HOME") + "/.cache") + "/go-build");
 }
 
 std::string GoVersion(const std::string& goroot) {
@@ -61,14 +65,17 @@ std::string GoVersion(const std::string& goroot) {
 }
 
 std::string FindGoroot() {
-  std::string advice = fmt::format("set GOROOT to a Go 1.{} release, which https://go.dev/dl/ offers", types::kLanguageVersion);
+  std::string advice = fmt::format("set GOROOT to a Go 1.{} release, which https://go.dev/dl/ offers",
+                                   types::kLanguageVersion);
   std::string goroot = GoVariable("GOROOT");
   // ci/setup leaves a link beside the command.
   if (goroot.empty()) goroot = RealPath(ParentPath(RealPath("/proc/self/exe")) + "/goroot");
   if (goroot.empty()) goroot = ParentPath(ParentPath(RealPath(FindProgram("go"))));
   if (goroot.empty()) Fatal("cannot find the source of Go's standard library; {}", advice);
-  if (!IsFolder(goroot + "/src/fmt")) Fatal("GOROOT {} does not hold Go's standard library; {}", goroot, advice);
-  if (!IsSupportedTree(goroot)) Fatal("GOROOT {} holds {}; {}", goroot, Or(GoVersion(goroot), "no release of Go"), advice);
+  if (!IsFolder(goroot + "/src/fmt"))
+    Fatal("GOROOT {} does not hold Go's standard library; {}", goroot, advice);
+  if (!IsSupportedTree(goroot))
+    Fatal("GOROOT {} holds {}; {}", goroot, Or(GoVersion(goroot), "no release of Go"), advice);
   return JoinPath(CurrentFolder(), goroot);
 }
 
@@ -88,7 +95,8 @@ const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch) {
   for (const ssa::Target* target : backend::AllTargets()) {
     if (target->goos == goos && target->goarch == goarch) return *target;
     names.push_back(TargetName(*target));
-    if (std::ranges::count(target->aliases, goarch) > 0) advice = fmt::format("did you mean GOARCH={}? ", target->goarch);
+    if (std::ranges::count(target->aliases, goarch) > 0)
+      advice = fmt::format("did you mean GOARCH={}? ", target->goarch);
   }
   Fatal("unsupported GOOS/GOARCH pair {}/{}; {}Goral builds for {}", goos, goarch, advice, Join(names, ", "));
 }
@@ -96,7 +104,8 @@ const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch) {
 const ssa::Target& DefaultTarget() {
   const ssa::Target* host = HostTarget();
   std::string goarch = Or(GoVariable("GOARCH"), std::string(host ? host->goarch : ""));
-  if (goarch.empty()) Fatal("Goral has no target for this machine; set GOARCH to one that 'goral tool dist list' shows");
+  if (goarch.empty())
+    Fatal("Goral has no target for this machine; set GOARCH to one that 'goral tool dist list' shows");
   return FindTarget(Or(GoVariable("GOOS"), "linux"), goarch);
 }
 
@@ -108,7 +117,8 @@ LoadSettings SettingsFromEnvironment() {
                         .gowork = GoVariable("GOWORK")};
   std::string gopath = Or(GoVariable("GOPATH"), Variable("HOME") + "/go");
   for (std::string_view root : Split(gopath, ":")) settings.gopath.push_back(JoinPath("", root));
-  settings.module_cache = Or(GoVariable("GOMODCACHE"), settings.gopath.empty() ? "" : settings.gopath[0] + "/pkg/mod");
+  settings.module_cache =
+      Or(GoVariable("GOMODCACHE"), settings.gopath.empty() ? "" : settings.gopath[0] + "/pkg/mod");
   if (std::string folder = Variable("GORAL_RUNTIME_DIR"); !folder.empty()) {
     settings.runtime_folder = JoinPath(settings.current_folder, folder);
   }

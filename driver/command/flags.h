@@ -24,11 +24,14 @@ class Flags {
   const std::string& verb() const { return verb_; }
   void Bool(const std::string& name, bool& value);
   void String(const std::string& name, std::string& value);
-  void Add(const std::string& name, bool takes_value, Setter set) { flags_[name] = {takes_value, std::move(set)}; }
+  void Add(const std::string& name, bool takes_value, Setter set) {
+    flags_[name] = {takes_value, std::move(set)};
+  }
 
   // Applies the flags of GOFLAGS that this verb has.
   void ParseEnvironment();
-  // Applies the flag at the front and removes it. Returns false, and changes nothing, if it is not a known flag.
+  // Applies the flag at the front and removes it. Returns false, and changes nothing, if it is not a known
+  // flag.
   bool ParseOne(Arguments& arguments);
   // Applies GOFLAGS and the leading flags, and returns what follows them.
   Arguments Parse(Arguments arguments);

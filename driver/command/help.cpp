@@ -8,7 +8,8 @@
 namespace goral::driver {
 namespace {
 
-constexpr std::string_view kOverview = R"(Goral is a cross-compiler for Go. It takes the go command's verbs, flags and environment.
+constexpr std::string_view kOverview =
+    R"(Goral is a cross-compiler for Go. It takes the go command's verbs, flags and environment.
 
 Usage: goral <command> [arguments]
 

@@ -39,7 +39,9 @@ std::string Enclose(char open, const std::vector<std::string>& items, char close
 }  // namespace
 
 void JsonObject::String(std::string_view key, std::string_view value) { Literal(key, Quote(value)); }
-void JsonObject::Literal(std::string_view key, std::string_view text) { members_.emplace_back(Quote(key), text); }
+void JsonObject::Literal(std::string_view key, std::string_view text) {
+  members_.emplace_back(Quote(key), text);
+}
 void JsonObject::Object(std::string_view key, const JsonObject& object) { Literal(key, object.Indented()); }
 
 void JsonObject::List(std::string_view key, const std::vector<std::string>& values) {
@@ -58,7 +60,8 @@ std::string JsonObject::Indented() const {
 
 std::string JsonObject::OnOneLine() const {
   std::string text;
-  for (const auto& [key, value] : members_) text += fmt::format("{}{}:{}", text.empty() ? "" : ",", key, value);
+  for (const auto& [key, value] : members_)
+    text += fmt::format("{}{}:{}", text.empty() ? "" : ",", key, value);
   return "{" + text + "}";
 }
 

@@ -23,7 +23,8 @@ std::string ShellWords(const std::vector<std::string>& words);
 
 // Ends this command if the program cannot be started.
 pid_t Start(const Command& command);
-// Runs the function in a copy of this process, which must have no other thread. Its result is the exit status.
+// Runs the function in a copy of this process, which must have no other thread. Its result is the exit
+// status.
 pid_t Fork(const std::function<int()>& work);
 // Returns the status in the form of waitpid, so 0 for success.
 int Wait(pid_t process);

@@ -22,7 +22,8 @@ int Check(const Arguments& arguments) {
 // Takes the flags of -gcflags directly.
 int CompileFiles(Arguments arguments) {
   std::string compiler_flags = "-gcflags=";
-  for (; !arguments.empty() && IsFlag(arguments[0]); arguments.erase(arguments.begin())) compiler_flags += " " + arguments[0];
+  for (; !arguments.empty() && IsFlag(arguments[0]); arguments.erase(arguments.begin()))
+    compiler_flags += " " + arguments[0];
   if (arguments.empty()) UsageError("tool", "compile needs the names of Go files");
   Flags flags("tool");
   BuildFlags build(flags);

@@ -33,9 +33,28 @@ std::string FromOldSyntax(std::string_view line) {
 }
 
 bool CutDirective(std::string_view& line, std::string_view verb) {
-  if (!line.starts_with(verb) || (line.size() > verb.size() && !Trim(line.substr(verb.size(), 1)).empty())) return false;
+  if (!line.starts_with(verb) || (line.size() > verb.size() && !Trim(line.substr(verb.size(), 1)).empty()))
+    return false;
   line = Trim(line.substr(verb.size()));
   return true;
+}
+
+// The text starts before the imports, which end at the first keyword of another declaration.
+bool ImportsC(std::string_view text) {
+  while (!text.empty()) {
+    std::string_view word(text.begin(), std::ranges::find_if_not(text, IsWordByte));
+    if (word == "func" || word == "var" || word == "const" || word == "type") return false;
+    if (CutPrefix(text, "//")) {
+      CutAt(text, "\n");
+    } else if (CutPrefix(text, "/*")) {
+      CutAt(text, "*/");
+    } else if (CutPrefix(text, "\"")) {
+      if (CutAt(text, "\"") == "C") return true;
+    } else {
+      text.remove_prefix(std::max<size_t>(word.size(), 1));
+    }
+  }
+  return false;
 }
 
 class ConstraintParser {
@@ -76,7 +95,8 @@ class ConstraintParser {
       malformed_ |= !Accept(")");
       return verdict;
     }
-    std::string_view tag(text_.begin(), std::ranges::find_if(text_, [](char c) { return !IsWordByte(c) && c != '.'; }));
+    std::string_view tag(text_.begin(),
+                         std::ranges::find_if(text_, [](char c) { return !IsWordByte(c) && c != '.'; }));
     text_.remove_prefix(tag.size());
     malformed_ |= tag.empty();
     bool holds = tags_.Has(tag, has_assembly_) != negated;
@@ -99,7 +119,8 @@ FileHeader ReadHeader(std::string_view text) {
   CutPrefix(text, syntax::kByteOrderMark);
   while (!text.empty()) {
     size_t blanks = std::min(text.find_first_not_of(kBlanks), text.size());
-    if (text.substr(0, blanks).find('\n') != std::string_view::npos) old_lines_before_blank = old_lines.size();
+    if (text.substr(0, blanks).find('\n') != std::string_view::npos)
+      old_lines_before_blank = old_lines.size();
     text.remove_prefix(blanks);
     if (CutPrefix(text, "/*")) {
       CutAt(text, "*/");
@@ -117,10 +138,12 @@ FileHeader ReadHeader(std::string_view text) {
       in_clause = true;
     } else {
       if (in_clause) header.package.assign(text.begin(), std::ranges::find_if_not(text, IsWordByte));
+      header.imports_c = ImportsC(text);
       break;
     }
   }
-  if (header.constraint.empty()) header.constraint = Join(std::span(old_lines).first(old_lines_before_blank), " && ");
+  if (header.constraint.empty())
+    header.constraint = Join(std::span(old_lines).first(old_lines_before_blank), " && ");
   return header;
 }
 
@@ -139,7 +162,8 @@ BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
 }
 
 bool BuildTags::Has(std::string_view tag, bool has_assembly) const {
-  return tags_.contains(tag) || (has_assembly && (tag == "purego" || tag == "noasm" || tag == "math_big_pure_go"));
+  return tags_.contains(tag) ||
+         (has_assembly && (tag == "purego" || tag == "noasm" || tag == "math_big_pure_go"));
 }
 
 bool BuildTags::MatchesName(std::string_view file_name) const {

@@ -10,11 +10,12 @@
 
 namespace goral::driver {
 
-// What precedes a file's imports.
+// What precedes a file's declarations.
 struct FileHeader {
   std::string package;     // Empty if the package clause is missing or malformed.
   std::string constraint;  // In the syntax of //go:build, even if it came from // +build lines.
   std::vector<std::string> debug_settings;  // Of //go:debug lines.
+  bool imports_c = false;
   std::string error;
 };
 
@@ -29,7 +30,8 @@ struct Verdict {
 class BuildTags {
  public:
   // `system_list` is the text of GOROOT's list of known systems and machines.
-  BuildTags(const ssa::Target& target, std::string_view system_list, const std::vector<std::string>& user_tags);
+  BuildTags(const ssa::Target& target, std::string_view system_list,
+            const std::vector<std::string>& user_tags);
 
   // Whether a name such as file_linux.go fits the target.
   bool MatchesName(std::string_view file_name) const;

@@ -30,7 +30,9 @@ class ContentsReader {
     Verdict verdict = tags_.Evaluate(header.constraint, contents_.has_assembly);
     if (verdict.malformed) header.error = "malformed //go:build line: " + header.constraint;
     if (!forced && !header.error.empty()) return Fail(fmt::format("{}: {}", path, header.error));
-    if ((!forced && !verdict.holds) || header.package == "documentation") return contents_.excluded.push_back(name);
+    bool holds = (forced || verdict.holds) && header.package != "documentation";
+    if (holds && header.imports_c) contents_.cgo_files.push_back(name);
+    if (!holds || header.imports_c) return contents_.excluded.push_back(name);
 
     bool is_external = is_test && header.package.ends_with("_test") && header.package != contents_.name;
     if (is_external) header.package.resize(header.package.size() - 5);
@@ -38,7 +40,9 @@ class ContentsReader {
     if (!header.package.empty()) SetName(header.package, name);
     contents_.has_tests |= is_test;
     for (std::string& setting : header.debug_settings) contents_.debug_settings.push_back(std::move(setting));
-    (is_external ? contents_.external_tests : is_test ? contents_.tests : contents_.files)
+    (is_external ? contents_.external_tests
+     : is_test   ? contents_.tests
+                 : contents_.files)
         .push_back({path, std::move(*read), verdict.language_version});
   }
 
@@ -52,7 +56,8 @@ class ContentsReader {
       contents_.name = package;
       first_file_ = file;
     } else if (contents_.name != package) {
-      Fail(fmt::format("found packages {} ({}) and {} ({}) in {}", contents_.name, first_file_, package, file, site_.folder));
+      Fail(fmt::format("found packages {} ({}) and {} ({}) in {}", contents_.name, first_file_, package, file,
+                       site_.folder));
     }
   }
 
@@ -72,15 +77,19 @@ Contents SourceTree::Read(const Site& site, bool with_tests) const {
   std::vector<FolderEntry> entries;
   for (const std::string& name : site.listed_files) entries.push_back({name});
   if (entries.empty() && !(overlay && overlay->replaces_all)) entries = ListFolder(site.folder);
-  std::erase_if(entries, [](const FolderEntry& entry) { return entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_'; });
-  contents.has_assembly = std::ranges::any_of(entries, [](const FolderEntry& entry) { return entry.name.ends_with(".s"); });
+  std::erase_if(entries, [](const FolderEntry& entry) {
+    return entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_';
+  });
+  contents.has_assembly =
+      std::ranges::any_of(entries, [](const FolderEntry& entry) { return entry.name.ends_with(".s"); });
 
   ContentsReader reader(site, tags_, with_tests, contents);
   for (const FolderEntry& entry : entries) {
     if (!entry.name.ends_with(".go") || (overlay && overlay->hidden.contains(entry.name))) continue;
     std::string path = site.folder + "/" + entry.name;
     if (entry.is_link && IsFolder(path)) continue;
-    reader.Add(path, nullptr, !site.listed_files.empty() || (overlay && overlay->forced.contains(entry.name)));
+    reader.Add(path, nullptr,
+               !site.listed_files.empty() || (overlay && overlay->forced.contains(entry.name)));
   }
   if (overlay) {
     for (const PackageOverlay::File& file : overlay->added) reader.Add(file.path, &file.text, false);

@@ -28,7 +28,8 @@ class Matcher {
         if (entry.is_folder) Match(name, pattern);
       } else if (entry.is_folder) {
         AddTree(name);
-        if (found.size() == before) error = fmt::format("cannot embed directory {}: contains no embeddable files", name);
+        if (found.size() == before)
+          error = fmt::format("cannot embed directory {}: contains no embeddable files", name);
       } else if (entry.is_link || !IsFile(JoinPath(root_, name))) {
         error = "cannot embed irregular file " + name;
       } else {
@@ -65,7 +66,8 @@ std::string FindEmbeddedFiles(const std::string& folder, types::Embed& embed) {
   for (const std::string& written : embed.patterns) {
     std::string_view pattern = written;
     Matcher matcher(folder, CutPrefix(pattern, "all:"));
-    if (pattern == "." || pattern.starts_with('/') || IsWithin(pattern, "..") || JoinPath("", pattern) != pattern) {
+    if (pattern == "." || pattern.starts_with('/') || IsWithin(pattern, "..") ||
+        JoinPath("", pattern) != pattern) {
       matcher.error = "invalid pattern syntax";
     } else {
       matcher.Match("", pattern);

@@ -30,7 +30,8 @@ const std::string& WorkFolder() {
   }
   std::string path = parent + "/goral-XXXXXX";
   if (!mkdtemp(path.data())) {
-    Fatal("cannot make a work folder in {}: {}; set TMPDIR to a writable folder", parent, std::strerror(errno));
+    Fatal("cannot make a work folder in {}: {}; set TMPDIR to a writable folder", parent,
+          std::strerror(errno));
   }
   work_folder_owner = getpid();
   return work_folder = RealPath(path);

@@ -10,27 +10,23 @@
 namespace goral::driver {
 namespace {
 
-// The language of packages in GOPATH mode.
-constexpr int kGopathVersion = 21;
-
 std::string ImportPath(const syntax::File& file, syntax::NodeId spec) {
   return syntax::StringValue(file.tree.LiteralText(file.tree[spec].b));
 }
 
-bool ImportsC(const syntax::File& file) {
-  return !file.has_errors && std::ranges::any_of(file.imports, [&](syntax::NodeId spec) { return ImportPath(file, spec) == "C"; });
-}
-
 std::string WhyEmpty(const LoadedPackage& loaded) {
-  if (!loaded.cgo_files.empty()) {
-    return fmt::format("package {} needs cgo (import \"C\" in {}), which Goral does not support", loaded.site.import_path,
-                       loaded.cgo_files[0]);
+  if (!loaded.contents.cgo_files.empty()) {
+    return fmt::format("package {} needs cgo (import \"C\" in {}), which Goral does not support",
+                       loaded.site.import_path, loaded.contents.cgo_files[0]);
   }
-  if (!loaded.contents.excluded.empty()) return "build constraints exclude all Go files in " + loaded.site.folder;
+  if (!loaded.contents.excluded.empty())
+    return "build constraints exclude all Go files in " + loaded.site.folder;
   return fmt::format("no {}Go files in {}", loaded.contents.has_tests ? "non-test " : "", loaded.site.folder);
 }
 
-bool IsUnsafe(const LoadedPackage& loaded) { return loaded.site.in_goroot && loaded.site.import_path == "unsafe"; }
+bool IsUnsafe(const LoadedPackage& loaded) {
+  return loaded.site.in_goroot && loaded.site.import_path == "unsafe";
+}
 
 }  // namespace
 
@@ -73,17 +69,13 @@ void Loader::Read(LoadedPackage& loaded) {
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
   bool is_under_development = tree_.overlay().is_external() && tree_.overlay().Find(site.import_path);
   loaded.is_trusted = site.in_goroot && !loaded.is_named && !is_under_development;
-  loaded.package = {.path = Name(site.import_path),
-                    .name = Name(contents.name),
-                    .folder = Name(site.folder),
-                    .in_goroot = site.in_goroot,
-                    .has_assembly = contents.has_assembly,
-                    .language_version = site.module ? site.module->language_version : types::kLanguageVersion};
-  if (!tree_.modules().enabled() && !site.in_goroot && site.listed_files.empty()) {
-    std::string mod_file = FindAbove(site.folder, "go.mod");
-    ModuleFile file = ParseModuleFile(mod_file, ReadFile(mod_file).value_or(""), false);
-    loaded.package.language_version = file.go.empty() ? kGopathVersion : file.language_version();
-  }
+  loaded.package = {
+      .path = Name(site.import_path),
+      .name = Name(contents.name),
+      .folder = Name(site.folder),
+      .in_goroot = site.in_goroot,
+      .has_assembly = contents.has_assembly,
+      .language_version = site.module ? site.module->language_version : types::kLanguageVersion};
   if (!contents.error.empty() || IsUnsafe(loaded)) return;
   if (contents.files.empty()) return ResolveImports(loaded);
   loaded.files.resize(contents.files.size());
@@ -102,7 +94,8 @@ std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& pa
   if (!tree_.settings().trim_paths || !path.starts_with('/')) return path;
   if (!site.listed_files.empty()) return fmt::format("./{}", BaseName(path));
   if (!site.module) return JoinPath(site.import_path, BaseName(path));
-  std::string prefix = site.module->is_main ? site.module->path : site.module->path + "@" + site.module->version;
+  std::string prefix =
+      site.module->is_main ? site.module->path : site.module->path + "@" + site.module->version;
   return JoinPath(prefix, PathBelow(path, site.module->folder));
 }
 
@@ -110,7 +103,8 @@ void Loader::Parse(LoadedPackage& loaded, size_t index) {
   GoFile& file = loaded.contents.files[index];
   SourceFile* source = sources_.Add(Name(ShownPath(loaded, file.path)), std::move(file.text));
   if (!source) Fatal("{}: the source of this build is larger than 4 GiB, which is Goral's limit", file.path);
-  loaded.files[index] = ParseFile(*source, diagnostics_, loaded.is_trusted ? syntax::Bodies::kSkip : syntax::Bodies::kParse);
+  loaded.files[index] =
+      ParseFile(*source, diagnostics_, loaded.is_trusted ? syntax::Bodies::kSkip : syntax::Bodies::kParse);
   loaded.files[index]->language_version = file.language_version;
 }
 
@@ -132,12 +126,6 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
   std::map<std::string, std::pair<LoadedPackage*, Pos>> imports;
   for (size_t i = 0; i < loaded.files.size(); ++i) {
     syntax::File& file = *loaded.files[i];
-    std::string name(BaseName(loaded.contents.files[i].path));
-    if (ImportsC(file)) {
-      loaded.cgo_files.push_back(name);
-      continue;
-    }
-    loaded.file_names.push_back(name);
     loaded.package.files.push_back(&file);
     std::vector<const types::Package*>& of_file = loaded.imports_by_file.emplace_back();
     for (syntax::NodeId spec : file.has_errors ? std::vector<syntax::NodeId>() : file.imports) {
@@ -148,7 +136,8 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
     }
   }
   // A package that is named may consist of tests alone.
-  if (loaded.package.files.empty() && !(loaded.is_named && loaded.contents.has_tests)) loaded.contents.error = WhyEmpty(loaded);
+  if (loaded.package.files.empty() && !(loaded.is_named && loaded.contents.has_tests))
+    loaded.contents.error = WhyEmpty(loaded);
   std::map<std::string_view, std::pair<LoadedPackage*, Pos>> sorted;
   for (const auto& [path, import] : imports) sorted.emplace(import.first->site.import_path, import);
   for (const auto& [path, import] : sorted) {
@@ -158,8 +147,10 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
   }
 }
 
-// Visits the imports depth first, and reports what is wrong with each. `done` is false for those on the stack.
-bool Loader::Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done) {
+// Visits the imports depth first, and reports what is wrong with each. `done` is false for those on the
+// stack.
+bool Loader::Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack,
+                   std::map<LoadedPackage*, bool>& done) {
   if (!done.try_emplace(&loaded, false).second) return true;
   stack.push_back(&loaded);
   bool ok = true;
@@ -212,7 +203,8 @@ void Loader::Declare(LoadedPackage& loaded) {
     if (!embed) continue;
     std::string problem = FindEmbeddedFiles(loaded.site.folder, *embed);
     if (embed->files.size() > 1 && types::UnderlyingKind(object->type) != types::Kind::kStruct) {
-      problem = "invalid go:embed: multiple files for type " + types::TypeString(object->type, &loaded.package);
+      problem =
+          "invalid go:embed: multiple files for type " + types::TypeString(object->type, &loaded.package);
     }
     if (!problem.empty()) diagnostics_.Error(embed->pos, "{}", problem);
   }
@@ -250,8 +242,9 @@ void Loader::PrintMessages(size_t error_limit) {
       for (const syntax::File* file : loaded.package.files) {
         if (file->tree.source().path() != path) continue;
         std::string text = fmt::format("# {}\n", import_path);
-        for (const std::string& name : loaded.cgo_files) {
-          text += fmt::format("goral: warning: {} was left out because it needs cgo, which Goral does not support\n", name);
+        for (const std::string& name : loaded.contents.cgo_files) {
+          text += fmt::format(
+              "goral: warning: {} was left out because it needs cgo, which Goral does not support\n", name);
         }
         return text;
       }

@@ -17,13 +17,11 @@ namespace goral::driver {
 
 struct LoadedPackage {
   Site site;
-  Contents contents;        // The texts move to the source map.
-  bool is_named = false;    // On the command line, or made for a test.
-  bool with_tests = false;  // Its own _test.go files are part of it.
+  Contents contents;          // The texts move to the source map.
+  bool is_named = false;      // On the command line, or made for a test.
+  bool with_tests = false;    // Its own _test.go files are part of it.
   bool is_test_main = false;  // It may import any package.
-  bool is_trusted = false;  // Its bodies are parsed and checked only if the program needs them.
-  std::vector<std::string> file_names;
-  std::vector<std::string> cgo_files;  // Left out, since they import "C".
+  bool is_trusted = false;    // Its bodies are parsed and checked only if the program needs them.
   types::Package package;
   std::vector<LoadedPackage*> imports;  // Sorted by path. Package unsafe is among them.
 

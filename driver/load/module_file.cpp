@@ -21,7 +21,8 @@ Words SplitLine(std::string_view line) {
       line.remove_prefix(1);
       words.emplace_back(CutAt(line, quote));
     } else {
-      size_t size = std::max<size_t>(std::min({line.find_first_of(" \t()"), line.find("//"), line.size()}), 1);
+      size_t size =
+          std::max<size_t>(std::min({line.find_first_of(" \t()"), line.find("//"), line.size()}), 1);
       words.emplace_back(line.substr(0, size));
       line.remove_prefix(size);
     }
@@ -30,7 +31,8 @@ Words SplitLine(std::string_view line) {
 }
 
 bool IsFolderPath(std::string_view path) {
-  return path == "." || path == ".." || path.starts_with("./") || path.starts_with("../") || path.starts_with('/');
+  return path == "." || path == ".." || path.starts_with("./") || path.starts_with("../") ||
+         path.starts_with('/');
 }
 
 bool AddReplacement(ModuleFile& file, const Words& args, const std::string& folder) {
@@ -39,14 +41,16 @@ bool AddReplacement(ModuleFile& file, const Words& args, const std::string& fold
   const std::string& written = args[arrow + 1];
   bool is_folder = args.size() == arrow + 2;
   if (is_folder != IsFolderPath(written)) return false;
-  file.replacements.push_back({{args[0], arrow == 2 ? args[1] : ""},
-                               {is_folder ? JoinPath(folder, written) : written, is_folder ? "" : args.back()},
-                               written});
+  file.replacements.push_back(
+      {{args[0], arrow == 2 ? args[1] : ""},
+       {is_folder ? JoinPath(folder, written) : written, is_folder ? "" : args.back()},
+       written});
   return true;
 }
 
 // Returns what is wrong with the directive, if anything.
-std::string Apply(ModuleFile& file, const std::string& verb, const Words& args, const std::string& folder, bool strict) {
+std::string Apply(ModuleFile& file, const std::string& verb, const Words& args, const std::string& folder,
+                  bool strict) {
   if (verb == "module") {
     if (args.size() != 1) return "usage: module module/path";
     file.module = args[0];
@@ -54,7 +58,8 @@ std::string Apply(ModuleFile& file, const std::string& verb, const Words& args, 
     if (args.size() != 1 || !args[0].starts_with("1.")) return "invalid go version: must match format 1.23.0";
     file.go = args[0];
   } else if (verb == "require" || verb == "exclude") {
-    if (args.size() != 2 || !args[1].starts_with('v')) return fmt::format("usage: {} module/path v1.2.3", verb);
+    if (args.size() != 2 || !args[1].starts_with('v'))
+      return fmt::format("usage: {} module/path v1.2.3", verb);
     (verb == "require" ? file.requirements : file.exclusions).push_back({args[0], args[1]});
   } else if (verb == "replace") {
     if (AddReplacement(file, args, folder) || !strict) return "";
@@ -71,7 +76,9 @@ std::string Apply(ModuleFile& file, const std::string& verb, const Words& args, 
   return "";
 }
 
-bool IsNumber(std::string_view text) { return text.find_first_not_of("0123456789") == std::string_view::npos; }
+bool IsNumber(std::string_view text) {
+  return text.find_first_not_of("0123456789") == std::string_view::npos;
+}
 
 // Numbers compare by value, and come before words.
 bool IdentifiersLess(std::string_view a, std::string_view b) {
@@ -105,7 +112,8 @@ ModuleFile ParseModuleFile(const std::string& path, std::string_view text, bool 
       if (!problem.empty()) file.error = fmt::format("{}:{}: {}", path, line, problem);
     }
   }
-  if (!block.empty() && file.error.empty()) file.error = fmt::format("{}: the {} block is not closed", path, block);
+  if (!block.empty() && file.error.empty())
+    file.error = fmt::format("{}: the {} block is not closed", path, block);
   return file;
 }
 

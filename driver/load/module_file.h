@@ -15,7 +15,7 @@ struct ModuleVersion {
 
 struct Replacement {
   ModuleVersion old;
-  ModuleVersion with;  // A folder's path is absolute.
+  ModuleVersion with;   // A folder's path is absolute.
   std::string written;  // The right side's path, as the file has it.
 };
 

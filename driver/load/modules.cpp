@@ -58,7 +58,8 @@ Modules::Modules(const LoadSettings& settings) : settings_(settings) {
     return;
   }
   std::string vendor = JoinPath(ParentPath(work_file_.empty() ? mod_file_ : work_file_), "vendor");
-  if (settings.mod == "vendor" || (settings.mod.empty() && top_.language_version() >= 14 && IsFolder(vendor))) {
+  if (settings.mod == "vendor" ||
+      (settings.mod.empty() && top_.language_version() >= 14 && IsFolder(vendor))) {
     vendor_folder_ = vendor;
     ReadVendorList();
   } else {
@@ -68,7 +69,8 @@ Modules::Modules(const LoadSettings& settings) : settings_(settings) {
 
 ModuleFile Modules::AddMain(const std::string& folder) {
   ModuleFile file = ReadMainFile(JoinPath(folder, "go.mod"));
-  if (file.module.empty()) Fatal("{}/go.mod has no module line; add one, such as `module example.com/app`", folder);
+  if (file.module.empty())
+    Fatal("{}/go.mod has no module line; add one, such as `module example.com/app`", folder);
   modules_.push_back({.path = file.module,
                       .folder = folder,
                       .go = file.go,
@@ -78,7 +80,8 @@ ModuleFile Modules::AddMain(const std::string& folder) {
   Append(roots_, file.requirements);
   Append(exclusions_, file.exclusions);
   // A replacement of one version outranks that of all versions.
-  std::ranges::stable_partition(file.replacements, [](const Replacement& each) { return !each.old.version.empty(); });
+  std::ranges::stable_partition(file.replacements,
+                                [](const Replacement& each) { return !each.old.version.empty(); });
   Append(replacements_, file.replacements);
   lists_all_dependencies_ &= file.language_version() >= kFirstCompleteVersion;
   return file;
@@ -103,9 +106,10 @@ void Modules::ReadVendorList() {
   for (const ModuleVersion& root : roots_) {
     auto found = std::ranges::find(modules_, root.path, &Module::path);
     if (!work_file_.empty() || (found != modules_.end() && found->version == root.version)) continue;
-    Fatal("inconsistent vendoring in {}:\n\t{}@{} is required in go.mod, but not listed in vendor/modules.txt\n"
-          "\tTo ignore the vendor directory, use -mod=mod. To sync it, run: go mod vendor",
-          ParentPath(vendor_folder_), root.path, root.version);
+    Fatal(
+        "inconsistent vendoring in {}:\n\t{}@{} is required in go.mod, but not listed in vendor/modules.txt\n"
+        "\tTo ignore the vendor directory, use -mod=mod. To sync it, run: go mod vendor",
+        ParentPath(vendor_folder_), root.path, root.version);
   }
 }
 
@@ -119,10 +123,11 @@ const Replacement* Modules::ReplacementOf(const ModuleVersion& module) const {
 Module Modules::Locate(const ModuleVersion& module) const {
   const Replacement* replacement = ReplacementOf(module);
   const auto& [path, version] = replacement ? replacement->with : module;
-  return {.path = module.path,
-          .version = module.version,
-          .folder = version.empty() ? path : JoinPath(settings_.module_cache, EscapeCase(path + "@" + version)),
-          .replacement = replacement};
+  return {
+      .path = module.path,
+      .version = module.version,
+      .folder = version.empty() ? path : JoinPath(settings_.module_cache, EscapeCase(path + "@" + version)),
+      .replacement = replacement};
 }
 
 ModuleFile Modules::FileOf(const ModuleVersion& module) const {
@@ -130,7 +135,8 @@ ModuleFile Modules::FileOf(const ModuleVersion& module) const {
   const auto& [path, version] = located.replacement ? located.replacement->with : module;
   std::string file = located.folder + "/go.mod";
   if (!version.empty() && !IsFile(file)) {
-    file = fmt::format("{}/cache/download/{}/@v/{}.mod", settings_.module_cache, EscapeCase(path), EscapeCase(version));
+    file = fmt::format("{}/cache/download/{}/@v/{}.mod", settings_.module_cache, EscapeCase(path),
+                       EscapeCase(version));
   }
   ModuleFile parsed = ParseModuleFile(file, ReadFile(file).value_or(""), false);
   if (!parsed.error.empty()) Fatal("{}@{}: {}", module.path, module.version, parsed.error);

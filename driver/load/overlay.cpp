@@ -11,7 +11,8 @@ namespace goral::driver {
 Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_external_(!folder.empty()) {
   std::string rules = fmt::format("rules/{}/", target.goarch);
   packages_["runtime"].replaces_all = true;
-  if (!target.runtime_source.empty()) Add("core/target.go", "goral/" + rules + "target.go", target.runtime_source);
+  if (!target.runtime_source.empty())
+    Add("core/target.go", "goral/" + rules + "target.go", target.runtime_source);
   if (is_external_) {
     if (!IsFolder(folder + "/core")) Fatal("GORAL_RUNTIME_DIR is {}, which has no folder named core", folder);
     for (const std::string& root : {folder, JoinPath(folder, "../" + rules)}) {
@@ -22,7 +23,8 @@ Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_exte
   }
   for (const EmbeddedFile& file : EmbeddedFiles()) {
     std::string_view name = file.path;
-    if (CutPrefix(name, "runtime/") || CutPrefix(name, rules)) Add(name, fmt::format("goral/{}", file.path), file.text);
+    if (CutPrefix(name, "runtime/") || CutPrefix(name, rules))
+      Add(name, fmt::format("goral/{}", file.path), file.text);
   }
 }
 

@@ -17,8 +17,9 @@ bool IsFolderPattern(std::string_view pattern) {
 
 bool IsIgnored(const Module& module, const std::string& folder) {
   return std::ranges::any_of(module.ignored, [&](const std::string& entry) {
-    return entry.starts_with("./") ? IsWithin(folder, JoinPath(module.folder, entry))
-                                   : (folder + "/").find("/" + entry + "/", module.folder.size()) != std::string::npos;
+    return entry.starts_with("./")
+               ? IsWithin(folder, JoinPath(module.folder, entry))
+               : (folder + "/").find("/" + entry + "/", module.folder.size()) != std::string::npos;
   });
 }
 
@@ -39,8 +40,10 @@ bool MatchesPattern(std::string_view pattern, std::string_view path) {
 bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
   if (pattern == "all") return true;
   if (pattern == "work") return site.module && site.module->is_main;
-  if (pattern == "std" || pattern == "cmd") return site.in_goroot && IsWithin(site.import_path, "cmd") == (pattern == "cmd");
-  if (IsFolderPattern(pattern)) return MatchesPattern(JoinPath(settings_.current_folder, pattern), site.folder);
+  if (pattern == "std" || pattern == "cmd")
+    return site.in_goroot && IsWithin(site.import_path, "cmd") == (pattern == "cmd");
+  if (IsFolderPattern(pattern))
+    return MatchesPattern(JoinPath(settings_.current_folder, pattern), site.folder);
   return MatchesPattern(pattern, site.import_path);
 }
 
@@ -48,15 +51,18 @@ void SourceTree::Walk(const std::string& folder, const std::string& pattern, std
   Site site = OfFolder(folder);
   if (site.module && IsIgnored(*site.module, folder)) return;
   // Package builtin is only documentation.
-  if (site.error.empty() && IsNamedBy(pattern, site) && !site.import_path.empty() && site.import_path != "builtin") {
+  if (site.error.empty() && IsNamedBy(pattern, site) && !site.import_path.empty() &&
+      site.import_path != "builtin") {
     Contents contents = Read(site, false);
     if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
   }
   for (const FolderEntry& entry : ListFolder(folder)) {
-    if (!entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_' || entry.name == "testdata") continue;
+    if (!entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_' || entry.name == "testdata")
+      continue;
     if (entry.name == "vendor" && pattern != "std" && pattern != "cmd") continue;
     std::string inner = JoinPath(folder, entry.name);
-    if (!modules_.enabled() || !IsFile(inner + "/go.mod") || OfFolder(inner).module) Walk(inner, pattern, sites);
+    if (!modules_.enabled() || !IsFile(inner + "/go.mod") || OfFolder(inner).module)
+      Walk(inner, pattern, sites);
   }
 }
 
@@ -66,7 +72,8 @@ std::vector<Site> SourceTree::Expand(const std::string& pattern) const {
   if (pattern == "std" || pattern == "cmd") {
     Walk(JoinPath(goroot_source_, pattern == "cmd" ? "cmd" : ""), pattern, sites);
   } else if (pattern.find("...") == std::string::npos && pattern != "all" && pattern != "work") {
-    return {IsFolderPattern(pattern) ? OfFolder(JoinPath(settings_.current_folder, pattern)) : Find(JoinPath("", pattern), nullptr)};
+    return {IsFolderPattern(pattern) ? OfFolder(JoinPath(settings_.current_folder, pattern))
+                                     : Find(JoinPath("", pattern), nullptr)};
   } else if (IsFolderPattern(pattern)) {
     std::string start = JoinPath(settings_.current_folder, fixed);
     Walk(start, pattern, sites);
@@ -77,7 +84,8 @@ std::vector<Site> SourceTree::Expand(const std::string& pattern) const {
       Walk(JoinPath(root, "src/" + fixed), pattern, sites);
     }
     for (const Module& module : modules_.all()) {
-      bool may_match = fixed.empty() ? module.is_main : IsWithin(fixed, module.path) || IsWithin(module.path, fixed);
+      bool may_match =
+          fixed.empty() ? module.is_main : IsWithin(fixed, module.path) || IsWithin(module.path, fixed);
       if (may_match) Walk(module.folder, pattern, sites);
     }
   }

@@ -13,15 +13,18 @@ namespace {
 bool LooksStandard(std::string_view path) { return CutAt(path, "/").find('.') == std::string_view::npos; }
 
 bool HasGoFiles(const std::string& folder) {
-  return std::ranges::any_of(ListFolder(folder),
-                             [](const FolderEntry& entry) { return !entry.is_folder && entry.name.ends_with(".go"); });
+  return std::ranges::any_of(ListFolder(folder), [](const FolderEntry& entry) {
+    return !entry.is_folder && entry.name.ends_with(".go");
+  });
 }
 
 std::string WhyMalformed(std::string_view path) {
   if (path.empty()) return "invalid import path: empty string";
   if (path.starts_with('/')) return "import path cannot be absolute path";
   auto bad = std::ranges::find_if(path, [](unsigned char c) {
-    return c <= ' ' || c == 0x7F || std::string_view("!\"#$%&'()*,:;<=>?[\\]^`{|}").find(static_cast<char>(c)) != std::string_view::npos;
+    return c <= ' ' || c == 0x7F ||
+           std::string_view("!\"#$%&'()*,:;<=>?[\\]^`{|}").find(static_cast<char>(c)) !=
+               std::string_view::npos;
   });
   if (bad != path.end()) return fmt::format("invalid import path: invalid character U+{:04X}", *bad);
   if (!path.starts_with('.') && JoinPath("", path) != path) {
@@ -45,7 +48,8 @@ std::string WithoutMajorVersion(const std::string& path) {
 SourceTree::SourceTree(const LoadSettings& settings)
     : settings_(settings),
       goroot_source_(settings.goroot + "/src"),
-      tags_(*settings.target, ReadFile(goroot_source_ + "/internal/syslist/syslist.go").value_or(""), settings.tags),
+      tags_(*settings.target, ReadFile(goroot_source_ + "/internal/syslist/syslist.go").value_or(""),
+            settings.tags),
       overlay_(*settings.target, settings.runtime_folder),
       modules_(settings) {}
 
@@ -56,18 +60,23 @@ Site SourceTree::InGoroot(const std::string& import_path) const {
 Site SourceTree::Find(const std::string& import_path, const Site* importer) const {
   bool from_goroot = importer && importer->in_goroot;
   if (from_goroot && !LooksStandard(import_path)) {
-    Site vendored = InGoroot((IsWithin(importer->import_path, "cmd") ? "cmd/vendor/" : "vendor/") + import_path);
+    Site vendored =
+        InGoroot((IsWithin(importer->import_path, "cmd") ? "cmd/vendor/" : "vendor/") + import_path);
     if (IsFolder(vendored.folder)) return vendored;
   }
-  if (std::string why = from_goroot ? "" : WhyMalformed(import_path); !why.empty()) return {import_path, "", nullptr, false, {}, why};
+  if (std::string why = from_goroot ? "" : WhyMalformed(import_path); !why.empty())
+    return {import_path, "", nullptr, false, {}, why};
   if (importer && import_path.starts_with('.')) {
     if (!modules_.enabled()) return OfFolder(JoinPath(importer->folder, import_path));
-    return {.import_path = import_path,
-            .error = fmt::format("\"{}\" is relative, but relative import paths are not supported in module mode", import_path)};
+    return {
+        .import_path = import_path,
+        .error = fmt::format("\"{}\" is relative, but relative import paths are not supported in module mode",
+                             import_path)};
   }
   if (LooksStandard(import_path)) {
     Site standard = InGoroot(import_path);
-    if (overlay_.Find(import_path) || (from_goroot ? IsFolder(standard.folder) : HasGoFiles(standard.folder))) return standard;
+    if (overlay_.Find(import_path) || (from_goroot ? IsFolder(standard.folder) : HasGoFiles(standard.folder)))
+      return standard;
   }
   return modules_.enabled() ? InModules(import_path) : InGopath(import_path, importer);
 }
@@ -81,26 +90,31 @@ Site SourceTree::InModules(const std::string& import_path) const {
     if (!IsFolder(module.folder)) absent = &module;
     // Folders of one module may hold others: in the vendor folder the longest path wins, elsewhere a go.mod.
     bool is_nested = module.is_main && ParentPath(FindAbove(folder, "go.mod")) != module.folder;
-    if (is_nested || !HasGoFiles(folder) || (site.module && site.module->path.size() > module.path.size())) continue;
+    if (is_nested || !HasGoFiles(folder) || (site.module && site.module->path.size() > module.path.size()))
+      continue;
     site.folder = folder;
     site.module = &module;
   }
   if (site.module) return site;
   if (!modules_.vendor_folder().empty() && !LooksStandard(import_path)) {
-    site.error = fmt::format("cannot find package {} in {}; run: go mod vendor", import_path, modules_.vendor_folder());
+    site.error = fmt::format("cannot find package {} in {}; run: go mod vendor", import_path,
+                             modules_.vendor_folder());
   } else if (absent && absent->replacement && absent->replacement->with.version.empty()) {
     site.error = fmt::format("{}@{}: replacement directory {} does not exist", absent->path, absent->version,
                              absent->replacement->written);
   } else if (absent) {
-    site.error = fmt::format("module {}@{} is not in the module cache; to fetch it:\n\tgo mod download {}", absent->path,
-                             absent->version, absent->path);
+    site.error = fmt::format("module {}@{} is not in the module cache; to fetch it:\n\tgo mod download {}",
+                             absent->path, absent->version, absent->path);
   } else if (LooksStandard(import_path)) {
     site.error = fmt::format("package {} is not in std ({})", import_path, InGoroot(import_path).folder);
   } else if (modules_.all().empty()) {
-    site.error = fmt::format("no required module provides package {}: go.mod file not found in current directory or any "
-                             "parent directory; to make one:\n\tgo mod init", import_path);
+    site.error = fmt::format(
+        "no required module provides package {}: go.mod file not found in current directory or any "
+        "parent directory; to make one:\n\tgo mod init",
+        import_path);
   } else {
-    site.error = fmt::format("no required module provides package {0}; to add it:\n\tgo get {0}", import_path);
+    site.error =
+        fmt::format("no required module provides package {0}; to add it:\n\tgo get {0}", import_path);
   }
   return site;
 }
@@ -108,8 +122,10 @@ Site SourceTree::InModules(const std::string& import_path) const {
 Site SourceTree::InGopath(const std::string& import_path, const Site* importer) const {
   for (const std::string& root : settings_.gopath) {
     std::string source = JoinPath(root, "src");
-    for (std::string folder = importer ? importer->folder : ""; IsWithin(folder, source); folder = ParentPath(folder)) {
-      if (std::string vendored = JoinPath(folder, "vendor/" + import_path); HasGoFiles(vendored)) return OfFolder(vendored);
+    for (std::string folder = importer ? importer->folder : ""; IsWithin(folder, source);
+         folder = ParentPath(folder)) {
+      if (std::string vendored = JoinPath(folder, "vendor/" + import_path); HasGoFiles(vendored))
+        return OfFolder(vendored);
     }
   }
   std::string tried = fmt::format("\n\t{} (from $GOROOT)", InGoroot(import_path).folder);
@@ -117,14 +133,17 @@ Site SourceTree::InGopath(const std::string& import_path, const Site* importer) 
     for (const std::string& root : settings_.gopath) {
       std::string folder = JoinPath(root, "src/" + path);
       if (IsFolder(folder)) return {path, folder};
-      if (tried.find(folder + " ") == std::string::npos) tried += fmt::format("\n\t{} (from $GOPATH)", folder);
+      if (tried.find(folder + " ") == std::string::npos)
+        tried += fmt::format("\n\t{} (from $GOPATH)", folder);
     }
   }
-  return {.import_path = import_path, .error = fmt::format("cannot find package \"{}\" in any of:{}", import_path, tried)};
+  return {.import_path = import_path,
+          .error = fmt::format("cannot find package \"{}\" in any of:{}", import_path, tried)};
 }
 
 Site SourceTree::OfFolder(const std::string& folder) const {
-  if (!IsFolder(folder)) return {.import_path = folder, .error = fmt::format("directory {} not found", folder)};
+  if (!IsFolder(folder))
+    return {.import_path = folder, .error = fmt::format("directory {} not found", folder)};
   if (IsWithin(folder, goroot_source_)) return InGoroot(std::string(PathBelow(folder, goroot_source_)));
   if (!modules_.enabled()) {
     for (const std::string& root : settings_.gopath) {
@@ -142,7 +161,8 @@ Site SourceTree::OfFolder(const std::string& folder) const {
   }
   return {.import_path = folder,
           .error = modules_.all().empty()
-                       ? "go.mod file not found in current directory or any parent directory; to make one:\n\tgo mod init"
+                       ? "go.mod file not found in current directory or any parent directory; to make "
+                         "one:\n\tgo mod init"
                        : fmt::format("directory {} is outside the main module and its dependencies", folder)};
 }
 
@@ -155,7 +175,8 @@ bool SourceTree::MayImport(const Site& importer, const Site& imported) const {
     return at == 0 || IsWithin(importer.import_path, path.substr(1, at - 1));
   }
   return imported.folder.size() >= hidden_size &&
-         IsWithin(importer.folder, std::string_view(imported.folder).substr(0, imported.folder.size() - hidden_size));
+         IsWithin(importer.folder,
+                  std::string_view(imported.folder).substr(0, imported.folder.size() - hidden_size));
 }
 
 }  // namespace goral::driver

@@ -1,4 +1,5 @@
-// Finds packages and their files, in GOROOT, modules and GOPATH. It starts no thread, and any thread may use it.
+// Finds packages and their files, in GOROOT, modules and GOPATH. It starts no thread, and any thread may use
+// it.
 #pragma once
 
 #include <string>
@@ -37,7 +38,8 @@ struct Contents {
   std::vector<GoFile> files;
   std::vector<GoFile> tests;
   std::vector<GoFile> external_tests;
-  std::vector<std::string> excluded;  // The names of Go files that do not belong.
+  std::vector<std::string> excluded;   // The names of Go files that do not belong.
+  std::vector<std::string> cgo_files;  // Those among them that import "C".
   std::vector<std::string> debug_settings;
   bool has_assembly = false;
   bool has_tests = false;  // Set even if they were not read.
