@@ -109,6 +109,8 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 	}
 	if atomic.Loaduintptr(&gc.allocated)+size > gc.goal {
 		collectIfAllowed()
+	} else if stress.period != 0 {
+		stressAllocation()
 	}
 	hasPointers := t != nil && t.PtrBytes != 0
 	if hasPointers && t.TFlag&abi.TFlagGCMaskOnDemand != 0 {
@@ -192,8 +194,8 @@ func (c *allocCache) refill(r *run) {
 	}
 	r.start = s.base + first*s.size
 	r.next, r.end = r.start, s.base+s.nextWith(first, 0)*s.size
-	if memProfile.sample != nil && 0 < MemProfileRate && MemProfileRate < pageSize {
-		r.end = r.start + s.size // So that the profile is offered every object.
+	if stress.period != 0 || memProfile.sample != nil && 0 < MemProfileRate && MemProfileRate < pageSize {
+		r.end = r.start + s.size // So that every allocation takes the slow path.
 	}
 	if r.start < r.dirty {
 		memclrNoHeapPointers(unsafe.Pointer(r.start), min(r.end, r.dirty)-r.start)

@@ -107,7 +107,7 @@ func collect() {
 	for _, cache := range gc.caches {
 		*(*unsafe.Pointer)(cache) = nil
 	}
-	onSystemStack(markAndSweep)
+	switchToScheduler(markAndSweep)
 	seconds, nanos := walltime()
 	index := gc.cycles % uint32(len(gc.pauses))
 	gc.pauses[index], gc.pauseEnds[index] = nanotime()-start, seconds*1e9+int64(nanos)
@@ -119,7 +119,8 @@ func collect() {
 	}
 }
 
-func markAndSweep() {
+// markAndSweep leaves nothing on the stack of its goroutine, which may therefore move like any other.
+func markAndSweep(gp *g) {
 	var allocations uint64
 	for _, pp := range allProcessors() {
 		pp.cache.settleAll(true)
@@ -149,6 +150,7 @@ func markAndSweep() {
 	if heap.mapped > wanted {
 		releasePages(wanted - min(wanted, heap.inUse))
 	}
+	gp.continueHere()
 }
 
 //go:linkname registerPoolCleanup sync.runtime_registerPoolCleanup

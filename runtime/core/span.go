@@ -189,6 +189,9 @@ func sweep() (objects, bytes uintptr) {
 			continue
 		}
 		page = pageOf(s.base)
+		if stress.period != 0 {
+			s.poisonUnmarked()
+		}
 		live := uintptr(0)
 		for i := range (s.count + 63) / 64 {
 			marks := s.marks[i]

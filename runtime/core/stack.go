@@ -179,20 +179,20 @@ func growOrYield(gp *g) {
 		mp.p.pushNext(gp)
 		schedule(mp)
 	}
-	gp.guard = gp.stack.lo + stackGuard
-	setg(gp)
-	resume(gp.sp, gp.pc)
+	gp.continueHere()
 }
 
 // shrinkStacks halves the stacks that use under a quarter of their room. It needs a stopped world.
 func shrinkStacks() {
 	for _, gp := range goroutines.all {
 		size := gp.stack.size()
-		if size <= 2*minStack || gp.status == statusRunning || gp.syscallSP != 0 || gp.isInterrupted() {
+		if gp.status == statusDead || gp.syscallSP != 0 || gp.isInterrupted() {
 			continue
 		}
-		if gp.stack.hi-gp.sp+stackGuard < size/4 {
+		if size > 2*minStack && gp.stack.hi-gp.sp+stackGuard < size/4 {
 			moveStack(gp, size/2)
+		} else if stress.period != 0 {
+			moveStack(gp, size)
 		}
 	}
 }
@@ -248,6 +248,9 @@ func moveStack(gp *g, size uintptr) {
 		for objects := (objectList{at: site.objects}); objects.next(); {
 			r.applyToSet(u.sp()+objects.offset, wordSet{at: objects.pointers})
 		}
+	}
+	if stress.period != 0 {
+		poison(old.lo, old.size())
 	}
 	mp.p.freeStack(old)
 }

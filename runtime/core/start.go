@@ -22,6 +22,7 @@ func bootstrap() {
 	initHashKeys()
 	startTime = nanotime()
 	initCollector()
+	initStress()
 	setTraceback(getenv("GOTRACEBACK"))
 	traceback.floor = traceback.level
 

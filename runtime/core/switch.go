@@ -55,6 +55,10 @@ func execute(mp *m, gp *g) {
 	gp.m = mp
 	gp.cache = mp.p.cache
 	gp.status = statusRunning
+	gp.continueHere()
+}
+
+func (gp *g) continueHere() {
 	gp.guard = gp.stack.lo + stackGuard
 	setg(gp)
 	resume(gp.sp, gp.pc)

@@ -1,0 +1,120 @@
+// Objects of every shape survive collections, and dead ones reach their finalizers, cleanups and weak pointers.
+package main
+
+import (
+	"fmt"
+	"reflect"
+	"runtime"
+	"sync"
+	"time"
+	"weak"
+)
+
+type node struct {
+	value       int
+	left, right *node
+}
+
+type wide struct {
+	pad   [70]int
+	first *int
+	more  [300]int
+	last  *int
+}
+
+func build(depth int) *node {
+	if depth == 0 {
+		return nil
+	}
+	return &node{depth, build(depth - 1), build(depth - 1)}
+}
+
+func (n *node) sum() int {
+	if n == nil {
+		return 0
+	}
+	return n.value + n.left.sum() + n.right.sum()
+}
+
+func boxed(n int) *int { return &n }
+
+var sink []byte
+
+func churn() {
+	for i := range 2000 {
+		sink = make([]byte, i%300)
+		sink = append(sink, 0xff)
+	}
+	runtime.GC()
+}
+
+func shapes() {
+	total := 0
+	for _, length := range []int{1, 3, 64, 65, 500, 4095, 4096, 10000} {
+		pointers, wides := make([]*int, length), make([]wide, length%23+1)
+		for i := range pointers {
+			pointers[i] = boxed(i)
+		}
+		for i := range wides {
+			wides[i].first, wides[i].last = boxed(i), boxed(-2*i)
+		}
+		made := reflect.New(reflect.ArrayOf(length, reflect.TypeFor[*int]())).Elem()
+		made.Index(length - 1).Set(reflect.ValueOf(boxed(length)))
+		churn()
+		for _, p := range pointers {
+			total += *p
+		}
+		for i := range wides {
+			total += *wides[i].first + *wides[i].last
+		}
+		total += int(made.Index(length - 1).Elem().Int())
+	}
+	fmt.Println("shapes", total)
+}
+
+func threads() {
+	var group sync.WaitGroup
+	sums := make([]int, 8)
+	for i := range sums {
+		group.Go(func() {
+			kept := build(13)
+			for range 20 {
+				sums[i] += build(11).sum()
+			}
+			sums[i] += kept.sum()
+		})
+	}
+	group.Wait()
+	fmt.Println("threads", sums)
+}
+
+//go:noinline
+func abandon(events chan string) weak.Pointer[node] {
+	n := build(3)
+	runtime.SetFinalizer(n, func(n *node) { events <- fmt.Sprint("finalizer ", n.sum()) })
+	runtime.AddCleanup(n, func(text string) { events <- text }, "cleanup")
+	runtime.AddCleanup(n, func(text string) { events <- text }, "stopped").Stop()
+	return weak.Make(n)
+}
+
+func deaths() {
+	events := make(chan string, 3)
+	kept := build(2)
+	alive, dead := weak.Make(kept), abandon(events)
+	for seen := 0; seen < 2; {
+		runtime.GC()
+		select {
+		case event := <-events:
+			fmt.Println(event)
+			seen++
+		case <-time.After(time.Millisecond):
+		}
+	}
+	fmt.Println("weak", alive.Value() == kept, alive == weak.Make(kept), dead.Value() == nil)
+}
+
+func main() {
+	shapes()
+	threads()
+	deaths()
+}
