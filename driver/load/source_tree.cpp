@@ -19,7 +19,7 @@ bool HasGoFiles(const std::string& folder) {
 }
 
 std::string WhyMalformed(std::string_view path) {
-  if (path.empty()) return "invalid import path: empty string";
+  if (path.empty()) return "invalid import path (empty string)";
   if (path.starts_with('/')) return "import path cannot be absolute path";
   auto bad = std::ranges::find_if(path, [](unsigned char c) {
     return c <= ' ' || c == 0x7F ||
@@ -28,7 +28,7 @@ std::string WhyMalformed(std::string_view path) {
   });
   if (bad != path.end()) return fmt::format("invalid import path: invalid character U+{:04X}", *bad);
   if (!path.starts_with('.') && JoinPath("", path) != path) {
-    return fmt::format("non-canonical import path \"{}\": should be \"{}\"", path, JoinPath("", path));
+    return fmt::format("non-canonical import path \"{}\" (should be \"{}\")", path, JoinPath("", path));
   }
   return "";
 }

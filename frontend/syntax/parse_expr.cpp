@@ -207,10 +207,10 @@ NodeId Parser::IndexOrSlice(NodeId operand) {
   if (!At(Token::kColon) && !At(Token::kRBracket)) bounds[1] = NestedExpression();
   bool has_max = At(Token::kColon);
   if (has_max) {
-    if (bounds[1] == kNone) Error(pos(), "middle index required in 3-index slice");
+    if (bounds[1] == kNone) diagnostics_.Error(pos(), "middle index required in 3-index slice");
     Next();
     if (At(Token::kRBracket)) {
-      Error(pos(), "final index required in 3-index slice");
+      diagnostics_.Error(pos(), "final index required in 3-index slice");
     } else {
       bounds[2] = NestedExpression();
     }

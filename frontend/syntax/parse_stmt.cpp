@@ -139,7 +139,7 @@ NodeId Parser::CallStmt(Kind kind) {
   Next();
   NodeId call = PrimaryExpr(Operand());
   if (KindOf(call) == Kind::kParen) {
-    Error(tree_->PosOf(call), fmt::format("expression in {} must not be parenthesized", keyword));
+    diagnostics_.Error(tree_->PosOf(call), "expression in {} must not be parenthesized", keyword);
   }
   return Add(kind, start, call);
 }

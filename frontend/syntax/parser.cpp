@@ -365,6 +365,7 @@ NodeId Parser::SeparatePart(Kind kind) {
     Tree* outer = std::exchange(tree_, part.tree.get());
     tree_->set_root(kind == Kind::kFuncBody ? FuncBody() : Expression());
     tree_ = outer;
+    part.size = tree_->source().OffsetOf(scanner_.previous_pos()) - part.offset;
   }
   file_->parts.push_back(std::move(part));
   return Add(kind, start, static_cast<NodeId>(file_->parts.size() - 1));

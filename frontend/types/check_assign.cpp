@@ -252,8 +252,11 @@ Operand Checker::Conversion(Operand x, const Type* type) {
     if (!ForAll(type, converts)) return fail("");
   }
   if (IsUntyped(x.type) && FitUntyped(x, type) != Fit::kFits) {
-    bool waits_for_type = !x.is_constant() && IsConstantType(type);
-    if (x.is_nil() || waits_for_type) return fail("");
+    if (!x.is_constant() && IsNumeric(x.type) && IsString(type)) {
+      SetFinalType(x.node, type);
+      return {};
+    }
+    if (x.is_nil() || (!x.is_constant() && IsConstantType(type))) return fail("");
     if (!ConvertUntyped(x, DefaultType(x.type))) return {};
   }
   if (trusted() || Convertible(x.type, type, file_.language_version)) return {Mode::kValue, type};

@@ -183,8 +183,9 @@ Operand Checker::Copy(Operand& to, Operand& from) {
   const Type* to_element = SliceElement(to.type, false);
   const Type* from_element = SliceElement(from.type, true);
   if (!to_element || !from_element) {
-    return Error(to_element ? from : to, "invalid copy: argument must be a slice; have {}",
-                 to_element ? from : to);
+    const Operand& bad = to_element ? from : to;
+    return Error(bad, "invalid copy: argument must be a slice; have {}",
+                 bad.is_nil() ? "untyped nil" : Describe(bad));
   }
   if (to_element != from_element) {
     return Error(to, "invalid copy: arguments {} and {} have different element types {} and {}", to, from,

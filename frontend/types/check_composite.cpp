@@ -77,7 +77,8 @@ Operand Checker::SliceExpr(NodeId id) {
   int64_t length = -1;
   if (container->kind == Kind::kString) {
     if (x.is_constant()) length = static_cast<int64_t>(x.value.StringLength());
-    if (node.flag) result = Error(node.d, "invalid operation: 3-index slice of string");
+    if (node.flag)
+      result = Error(node.d == kNone ? id : node.d, "invalid operation: 3-index slice of string");
   } else if (container->kind == Kind::kArray) {
     length = container->length;
     result.type = SliceOf(container->elem);
@@ -111,7 +112,7 @@ Operand Checker::CompositeLit(NodeId id, const Type* hint) {
   }
   const Type* type = type_node != kNone ? TypeExpr(type_node)
                      : hint             ? hint
-                                        : Error(id, "invalid composite literal type: missing type").type;
+                                        : Error(id, "missing type in composite literal").type;
   const Type* core = CommonUnderlying(type);
   const Type* base = type;
   if (type_node == kNone && core && core->kind == Kind::kPointer) {

@@ -182,17 +182,8 @@ void Checker::FuncDecl(Func& func, NodeId decl) {
     if (func.type != Signature({}, {}))
       Error(name, "func {} must have no arguments and no return values", text);
   }
-  if (func.has_body) {
-    if (func.directives.noescape)
-      Error(name, "can only use //go:noescape with external func implementations");
-  } else if (text == "init") {
-    Error(name, "func init must have a body");
-  } else if (!func.type_params.empty()) {
-    Error(name, "generic function is missing function body");
-  } else if (!package_.has_assembly && !package_.in_goroot && func.directives.wasm_import_name.empty() &&
-             std::ranges::count(package_.linknamed, &func) == 0) {
-    Error(name, "missing function body");
-  }
+  if (!func.has_body && text == "init") Error(name, "func init must have a body");
+  if (!func.has_body && !func.type_params.empty()) Error(name, "generic function is missing function body");
 }
 
 void Checker::Receiver(Func& method, NodeId field) {

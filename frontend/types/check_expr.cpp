@@ -213,7 +213,7 @@ Operand Checker::QualifiedName(Import& import, NodeId id) {
   if (other != name.text() && import.imported->Lookup(Name(other))) {
     return Error(name_node, "undefined: {} (but have {})", id, other);
   }
-  if (!object) return Error(name_node, "undefined: {}", id);
+  if (!object || import.imported->in_goroot) return Error(name_node, "undefined: {}", id);
   return Error(name_node, "name {} not exported by package {}", name, import.imported->name);
 }
 
@@ -285,7 +285,9 @@ bool Checker::RequireInterface(const Operand& x, std::string_view use) {
 }
 
 std::string Checker::WhyImpossible(const Type* interface, const Type* type) const {
-  if (trusted() || IsInterface(type) || EmbedsInvalidType(type) || Implements(type, interface)) return "";
+  if (trusted() || IsInterface(type) || IsTypeParam(type) || EmbedsInvalidType(type) ||
+      Implements(type, interface))
+    return "";
   return WhyNotImplemented(type, interface);
 }
 

@@ -36,7 +36,10 @@ std::string_view OperationName(Op op) {
 Operand Checker::ConstantResult(NodeId id, const Type* type, Constant value) {
   constexpr size_t kMaxIntegerBits = 512;
   Operand x{Mode::kConstant, type, value, id};
-  if (!value.is_known()) return Error(tree_.PosOf(id), "constant result is not representable");
+  if (!value.is_known()) {
+    return Error(tree_.PosOf(id), "constant result is not representable{}",
+                 tree_[id].op == Op::kDiv ? ": overflow or division by zero" : "");
+  }
   if (IsUntyped(type)) {
     if (value.kind() != Constant::Kind::kInt || value.BitLength() <= kMaxIntegerBits) return x;
     return Error(tree_.PosOf(id), "constant {}overflow", OperationName(tree_[id].op));
@@ -122,6 +125,7 @@ Operand Checker::Binary(NodeId id, Operand x, Operand y) {
   Op op = tree_[id].op;
   if (!x.valid() || !y.valid()) return {};
   if (IsShift(op)) return Shift(id, x, y);
+  if (!IsComparison(op) && IsInterface(x.type) != IsInterface(y.type)) return Mismatch(id, x, y);
   if (x.type != y.type && !MatchTypes(x, y)) return {};
   if (IsComparison(op)) return Comparison(id, x, y);
   if (x.type != y.type) return Mismatch(id, x, y);

@@ -114,7 +114,7 @@ std::string_view Checker::WhyNotStatement(const Operand& x) const {
 
 void Checker::CallStatement(NodeId id) {
   std::string_view keyword = tree_.KindOf(id) == NodeKind::kGo ? "go" : "defer";
-  NodeId call = tree_[id].a;
+  NodeId call = tree_.Unparen(tree_[id].a);
   Operand x = Expr(call);
   if (tree_.KindOf(call) != NodeKind::kCall) {
     Error(call, "expression in {} must be function call", keyword);
@@ -173,7 +173,7 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
   if (IsString(core)) {
     types = {index, Basic(Kind::kInt32)};
   } else if (IsInteger(core)) {
-    if (file_.language_version < 22) return ": requires go1.22 or later";
+    if (file_.language_version < 22) return ": " + Requirement(22);
     types = {x.type};
   } else if (core->kind == Kind::kArray || core->kind == Kind::kSlice || core->kind == Kind::kMap) {
     types = {core->key ? core->key : index, core->elem};
@@ -181,7 +181,7 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
     if (core->dir == ChanDir::kSend) return ": receive from send-only channel";
     types = {core->elem};
   } else if (core->kind == Kind::kFunc) {
-    if (file_.language_version < 23) return ": requires go1.23 or later";
+    if (file_.language_version < 23) return ": " + Requirement(23);
     const Type* yield = core->params.size() == 1 ? CommonUnderlying(core->params[0]) : nullptr;
     std::string_view problem =
         core->params.size() != 1                                      ? "wrong argument count"

@@ -114,7 +114,9 @@ const Type* Checker::Limited(NodeId id, const Type* type) {
   if (trusted() || type->has_type_params) return type;
   Later([type, pos = Where(id)](Checker& checker) {
     int64_t limit = checker.sizes_.word_size() == 4 ? INT32_MAX : int64_t{1} << 50;
-    if (checker.sizes_.Sizeof(type) >= limit && !checker.session_.state().has_errors) {
+    auto is_too_large = [&](const Type* part) { return checker.sizes_.Sizeof(part) >= limit; };
+    if (is_too_large(type) && std::ranges::none_of(type->fields, is_too_large, &Field::type) &&
+        !(type->elem && is_too_large(type->elem))) {
       checker.Error(pos, "type {} larger than address space", type);
     }
   });

@@ -17,7 +17,9 @@ std::string Checker::Format(std::string_view format, std::initializer_list<Messa
     std::string operator()(NodeId id) const { return ExprString(checker.tree_, id); }
     std::string operator()(Name name) const { return std::string(name.text()); }
     std::string operator()(Op op) const { return std::string(OpText(op)); }
-    std::string operator()(const Type* type) const { return TypeString(type, &checker.package_); }
+    std::string operator()(const Type* type) const {
+      return TypeString(type, &checker.package_, checker.tree_.source().text());
+    }
     std::string operator()(const Operand* operand) const { return checker.Describe(*operand); }
   };
   std::string text;
@@ -78,13 +80,15 @@ std::string Checker::DescribeTypes(const Operands& values, bool has_dots) const 
   return has_dots ? text.insert(text.size() - 1, "...") : text;
 }
 
-bool Checker::RequireVersion(NodeId at, int version, std::string_view what) {
-  if (file_.language_version >= version) return true;
-  std::string_view format = file_.file->language_version == 0
-                                ? "{} requires go1.{} or later (-lang was set to go1.{}; check go.mod)"
-                                : "{} requires go1.{} or later (file declares //go:build go1.{})";
-  Error(at, format, what, version, file_.language_version);
-  return false;
+std::string Checker::Requirement(int version) const {
+  return Text(file_.file->language_version == 0
+                  ? "requires go1.{} or later (-lang was set to go1.{}; check go.mod)"
+                  : "requires go1.{} or later (file declares //go:build go1.{})",
+              version, file_.language_version);
+}
+
+void Checker::RequireVersion(NodeId at, int version, std::string_view what) {
+  if (file_.language_version < version) Error(at, "{} {}", what, Requirement(version));
 }
 
 void Checker::Later(std::function<void(Checker&)> check) {
@@ -108,9 +112,11 @@ void Checker::Record(const Operand& x) {
 
 Object* Checker::Lookup(Name name) {
   if (Object* local = scopes_.Lookup(name)) return local;
-  if (Object* object = package_.state->scope.Lookup(name)) return object;
   Object* object = file_.names.Lookup(name);
-  if (!object) return universe_.scope.Lookup(name);
+  if (!object) {
+    object = package_.state->scope.Lookup(name);
+    return object ? object : universe_.scope.Lookup(name);
+  }
   if (object->kind != ObjectKind::kImport) {
     for (Import* import : file_.imports) {
       if (import->imported == object->package && import->name.text() == ".") import->used = true;

@@ -125,7 +125,8 @@ class Checker {
   std::string DescribeTypes(const Operands& values, bool has_dots) const;
   std::string Describe(Pos pos) const { return session_.program().diagnostics().Describe(pos); }
   // Reports `what` unless the file's language is go1.version or later.
-  bool RequireVersion(NodeId at, int version, std::string_view what);
+  void RequireVersion(NodeId at, int version, std::string_view what);
+  std::string Requirement(int version) const;
   // Whether the file is known to be right, so that checks which teach nothing may be left out.
   bool trusted() const { return file_.file->bodies_skipped; }
   void Later(std::function<void(Checker&)> check);

@@ -389,7 +389,9 @@ std::string Constant::ToString() const {
           value.exponent >= 0 ? mpf_class(number << value.exponent) : mpf_class(number >> -value.exponent);
       char text[64];
       gmp_snprintf(text, sizeof(text), "%.6Fg", number.get_mpf_t());
-      return text;
+      // A fraction must not be rounded to what looks like an integer.
+      bool looks_whole = std::string_view(text).find_first_of(".e") == std::string_view::npos;
+      return looks_whole && !ToInt().is_known() ? fmt::format("{}", AsFloat64()) : text;
   }
 }
 

@@ -33,6 +33,9 @@ constexpr FuncFlag kFuncFlags[] = {
     {"go:registerparams", nullptr},
 };
 
+constexpr std::string_view kReservedVerbs[] = {"go:systemstack", "go:nowritebarrier", "go:nowritebarrierrec",
+                                               "go:yeswritebarrierrec"};
+
 // Splits at blanks. A word may be a string literal. Nothing results if one is malformed.
 std::optional<std::vector<std::string>> SplitWords(std::string_view text) {
   std::vector<std::string> words;
@@ -69,6 +72,11 @@ class DirectiveReader {
     if (verb == "go:linkname") return Linkname(words.value_or(std::vector<std::string>()));
     if (verb == "go:embed") return EmbedPatterns(directive.target, words);
     if (verb == "go:build" && directive.target != file_.file->package_name) return Misplaced();
+    if (!package_.in_goroot && std::ranges::count(kReservedVerbs, verb) > 0) {
+      return Error(fmt::format("//{} only allowed in runtime", verb));
+    }
+    if (verb == "go:cgo_ldflag" && (!words || words->size() != 1))
+      return Error("usage: //go:cgo_ldflag \"arg\"");
     const FuncFlag* flag = std::ranges::find(kFuncFlags, verb, &FuncFlag::verb);
     bool is_wasm = verb == "go:wasmimport" || verb == "go:wasmexport";
     if (flag == std::end(kFuncFlags) && !is_wasm) return;
@@ -98,15 +106,15 @@ class DirectiveReader {
   void Linkname(const std::vector<std::string>& words) {
     if (words.empty() || words.size() > 2) return Error("usage: //go:linkname localname [linkname]");
     if (!Imports("unsafe")) return Error("//go:linkname only allowed in Go files that import \"unsafe\"");
+    if (words.back().find('[') != std::string::npos) {
+      return Error("//go:linkname reference of an instantiation is not allowed");
+    }
     Object* object = package_.state->scope.Lookup(Name(words[0]));
     if (!object || (!object->AsFunc() && !object->AsVar())) {
       if (file_.language_version >= 18) Error("//go:linkname must refer to declared function or variable");
       return;
     }
     if (words.size() == 2) {
-      if (words[1].find('[') != std::string::npos) {
-        return Error("linkname reference of an instantiation is not allowed");
-      }
       if (!object->linkname.empty()) return Error(fmt::format("duplicate //go:linkname for {}", words[0]));
       object->linkname = Name(words[1]);
     }
@@ -116,6 +124,11 @@ class DirectiveReader {
   void EmbedPatterns(NodeId spec, const std::optional<std::vector<std::string>>& patterns) {
     if (!patterns) return Error("invalid quoted string in //go:embed");
     if (patterns->empty()) return Error("usage: //go:embed pattern...");
+    uint32_t offset = tree_.source().OffsetOf(pos_);
+    if (std::ranges::any_of(file_.file->parts,
+                            [&](const syntax::Part& part) { return offset - part.offset < part.size; })) {
+      return Error("go:embed cannot apply to var inside func");
+    }
     if (tree_.KindOf(spec) != NodeKind::kVarSpec) return Error("misplaced go:embed directive");
     if (!Imports("embed")) {
       return Error("go:embed requires import \"embed\" (or import _ \"embed\", if package is not used)");

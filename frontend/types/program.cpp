@@ -30,6 +30,21 @@ void ReportUnusedImports(Session& session) {
   }
 }
 
+void ReportMisplacedBodies(Session& session) {
+  const Package& package = session.package();
+  for (const Object* object : package.objects) {
+    const Func* func = object->AsFunc();
+    if (!func) continue;
+    if (func->has_body && func->directives.noescape) {
+      session.Error(func->pos, "can only use //go:noescape with external func implementations");
+    }
+    if (func->has_body || package.has_assembly || package.in_goroot || func->name.text() == "_") continue;
+    if (func->directives.wasm_import_name.empty() && std::ranges::count(package.linknamed, func) == 0) {
+      session.Error(func->pos, "missing function body");
+    }
+  }
+}
+
 // There are endlessly many instances if a type parameter flows back to itself inside a larger type.
 void ReportEndlessInstantiation(Session& session) {
   std::vector<Instantiation>& instantiations = session.state().instantiations;
@@ -121,7 +136,9 @@ bool Program::CheckWhole(const Package& package) {
   for (const Initializer* initializer : package.state->initializers) session.CheckBody(*initializer);
   InitOrder(package);
   ReportUnusedImports(session);
-  if (!package.state->has_errors) ReportEndlessInstantiation(session);
+  if (package.state->has_errors) return false;
+  ReportMisplacedBodies(session);
+  ReportEndlessInstantiation(session);
   return !package.state->has_errors;
 }
 

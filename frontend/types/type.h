@@ -232,6 +232,7 @@ class Sizes {
 };
 
 // The type as messages show it. Names from packages other than `from` get their package's name.
-std::string TypeString(const Type* type, const Package* from = nullptr);
+// The `source` that a message is about decides between byte and uint8, and between rune and int32.
+std::string TypeString(const Type* type, const Package* from = nullptr, std::string_view source = {});
 
 }  // namespace goral::types

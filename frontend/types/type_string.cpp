@@ -49,7 +49,7 @@ constexpr std::string_view kKindNames[] = {"invalid type",
 
 class TypeWriter {
  public:
-  explicit TypeWriter(const Package* from) : from_(from) {}
+  TypeWriter(const Package* from, std::string_view source) : from_(from), source_(source) {}
 
   std::string Write(const Type* type) {
     // Shared parts can make a type's text exponentially long.
@@ -66,6 +66,8 @@ class TypeWriter {
       case Kind::kInterface: return type == AnyType() ? "any" : Interface(type);
       case Kind::kTypeParam: return std::string(type->decl->name.text());
       case Kind::kNamed: return Named(type);
+      case Kind::kUint8: return UsualName("uint8", "byte");
+      case Kind::kInt32: return UsualName("int32", "rune");
       default: return std::string(KindName(type->kind));
     }
   }
@@ -74,6 +76,10 @@ class TypeWriter {
   static void Append(std::string& text, std::string_view separator, std::string_view item) {
     if (!text.empty()) text += separator;
     text += item;
+  }
+
+  std::string UsualName(std::string_view name, std::string_view alias) const {
+    return std::string(source_.find(alias) < source_.find(name) ? alias : name);
   }
 
   std::string List(TypeList types, bool variadic = false) {
@@ -128,6 +134,7 @@ class TypeWriter {
   }
 
   const Package* from_;
+  std::string_view source_;
   int budget_ = 1000;
 };
 
@@ -135,6 +142,8 @@ class TypeWriter {
 
 std::string_view KindName(Kind kind) { return kKindNames[static_cast<size_t>(kind)]; }
 
-std::string TypeString(const Type* type, const Package* from) { return TypeWriter(from).Write(type); }
+std::string TypeString(const Type* type, const Package* from, std::string_view source) {
+  return TypeWriter(from, source).Write(type);
+}
 
 }  // namespace goral::types
