@@ -1,0 +1,13 @@
+# Each folder of rules/ with a .target file is a target.
+file(GLOB descriptions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*/*.target)
+set(generated ${PROJECT_BINARY_DIR}/generated/rules)
+goral_library(goral_backends . goral_opt)
+foreach(description ${descriptions})
+  cmake_path(GET description PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  set(outputs ${generated}/${name}/tables.cpp ${generated}/${name}/matcher.cpp ${generated}/${name}/encoder.cpp)
+  goral_generate("${outputs}" target ${folder})
+  target_sources(goral_backends PRIVATE ${outputs})
+  string(APPEND machines "GORAL_MACHINE(${name})\n")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/machines.inc CONTENT "${machines}")

@@ -1,0 +1,126 @@
+// The register allocator. It walks the blocks once, in order, and knows at each point what the registers hold.
+//
+// A value is in at most one register. It is stored only when it must give that up, and the one needed last
+// goes first. Where paths meet, it picks what the registers shall hold, and moves on the edges make it so. A
+// loop starts with the values that it uses in registers. Afterwards, a value whose stores would run more often
+// than its definition is stored just once, there.
+//
+// allocator.cpp handles instructions, allocator_edges.cpp the ends of blocks, and spill_slots.cpp memory.
+#pragma once
+
+#include "backends/native/code.h"
+#include "backends/native/liveness.h"
+#include "backends/native/parallel_move.h"
+
+namespace goral::backend {
+
+class Allocator {
+ public:
+  Allocator(const Unit& unit, const BlockOrder& order, Liveness& liveness);
+
+  Code Run();
+
+ private:
+  using ValueId = ssa::ValueId;
+  using BlockId = ssa::BlockId;
+
+  struct ValueState {
+    Reg reg = kNoReg;
+    Reg hint = kNoReg;       // Where a later instruction wants it.
+    bool in_memory = false;  // Somewhere it is read from or written to a slot.
+    ValueId heir{};          // A phi or in-place result that would like to have its register.
+    uint32_t last_use = 0;   // In the blocks so far. For a cheap value, in the whole function.
+    uint32_t pinned_to = 0;  // A cheap value that a loop keeps in a register: the loop's end.
+    float save_cost = 0;
+  };
+  struct Holding {
+    ValueId value;
+    Reg reg;
+    bool dirty;  // Its slot does not hold it yet.
+  };
+  struct BlockState {
+    Range entry;  // In holdings_; only where paths meet.
+    Range exit;
+  };
+  struct EdgeMoves {
+    uint32_t edge;
+    Range moves;
+    RegSet spare;
+  };
+  struct Candidate {
+    ValueId value;
+    uint32_t urgency;  // Lower is sooner.
+  };
+
+  // The registers.
+  RegSet ClassOf(ValueId id) const { return allocatable_ & ClassSet(NeedsFloatReg(func_[id].ty)); }
+  bool IsNeededAfter(ValueId id, uint32_t position) const;
+  void Assign(ValueId id, Reg reg, bool dirty);
+  void Release(Reg reg);
+  void ReleaseIfDead(ValueId id);
+  void NoteSave(ValueId id, float frequency);
+  void Save(Reg reg);
+  void Displace(Reg reg, RegSet avoid);
+  Reg Preference(ValueId id) const;
+  Reg FindFree(RegSet allowed, ValueId for_value) const;
+  Reg Take(RegSet allowed, ValueId for_value, Reg second_choice = kNoReg);
+  void CopyTo(Reg reg, ValueId id);
+  Reg Use(ValueId id, RegSet allowed);
+  void Define(ValueId id, Reg reg);
+
+  // Instructions.
+  void FindHints();
+  void HintOp(ValueId id);
+  void AllocateBlock(BlockId id);
+  size_t AllocateValue(std::span<const ValueId> rest);
+  RegSet PlaceFixedArgs(std::span<const ValueId> args, const Constraints& constraints, Inst& inst);
+  RegSet PlaceOperands(std::span<const ValueId> args, const Constraints& constraints, Inst& inst);
+  Reg PlaceInPlace(ValueId id, const Constraints& constraints, RegSet locked, Inst& inst);
+  void AllocateOp(ValueId id, ValueId result);
+  void AllocateConversion(ValueId id);
+  void PassArguments(std::span<const ValueId> args, std::span<const Reg> regs, RegSet clobbers);
+  void AllocateCall(ValueId id);
+  void RecordSafePoint(ValueId call);
+  size_t DefineArrivals(std::span<const ValueId> rest, const ssa::Signature& signature, ssa::Op op);
+  void AllocateEnding(BlockId id);
+
+  // The ends of blocks.
+  Range Snapshot();
+  void Restore(Range state);
+  void EnterBlock(BlockId id);
+  ssa::Edge PrimaryPredecessor(BlockId id) const;
+  void DropDisputedValues(BlockId id);
+  void PlacePhis(BlockId id, std::span<const Reg> arrivals);
+  void EnterLoop(BlockId id, std::span<const Reg> arrivals);
+  void ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_float, std::vector<Candidate>& constants);
+  void ListLoopCandidates(BlockId header, bool is_float, std::vector<Candidate>& chosen);
+  Move MoveOf(ValueId id, Reg to, ValueId to_value);
+  void ListEdgeMoves(BlockId from, size_t succ);
+  void EmitEdgeMoves();
+
+  void AssignSpillSlots();
+
+  const Unit& unit_;
+  const ssa::Func& func_;
+  const Machine& machine_;
+  const BlockOrder& order_;
+  Liveness& liveness_;
+  RegSet allocatable_;
+  Code code_;
+  Store<ValueId, ValueState> values_;
+  Store<BlockId, BlockState> blocks_;
+  Store<ssa::LoopId, RegSet> loop_registers_;  // What a loop's header holds, and so its back edges need.
+  std::vector<Holding> holdings_;
+  std::vector<Move> moves_;
+  std::vector<EdgeMoves> edge_moves_;
+
+  BlockId block_{};
+  uint32_t position_ = 0;
+  ValueId held_[kRegCount] = {};
+  RegSet occupied_ = 0;
+  RegSet dirty_ = 0;
+  std::vector<ValueId> pointers_;  // Those that may be live here.
+  bool has_live_in_pointers_ = false;
+};
+
+}  // namespace goral::backend

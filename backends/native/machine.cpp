@@ -1,0 +1,47 @@
+#include "backends/native/machine.h"
+
+#include <algorithm>
+
+#include "backends/backend.h"
+
+#define GORAL_MACHINE(name)               \
+  namespace goral::rules::name {          \
+  extern const backend::Machine kMachine; \
+  }
+#include "rules/machines.inc"
+#undef GORAL_MACHINE
+
+namespace goral::backend {
+
+std::span<const Machine* const> AllMachines() {
+  static constexpr const Machine* kMachines[] = {
+#define GORAL_MACHINE(name) &rules::name::kMachine,
+#include "rules/machines.inc"
+#undef GORAL_MACHINE
+  };
+  return kMachines;
+}
+
+std::span<const ssa::Target* const> AllTargets() {
+  static const std::vector<const ssa::Target*> kTargets = [] {
+    std::vector<const ssa::Target*> targets;
+    for (const Machine* machine : AllMachines()) targets.push_back(machine->target);
+    return targets;
+  }();
+  return kTargets;
+}
+
+const Machine& MachineOf(const ssa::Target& target) {
+  return **std::ranges::find(AllMachines(), &target, &Machine::target);
+}
+
+Reg Machine::RegisterOf(const ssa::Part& part, ssa::Convention convention, bool is_result) const {
+  if (part.place == ssa::Part::Place::kClosure) return closure;
+  if (part.place == ssa::Part::Place::kFloatReg) return float_args[part.at];
+  if (part.place != ssa::Part::Place::kIntReg) return kNoReg;
+  if (convention == ssa::Convention::kPlatform) return (is_result ? platform_results : platform_args)[part.at];
+  if (convention == ssa::Convention::kSyscall) return (is_result ? syscall_results : syscall_args)[part.at];
+  return int_args[part.at];
+}
+
+}  // namespace goral::backend

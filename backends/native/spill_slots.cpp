@@ -1,0 +1,120 @@
+// Gives slots to the values that leave their registers. Values that are never live together may share one.
+#include <algorithm>
+#include <queue>
+
+#include "backends/native/allocator.h"
+
+namespace goral::backend {
+
+using namespace ssa;
+
+namespace {
+
+// A phi and those of its arguments that share its slot, so that no edge has to copy between them.
+struct Web {
+  std::vector<Range> life;  // Positions, ascending and disjoint.
+  uint32_t parent = 0;
+  uint32_t slot = Spill::kNoSlot;
+  bool is_vector = false;
+};
+
+void Extend(std::vector<Range>& life, uint32_t begin, uint32_t end) {
+  if (!life.empty() && life.back().end == begin) {
+    life.back().end = end;
+  } else {
+    life.push_back({begin, end});
+  }
+}
+
+uint32_t Root(std::vector<Web>& webs, uint32_t index) {
+  while (webs[index].parent != index) index = webs[index].parent = webs[webs[index].parent].parent;
+  return index;
+}
+
+void JoinIfDisjoint(std::vector<Web>& webs, uint32_t first, uint32_t second) {
+  constexpr size_t kMaxRanges = 1024;
+  Web& kept = webs[Root(webs, first)];
+  Web& other = webs[Root(webs, second)];
+  if (&kept == &other || kept.life.size() + other.life.size() > kMaxRanges) return;
+  std::vector<Range> life(kept.life.size() + other.life.size());
+  std::ranges::merge(kept.life, other.life, life.begin(), {}, &Range::begin, &Range::begin);
+  if (std::ranges::adjacent_find(life, [](Range a, Range b) { return a.end > b.begin; }) != life.end()) return;
+  kept.life.clear();
+  for (Range range : life) Extend(kept.life, range.begin, range.end);
+  other.life.clear();
+  other.parent = kept.parent;
+}
+
+// Treats each web as live from its first position to its last. Returns the number of units.
+uint32_t Pack(std::vector<Web>& webs, bool share) {
+  std::vector<Web*> waiting;
+  for (Web& web : webs) {
+    if (!web.life.empty()) waiting.push_back(&web);
+  }
+  std::ranges::sort(waiting, {}, [](Web* web) { return std::pair(web->life.front().begin, web->parent); });
+  using Tenant = std::pair<uint32_t, uint32_t>;  // The end of its life, and the slot.
+  std::priority_queue<Tenant, std::vector<Tenant>, std::greater<>> tenants[2];
+  uint32_t units = 0;
+  for (Web* web : waiting) {
+    auto& queue = tenants[web->is_vector ? 1 : 0];
+    if (share && !queue.empty() && queue.top().first <= web->life.front().begin) {
+      web->slot = queue.top().second;
+      queue.pop();
+    } else {
+      web->slot = units;
+      units += web->is_vector ? 2 : 1;
+    }
+    queue.emplace(web->life.back().end, web->slot);
+  }
+  return units;
+}
+
+}  // namespace
+
+// Until the end, Spill::slot is the index of the value's web.
+void Allocator::AssignSpillSlots() {
+  std::vector<ValueId> spilled;
+  for (uint32_t index = 1; index < values_.size(); ++index) {
+    auto id = static_cast<ValueId>(index);
+    if (!values_[id].in_memory) continue;
+    code_.spills[id].slot = Count(spilled);
+    spilled.push_back(id);
+  }
+  if (spilled.empty()) return;
+  std::vector<Web> webs(spilled.size());
+  for (BlockId block : order_.blocks()) {
+    uint32_t position = order_[block].start;
+    for (ValueId id : func_[block].values) {
+      ++position;
+      if (func_[id].op == Op::Phi) continue;
+      for (ValueId arg : func_[id].args) values_[arg].last_use = position;
+    }
+    for (ValueId control : func_[block].controls) values_[control].last_use = position + 1;
+    auto live_from = [&](ValueId id, uint32_t begin) {
+      if (!values_[id].in_memory) return;
+      uint32_t end = liveness_.IsLiveOut(block, id) ? order_[block].end + 1 : values_[id].last_use;
+      Extend(webs[code_.spills[id].slot].life, begin, std::max(end, begin + 1));
+    };
+    position = order_[block].start;
+    liveness_.ForEachLiveIn(block, [&](ValueId id) { live_from(id, position); });
+    for (ValueId id : func_[block].values) {
+      ++position;
+      live_from(id, func_[id].op == Op::Phi ? order_[block].start : position);
+    }
+  }
+  for (uint32_t index = 0; index < webs.size(); ++index) {
+    webs[index].parent = index;
+    webs[index].is_vector = func_[spilled[index]].ty == Ty::kV128;
+  }
+  bool share = !func_.flags.returns_twice;
+  for (ValueId phi : spilled) {
+    if (func_[phi].op != Op::Phi || !share) continue;
+    for (ValueId arg : func_[phi].args) {
+      if (values_[arg].in_memory) JoinIfDisjoint(webs, code_.spills[phi].slot, code_.spills[arg].slot);
+    }
+  }
+  code_.spill_units = Pack(webs, share);
+  for (ValueId id : spilled) code_.spills[id].slot = webs[Root(webs, code_.spills[id].slot)].slot;
+}
+
+}  // namespace goral::backend

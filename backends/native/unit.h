@@ -1,0 +1,42 @@
+// One function on its way through the native back end, and the passes that work on its SSA.
+#pragma once
+
+#include "backends/native/machine.h"
+#include "middle/ssa/func.h"
+
+namespace goral::backend {
+
+struct Unit {
+  ssa::Func& func;
+  const Machine& machine;
+  // Two slots without a layout stand for the caller's SP and for this function's.
+  ssa::SlotId incoming{};
+  ssa::SlotId outgoing{};
+  int64_t outgoing_size = 0;
+  bool needs_frame = false;  // It calls, or reads its return address.
+  bool needs_stack = false;  // It calls something other than a panic helper.
+};
+
+// In Value::flags of a call: the callee cannot grow the stack or reach the collector.
+inline constexpr uint8_t kNoSafePoint = 1;
+
+constexpr bool IsCall(ssa::Op op) { return op == ssa::Op::Call || op == ssa::Op::CallIndirect; }
+
+// The register of each argument of an expanded call, but for the code of an indirect one and for mem.
+SmallVector<Reg, 16> ArgumentRegisters(const Machine& machine, const ssa::Signature& signature);
+// Likewise for the controls of a return.
+SmallVector<Reg, 16> ResultRegisters(const Machine& machine, const ssa::Signature& signature);
+
+// Spells out what no rule lowers: checks become branches, Move and Zero become loads, stores or calls, and
+// whatever is passed on the stack is stored and loaded.
+//
+// Ensures: Args lead the entry block and Results follow their producer at once, each at most once. Calls and
+//          returns have only the operands that travel in registers. From here on the order of values alone
+//          orders memory accesses, and memory arguments mean nothing.
+void Expand(Unit& unit);
+
+// Adjusts the order of lowered values: flags are made just before their user, a nil check gives way to an
+// access that would fault as well, and a loop's counters are stepped after the last use of their old values.
+void Schedule(Unit& unit);
+
+}  // namespace goral::backend
