@@ -216,7 +216,7 @@ const std::vector<HookDecl>& Hooks() {
       {"nil_check", {kInt}},
       {"jump", {kInt}},
       {"jump_indirect", {kInt}},
-      {"jump_table", {kInt, kSym}},
+      {"jump_table", {kInt, kInt, kSym}},
       {"call", {kSym}},
       {"call_indirect", {kInt}},
       {"ret", {}},

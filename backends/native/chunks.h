@@ -1,0 +1,59 @@
+// Encoded code whose jumps are still open, and the step that closes them.
+#pragma once
+
+#include "backends/native/assembler.h"
+#include "backends/native/code.h"
+
+namespace goral::backend {
+
+enum class ChunkId : uint32_t { kNone = UINT32_MAX };
+
+// Straight code, then perhaps a branch, then perhaps a jump.
+struct Chunk {
+  enum class Branch : uint8_t {
+    kNone,
+    kConditional,  // `kind` and `operands` say which.
+    kStackCheck,   // operands.aux is the size to check for.
+  };
+  Range bytes;  // In Chunks::body.
+  Branch branch = Branch::kNone;
+  bool negate = false;
+  bool aligned = false;  // The top of a hot loop.
+  int kind = 0;
+  Operands operands;
+  ChunkId taken = ChunkId::kNone;
+  ChunkId next = ChunkId::kNone;  // kNone if control never gets to the end.
+
+  uint32_t address = 0;
+  uint8_t branch_size = 0;
+  uint8_t jump_size = 0;
+};
+
+// Something to record in the function's tables once its address is known.
+struct Mark {
+  enum class Kind : uint8_t { kLoc, kDepth, kSafePoint, kMorestack, kRecover };
+  Kind kind;
+  ChunkId chunk;
+  uint32_t offset;  // In Chunks::body.
+  uint32_t datum;   // The LocId, the depth or the stack map.
+};
+
+// A table of 4-byte addresses after the code.
+struct JumpTable {
+  Range relocs;  // Those of the body that refer to it.
+  std::vector<ChunkId> targets;
+};
+
+struct Chunks {
+  Assembler body;
+  Store<ChunkId, Chunk> chunks;
+  std::vector<ChunkId> order;  // Also that of their bytes and their marks.
+  std::vector<Mark> marks;
+  std::vector<JumpTable> tables;
+};
+
+// Picks the shortest form of each jump, and fills in the symbol's bytes, relocations and tables of addresses.
+// If the body has a listing, appends the finished one to `listing`.
+void Assemble(const Machine& machine, Chunks& chunks, ssa::Symbol& symbol, std::string* listing);
+
+}  // namespace goral::backend

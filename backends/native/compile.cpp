@@ -1,0 +1,62 @@
+// The native back end's passes, in order.
+#include "backends/backend.h"
+#include "backends/native/allocator.h"
+#include "backends/native/emit.h"
+#include "middle/ssa/cleanup.h"
+#include "middle/ssa/verifier.h"
+#include "support/check.h"
+
+namespace goral::backend {
+namespace {
+
+void ExpandPass(Unit& unit) {
+  Expand(unit);
+  ssa::RemoveCopies(unit.func);
+}
+
+void LowerPass(Unit& unit) {
+  opt::Rewriter(unit.func, unit.machine.rules).Lower();
+  ssa::RemoveUnreachableBlocks(unit.func);
+  ssa::RemoveCopies(unit.func);
+  ssa::RemoveDeadValues(unit.func);
+}
+
+constexpr struct {
+  std::string_view name;
+  void (*run)(Unit&);
+} kPasses[] = {
+    {"expand", ExpandPass},
+    {"lower", LowerPass},
+    {"schedule", Schedule},
+};
+
+}  // namespace
+
+ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
+  Activity activity("making code for", func.name.text());
+  if (options.verify) ssa::Verify(func);
+  Unit unit{func, MachineOf(*func.target)};
+  func.values.reserve(2 * func.values.size());
+  for (const auto& pass : kPasses) {
+    pass.run(unit);
+    if (options.after_pass) options.after_pass(pass.name, func);
+  }
+
+  BlockOrder order(func);
+  Liveness liveness(unit, order);
+  Code code = Allocator(unit, order, liveness).Run();
+
+  ssa::Symbol symbol{.name = func.name, .section = ssa::Section::kText, .marks = std::move(func.marks)};
+  symbol.frame = std::make_unique<ssa::FrameInfo>();
+  ssa::FrameInfo& info = *symbol.frame;
+  Frame frame = BuildFrame(unit, order, code, info);
+  Chunks chunks = Emit(unit, order, code, frame, options.assembly != nullptr);
+  info.display_name = func.display_name;
+  info.flags = func.flags;
+  info.locs = std::move(func.locs);
+  info.inlined = std::move(func.inlined);
+  Assemble(unit.machine, chunks, symbol, options.assembly);
+  return symbol;
+}
+
+}  // namespace goral::backend

@@ -1,0 +1,321 @@
+#include "backends/native/emit.h"
+
+#include <algorithm>
+
+namespace goral::backend {
+namespace {
+
+using namespace ssa;
+
+// docs/runtime-interface.md: a frame of this size fits below the guard.
+constexpr uint32_t kSmallFrame = 128;
+
+int Number(Reg reg) { return reg == kNoReg ? reg : reg % kClassSize; }
+
+// A block's chunk has the block's number.
+ChunkId ChunkOf(BlockId block) { return static_cast<ChunkId>(block); }
+
+class Emitter {
+ public:
+  Emitter(const Unit& unit, const BlockOrder& order, const Code& code, const Frame& frame)
+      : unit_(unit),
+        func_(unit.func),
+        machine_(unit.machine),
+        hooks_(machine_.encoders->hooks),
+        order_(order),
+        code_(code),
+        frame_(frame),
+        word_size_(func_.target->word_size),
+        entry_depth_(machine_.link == kNoReg ? word_size_ : 0),
+        out_{Assembler(func_.target->big_endian)},
+        a_(out_.body) {}
+
+  Chunks Run(bool with_listing) {
+    a_.listing = with_listing;
+    out_.chunks.reserve(func_.blocks.size() + 8);
+    out_.chunks.resize(func_.blocks.size());
+    out_.order.reserve(func_.blocks.size() + 8);
+    out_.marks.reserve(code_.insts.size() / 2 + 8);
+    ChunkId morestack = Prologue();
+    std::vector<BlockId> blocks = order_.ForEmission();
+    for (size_t at = 0; at < blocks.size(); ++at) {
+      if (order_[blocks[at]].cold) EmitDistantStubs();
+      if (at > 0) out_.chunks[ChunkOf(blocks[at])].aligned = StartsHotLoop(blocks[at], blocks[at - 1]);
+      following_ = at + 1 < blocks.size() ? blocks[at + 1] : BlockId::kNone;
+      EmitBlock(blocks[at]);
+    }
+    EmitDistantStubs();
+    if (morestack != ChunkId::kNone) {
+      CallMorestack(morestack);
+    } else if (func_[blocks.back()].kind == BlockKind::kExit) {
+      // A return address must lie inside its function.
+      hooks_.trap(a_);
+    }
+    Current().bytes.end = a_.size();
+    return std::move(out_);
+  }
+
+ private:
+  // The moves on an edge whose source has other successors.
+  struct Stub {
+    ChunkId chunk;
+    BlockId from;
+    uint32_t succ;
+  };
+
+  Chunk& Current() { return out_.chunks[current_]; }
+  void Note(Mark::Kind kind, uint32_t datum = 0) { out_.marks.push_back({kind, current_, a_.size(), datum}); }
+  void SetLoc(LocId loc) {
+    if (std::exchange(loc_, loc) != loc) Note(Mark::Kind::kLoc, Index(loc));
+  }
+  void SetDepth(uint32_t depth) {
+    if (std::exchange(depth_, depth) != depth) Note(Mark::Kind::kDepth, depth);
+  }
+
+  // An empty chunk may be dropped with its marks, so each makes its own.
+  void Start(ChunkId id, uint32_t depth) {
+    if (current_ != ChunkId::kNone) Current().bytes.end = a_.size();
+    if (current_ == ChunkId::kNone || Current().bytes.empty()) {
+      loc_ = static_cast<LocId>(UINT32_MAX);
+      depth_ = UINT32_MAX;
+    }
+    current_ = id;
+    out_.order.push_back(id);
+    Current().bytes.begin = a_.size();
+    SetDepth(depth);
+  }
+
+  bool StartsHotLoop(BlockId block, BlockId previous) const {
+    LoopId loop = order_[block].loop;
+    return machine_.loop_align != 0 && loop != LoopId::kNone && order_[loop].innermost && order_[previous].loop != loop &&
+           !order_[block].cold && !func_.flags.runs_once;
+  }
+
+  // The link is stored before SP moves, so that the return address is always where the depth says.
+  void PushFrame(uint32_t size) {
+    if (size == entry_depth_) return;
+    if (machine_.link != kNoReg) hooks_.spill(a_, func_.target->word(), Number(machine_.link), -word_size_);
+    hooks_.adjust_sp(a_, int64_t{entry_depth_} - size);
+    SetDepth(size);
+  }
+  void PopFrame(uint32_t size) {
+    if (size == entry_depth_) return;
+    if (machine_.link != kNoReg) hooks_.reload(a_, func_.target->word(), Number(machine_.link), size - word_size_);
+    hooks_.adjust_sp(a_, size - entry_depth_);
+    SetDepth(entry_depth_);
+  }
+
+  // Returns the chunk to which the stack check branches, if there is one.
+  ChunkId Prologue() {
+    bool exempt = func_.flags.nosplit || func_.flags.topframe || func_.signature.convention != Convention::kGo;
+    ChunkId morestack = ChunkId::kNone;
+    ChunkId push = out_.chunks.Add({});
+    if (!exempt && (unit_.needs_stack || frame_.size > kSmallFrame)) {
+      morestack = out_.chunks.Add({});
+      Start(out_.chunks.Add({.branch = Chunk::Branch::kStackCheck, .taken = morestack, .next = push}), entry_depth_);
+      Current().operands.aux = frame_.size > kSmallFrame ? frame_.size : 0;
+      SetLoc(LocId::kFunc);
+    }
+    Start(push, entry_depth_);
+    SetLoc(LocId::kFunc);
+    PushFrame(frame_.size);
+    for (uint32_t offset : frame_.words_to_clear) hooks_.clear(a_, offset);
+    Current().next = ChunkOf(BlockId::kEntry);
+    return morestack;
+  }
+
+  void CallMorestack(ChunkId id) {
+    static const Name kMorestack("runtime.morestack");
+    Start(id, entry_depth_);
+    SetLoc(LocId::kFunc);
+    PushFrame(MinFrameSize(machine_));
+    hooks_.call(a_, kMorestack.id());
+    Note(Mark::Kind::kMorestack);
+    PopFrame(MinFrameSize(machine_));
+    Current().next = out_.order[0];
+  }
+
+  void EmitBlock(BlockId id) {
+    const Block& block = func_[id];
+    Start(ChunkOf(id), frame_.size);
+    if (block.preds.size() == 1 && func_[block.preds[0].block].kind == BlockKind::kRecover && block.preds[0].index == 1) {
+      Note(Mark::Kind::kRecover);
+    }
+    a_.flags_live = false;
+    EmitInsts(code_.blocks[id].insts);
+    a_.flags_live = false;
+    if (block.kind != BlockKind::kPlain && block.kind != BlockKind::kExit && block.loc != LocId::kFunc) SetLoc(block.loc);
+    const Inst& ending = code_.blocks[id].ending;
+    switch (block.kind) {
+      case BlockKind::kPlain:
+      case BlockKind::kRecover:
+        EmitInsts(MovesOf(id, 0));
+        Current().next = ChunkOf(block.succs[0].block);
+        return;
+      case BlockKind::kReturn:
+        PopFrame(frame_.size);
+        return hooks_.ret(a_);
+      case BlockKind::kExit: return;
+      case BlockKind::kResume:
+        hooks_.set_sp(a_, ending.args[0]);
+        return hooks_.jump_indirect(a_, ending.args[1]);
+      case BlockKind::kCallOn:
+        hooks_.set_sp(a_, ending.args[0]);
+        hooks_.call_indirect(a_, ending.args[1]);
+        return hooks_.trap(a_);
+      case BlockKind::kSwitch: return Switch(id);
+      default: return Branch(id);
+    }
+  }
+
+  Range MovesOf(BlockId from, size_t succ) const { return code_.edges[code_.blocks[from].first_edge + succ]; }
+
+  ChunkId Destination(BlockId from, uint32_t succ, std::vector<Stub>& stubs) {
+    if (MovesOf(from, succ).empty()) return ChunkOf(func_[from].succs[succ].block);
+    stubs.push_back({out_.chunks.Add({}), from, succ});
+    return stubs.back().chunk;
+  }
+
+  void EmitStub(const Stub& stub) {
+    Start(stub.chunk, frame_.size);
+    EmitInsts(MovesOf(stub.from, stub.succ));
+    Current().next = ChunkOf(func_[stub.from].succs[stub.succ].block);
+  }
+
+  void EmitDistantStubs() {
+    for (const Stub& stub : distant_stubs_) EmitStub(stub);
+    distant_stubs_.clear();
+  }
+
+  void Switch(BlockId id) {
+    const Block& block = func_[id];
+    JumpTable table{{Count(a_.relocs)}};
+    hooks_.jump_table(a_, code_.blocks[id].ending.args[0], code_.blocks[id].ending.temps[0], func_.name.id());
+    table.relocs.end = Count(a_.relocs);
+    auto is_alike = [&](Edge a, Edge b) {
+      return a.block == b.block && std::ranges::all_of(func_[a.block].values, [&](ValueId phi) {
+               return func_[phi].op != Op::Phi || func_[phi].args[a.index] == func_[phi].args[b.index];
+             });
+    };
+    size_t first_stub = distant_stubs_.size();
+    for (uint32_t succ = 0; succ < block.succs.size(); ++succ) {
+      auto shared = std::find_if(distant_stubs_.begin() + static_cast<ptrdiff_t>(first_stub), distant_stubs_.end(),
+                                 [&](const Stub& stub) { return is_alike(block.succs[stub.succ], block.succs[succ]); });
+      table.targets.push_back(shared != distant_stubs_.end() ? shared->chunk : Destination(id, succ, distant_stubs_));
+    }
+    out_.tables.push_back(std::move(table));
+  }
+
+  // A stub stands right after the branch if that saves a jump, or if it is the likelier way.
+  void Branch(BlockId id) {
+    const Block& block = func_[id];
+    uint32_t likelier = order_.EdgeFrequency(id, 1) > order_.EdgeFrequency(id, 0) ? 1 : 0;
+    std::vector<Stub> near;
+    ChunkId targets[2];
+    for (uint32_t succ : {0, 1}) {
+      BlockId to = block.succs[succ].block;
+      bool is_usual = order_.EdgeFrequency(id, succ) > order_.EdgeFrequency(id, 1 - succ);
+      targets[succ] = Destination(id, succ, to == following_ || is_usual || order_[id].cold ? near : distant_stubs_);
+    }
+    Chunk& chunk = Current();
+    chunk.branch = Chunk::Branch::kConditional;
+    chunk.kind = static_cast<int>(Index(block.kind) - Index(BlockKind::kFirstTarget));
+    chunk.operands = OperandsOf(code_.blocks[id].ending, block.aux);
+    chunk.negate = likelier == 1;
+    chunk.taken = targets[likelier];
+    chunk.next = targets[1 - likelier];
+    if (near.size() == 2 && block.succs[0].block == following_) std::swap(near[0], near[1]);
+    for (const Stub& stub : near) EmitStub(stub);
+  }
+
+  static Operands OperandsOf(const Inst& inst, int64_t aux) {
+    Operands operands{.result = Number(inst.result), .aux = aux};
+    std::ranges::transform(inst.args, operands.args, Number);
+    std::ranges::transform(inst.temps, operands.temps, Number);
+    return operands;
+  }
+
+  void EmitInsts(Range range) {
+    for (const Inst& inst : Slice(code_.insts, range)) {
+      switch (inst.kind) {
+        case Inst::Kind::kOp:
+          SetLoc(func_[inst.value].loc);
+          a_.flags_live = false;
+          EmitOp(inst);
+          a_.flags_live = func_[inst.value].ty == Ty::kFlags;
+          [[fallthrough]];
+        case Inst::Kind::kDefine:
+          if (code_.spills[inst.value].at_definition) StoreValue(inst.value, inst.result);
+          break;
+        case Inst::Kind::kRecompute: EmitOp(inst); break;
+        case Inst::Kind::kMove: MoveRegister(inst.result, inst.args[0]); break;
+        case Inst::Kind::kSave:
+          if (code_.spills[inst.value].at_definition) break;
+          [[fallthrough]];
+        case Inst::Kind::kStore: StoreValue(inst.value, inst.args[0]); break;
+        case Inst::Kind::kLoad:
+          hooks_.reload(a_, SpillTy(inst.value, inst.result), Number(inst.result), frame_.OffsetOf(code_.spills[inst.value]));
+          break;
+      }
+    }
+  }
+
+  void EmitOp(const Inst& inst) {
+    const Value& value = func_[inst.value];
+    if (value.op >= Op::kFirstTarget) {
+      Operands operands = OperandsOf(inst, value.aux);
+      if (IsSlotPlace(value.sym)) {
+        operands.slot_offset = frame_.slot_offsets[static_cast<SlotId>(value.sym - kSlotPlace)];
+      } else {
+        operands.symbol = value.sym;
+      }
+      return machine_.encoders->value(a_, value.op, operands);
+    }
+    if (value.op == Op::CheckNil) hooks_.nil_check(a_, inst.args[0]);
+    if (value.op == Op::SetG) MoveRegister(machine_.goroutine, inst.args[0]);
+    if (value.op == Op::Syscall) hooks_.syscall(a_);
+    if (value.op == Op::Call) hooks_.call(a_, value.sym);
+    if (value.op == Op::CallIndirect) hooks_.call_indirect(a_, inst.args[0]);
+    if (IsCall(value.op) && (value.flags & kNoSafePoint) == 0) Note(Mark::Kind::kSafePoint, frame_.maps[inst.value]);
+  }
+
+  // Registers are saved whole.
+  Ty SpillTy(ValueId id, Reg reg) const {
+    if (!IsFloatReg(reg)) return func_.target->word();
+    return func_[id].ty == Ty::kV128 || (id == ValueId::kNone && machine_.vectors) ? Ty::kV128 : Ty::kF64;
+  }
+
+  void StoreValue(ValueId id, Reg reg) { hooks_.spill(a_, SpillTy(id, reg), Number(reg), frame_.OffsetOf(code_.spills[id])); }
+
+  void MoveRegister(Reg to, Reg from) {
+    if (to == from) return;
+    auto* hook = IsFloatReg(to) ? (IsFloatReg(from) ? hooks_.move_float : hooks_.move_to_float)
+                                : (IsFloatReg(from) ? hooks_.move_from_float : hooks_.move);
+    hook(a_, Number(to), Number(from));
+  }
+
+  const Unit& unit_;
+  const Func& func_;
+  const Machine& machine_;
+  const Hooks& hooks_;
+  const BlockOrder& order_;
+  const Code& code_;
+  const Frame& frame_;
+  int word_size_;
+  uint32_t entry_depth_;
+  Chunks out_;
+  Assembler& a_;
+  ChunkId current_ = ChunkId::kNone;
+  BlockId following_ = BlockId::kNone;
+  LocId loc_{};
+  uint32_t depth_ = 0;
+  std::vector<Stub> distant_stubs_;
+};
+
+}  // namespace
+
+Chunks Emit(const Unit& unit, const BlockOrder& order, const Code& code, const Frame& frame, bool with_listing) {
+  return Emitter(unit, order, code, frame).Run(with_listing);
+}
+
+}  // namespace goral::backend
