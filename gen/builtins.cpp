@@ -84,6 +84,7 @@ std::span<const Builtin> Builtins() {
       {"nothing", {}, kCode, "", kInEncoding},
       {"reloc", {kInt, kSym, kInt}, kCode, "a.Relocate({}, {}, {});", kInEncoding},
       {"literal", {kInt, kInt}, kCode, "a.RelocateToLiteral({}, {});", kInEncoding},
+      {"here", {}, kInt, "int64_t{{a.size()}}", kInEncoding},
       {"flags_live", {}, kBool, "a.flags_live", kInEncoding},
       {"decimal", {kInt}, kText, "a.PrintNumber({});", kInEncoding},
       {"name", {kSym}, kText, "a.PrintSymbol({});", kInEncoding},

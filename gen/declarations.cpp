@@ -61,6 +61,7 @@ class Parser {
     Position position = tokens_.position();
     std::string kind = tokens_.ExpectName();
     variable.register_class = description_.FindClass(kind);
+    variable.may_be_none = variable.register_class >= 0 && tokens_.Accept("?");
     if (variable.register_class >= 0 || ParseWidth(kind, variable)) return variable;
     for (int type = 0; type < static_cast<int>(Type::kCode); ++type) {
       variable.type = static_cast<Type>(type);
@@ -142,6 +143,7 @@ class Parser {
     }
     if (operand.InRegister()) {
       operand.tys = variable.register_class == 0 ? kGeneralTys : kFloatTys & ~SetOf(Ty::kV128);
+      variable.may_be_none = tokens_.Accept("?");
       if (tokens_.Accept("vector")) operand.tys = SetOf(Ty::kV128);
     } else {
       operand.tys = NamedTys(kind);

@@ -142,7 +142,7 @@ void LoadRules(const std::string& path, bool defaults, Description& description)
       description.rules.push_back(std::move(rule));
     } else if (!defaults) {
       Fail(rule.position,
-           fmt::format("this rule can never fire: the one on line {} matches first", earlier->position.line));
+           fmt::format("this rule can never fire: the one at {}:{} matches first", *earlier->position.file, earlier->position.line));
     }
   }
 }
@@ -245,6 +245,7 @@ void LoadTarget(const std::string& generic_folder, const std::string& folder, De
     if (!description.hooks.contains(hook.name))
       Fail(target_file, fmt::format("the hook {} is missing", hook.name));
   }
+  LoadRules(generic_folder + "/prelude.rules", false, description);
   LoadRules(stem + ".rules", false, description);
   Position rules_file{&description.files.back(), 1, 1};
   LoadRules(generic_folder + "/defaults.rules", true, description);

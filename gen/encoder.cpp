@@ -30,7 +30,7 @@ std::string DescribeParams(const Function& function) {
     if (param.fixed_register >= 0) {
       text += fmt::format("={} ", param.fixed_register % kClassSize);
     } else if (param.register_class >= 0) {
-      text += fmt::format("r{} ", param.register_class);
+      text += fmt::format("{}{} ", param.may_be_none ? 'o' : 'r', param.register_class);
     } else if (param.type == Type::kSym) {
       text += "=0 ";
     } else {

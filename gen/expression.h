@@ -66,6 +66,7 @@ struct Variable {
   Type type = Type::kInt;
   int register_class = -1;  // If it holds a register's number: text then prints the register's name.
   int fixed_register = -1;
+  bool may_be_none = false;
   int bits = 64;  // The width of a constant's field.
   bool is_signed = true;
 };

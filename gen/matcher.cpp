@@ -62,6 +62,7 @@ class RuleWriter {
     for (const auto& [actual, wanted] : comparisons_) Require(actual + " == " + cpp_.Value(*wanted));
     if (rule_.guard) Require(cpp_.Value(*rule_.guard));
     for (const auto& [name, value] : rule_.lets) Bind(name, "int64_t", cpp_.Value(value));
+    for (const auto& [name, term] : rule_.shared) Bind(name, "ssa::ValueId", Build(term));
     Replace();
     return fmt::format("  do {{  // line {}\n{}    return true;\n  }} while (false);\n", rule_.position.line,
                        text_);
@@ -171,7 +172,7 @@ class RuleWriter {
       Line(fmt::format("r.EndBlock({}, {}, {}, {});", OpName(*result.op), Aux(result), Args(result),
                        rule_.successors == Rule::Successors::kSwapped));
     } else if (result.op->kind == OpDecl::Kind::kGroup) {
-      Line("const int64_t aux = root.aux;");
+      Line("const int64_t aux = r[id].aux;");
       Line(fmt::format("r.ReplaceGroup(id, {}, {}, {});", Aux(result), Sym(result), Args(result)));
     } else {
       Line(fmt::format("r.Become(id, {}, {}, {}, {});", OpName(*result.op), Aux(result), Sym(result),

@@ -35,9 +35,15 @@ class Parser {
     while (tokens_.Accept("let")) {
       std::string name = tokens_.ExpectName();
       tokens_.Expect("=");
-      rule.lets.emplace_back(name, Value(Type::kInt));
+      if (FindVariable(scope_, name) != nullptr) Fail(rule.position, fmt::format("{} is already defined", name));
+      if (AtOp()) {
+        const Term& term = rule.shared.emplace_back(name, Result(kAllTys, false)).second;
+        value_tys_[name] = term.tys != 0 ? term.tys : term.op->tys();
+      } else {
+        rule.lets.emplace_back(name, Value(Type::kInt));
+        scope_.push_back({name});
+      }
       tokens_.Expect("in");
-      scope_.push_back({name});
     }
     if (rule.pattern.op->kind == OpDecl::Kind::kBlock) {
       BlockResult(rule);
@@ -50,6 +56,11 @@ class Parser {
 
  private:
   Expression Value(Type type) { return ParseExpression(tokens_, description_, scope_, type, kInRule); }
+
+  bool AtOp() const {
+    Tokens ahead = tokens_;
+    return ahead.Accept("(") && description_.FindOp(ahead.Peek().text) != nullptr;
+  }
 
   static void Demand(const Term& term, TySet have, TySet wanted) {
     if ((have & wanted) != 0) return;

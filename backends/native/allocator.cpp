@@ -220,7 +220,7 @@ void Allocator::HintOp(ValueId id) {
   if (value.op == Op::PtrToInt || value.op == Op::IntToPtr) bequeath(value.args[0]);
   if (value.op < Op::kFirstTarget) return;
   const Constraints& constraints = machine_.Of(value.op);
-  if (constraints.in_place) bequeath(value.args[0]);
+  if (constraints.in_place) bequeath(value.args[constraints.overwritten]);
   for (size_t index = 0; constraints.fixed != 0 && index < kMaxArgs; ++index) {
     if (IsSingle(constraints.args[index])) values_[value.args[index]].hint = FirstOf(constraints.args[index]);
   }
@@ -351,7 +351,7 @@ Reg Allocator::PlaceInPlace(ValueId id, const Constraints& constraints, RegSet l
   if (constraints.commutative && is_spent(inst.args[1]) && (!is_spent(inst.args[0]) || inst.args[1] == preferred)) {
     std::swap(inst.args[0], inst.args[1]);
   }
-  Reg first = inst.args[0];
+  Reg first = inst.args[constraints.overwritten];
   if (is_spent(first)) return first;
   if (first == preferred && (constraints.result & ~locked & ~occupied_) != 0) {
     Displace(first, locked);
@@ -359,7 +359,7 @@ Reg Allocator::PlaceInPlace(ValueId id, const Constraints& constraints, RegSet l
   }
   Reg reg = Take(constraints.result & ~locked, id);
   code_.insts.push_back(Inst::Move(reg, first));
-  return inst.args[0] = reg;
+  return inst.args[constraints.overwritten] = reg;
 }
 
 void Allocator::AllocateOp(ValueId id, ValueId result) {

@@ -184,8 +184,9 @@ void Allocator::ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_floa
       if (!is_common || value.op < Op::kFirstTarget) continue;
       // An op that overwrites the constant would need a copy of it anyway.
       const Constraints& constraints = machine_.Of(value.op);
-      size_t first = constraints.in_place && !constraints.commutative ? 1 : 0;
-      std::for_each(value.args.begin() + first, value.args.end(), consider);
+      for (size_t index = 0; index < value.args.size(); ++index) {
+        if (!constraints.in_place || constraints.commutative || index != constraints.overwritten) consider(value.args[index]);
+      }
     }
     if (is_common) std::ranges::for_each(func_[block].controls, consider);
   }

@@ -39,6 +39,7 @@ struct Constraints {
   RegSet clobbers;
   RegSet fixed;  // The registers that the op names: its clobbers, and those of operands with no choice.
   bool in_place;
+  uint8_t overwritten;  // If in_place, the argument whose register the result takes.
   bool early;
   bool cheap;
   bool commutative;
@@ -81,7 +82,7 @@ struct Hooks {
 };
 
 // One machine instruction, for tests. `params` has a word for each parameter: rN is a register of class N,
-// sN and uN are constants of N bits, and =N is always N.
+// oN is one or none, sN and uN are constants of N bits, and =N is always N.
 struct Instruction {
   std::string_view name;
   std::string_view params;
