@@ -18,11 +18,11 @@ void CountNames(const Term& term, std::map<std::string, int>& counts) {
 }
 
 // The pattern with the arguments of its commutative ops in each order that could match something new.
-std::vector<Term> Variants(const Term& term, const Rule& rule) {
+std::vector<Term> Variants(const Term& term, const Rule& rule, bool simplifies) {
   std::vector<Term> variants = {term};
   for (size_t i = 0; i < term.args.size(); ++i) {
     std::vector<Term> product;
-    for (const Term& arg : Variants(term.args[i], rule)) {
+    for (const Term& arg : Variants(term.args[i], rule, simplifies)) {
       for (const Term& variant : variants) product.emplace_back(variant).args[i] = arg;
     }
     variants = std::move(product);
@@ -30,6 +30,8 @@ std::vector<Term> Variants(const Term& term, const Rule& rule) {
   if (term.args.empty() || !term.op->commutative) return variants;
   const Term& x = term.args[0];
   const Term& y = term.args[1];
+  // The rewriter has put the constant second.
+  if (simplifies && y.op != nullptr && y.op->name.starts_with("Const")) return variants;
   std::map<std::string, int> counts;
   CountNames(rule.pattern, counts);
   bool unconstrained = !rule.guard && counts[x.name] <= 1 && counts[y.name] <= 1;
@@ -191,7 +193,7 @@ std::string MatchFunction(const OpDecl& op, const Description& description, CppW
   std::string rules;
   for (const Rule& rule : description.rules) {
     if (rule.pattern.op != &op) continue;
-    for (const Term& variant : Variants(rule.pattern, rule)) rules += RuleWriter(cpp, rule).Write(variant);
+    for (const Term& variant : Variants(rule.pattern, rule, description.classes.empty())) rules += RuleWriter(cpp, rule).Write(variant);
   }
   if (rules.empty()) return rules;
   bool is_block = op.kind == OpDecl::Kind::kBlock;

@@ -13,6 +13,7 @@ using namespace ssa;
 
 namespace {
 
+bool IsConstant(const Value& value) { return value.op >= Op::Const8 && value.op <= Op::ConstNil; }
 bool HasEffect(const Value& value) { return value.ty == Ty::kMem || value.ty == Ty::kVoid; }
 
 }  // namespace
@@ -52,7 +53,14 @@ void Rewriter::SkipCopies(Args& args) {
 void Rewriter::SimplifyValue(ValueId id) {
   if (func_[id].op == Op::Phi) return;
   SkipCopies(func_[id].args);
-  while (rules_.match_value(*this, id)) CountStep();
+  do {
+    CountStep();
+    Value& value = func_[id];
+    if (value.args.size() == 2 && IsConstant(func_[value.args[0]]) && !IsConstant(func_[value.args[1]]) &&
+        func_.target->Info(value.op).commutative) {
+      std::swap(value.args[0], value.args[1]);
+    }
+  } while (rules_.match_value(*this, id));
 }
 
 void Rewriter::Simplify() {

@@ -26,7 +26,8 @@ class Rewriter {
 
   Rewriter(ssa::Func& func, RuleSet rules);
 
-  // Rewrites arguments before their users, so a pattern sees them in their final form. Leaves copies and
+  // Rewrites arguments before their users, so a pattern sees them in their final form. The constant of a
+  // commutative op goes second. Leaves copies and
   // dead values.
   void Simplify();
   // Rewrites users before their arguments, so a pattern sees them still generic, and a value that all its
