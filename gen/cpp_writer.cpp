@@ -128,10 +128,11 @@ std::string CppWriter::Use(const Function& function) {
   }
   Type type = function.body.type;
   std::string body = type >= Type::kCode ? Statements(function.body) : "return " + Value(function.body) + ";";
-  if (!function.text.empty()) {
-    std::string text = Statements(function.text[0]);
-    definitions_ += fmt::format("[[gnu::cold, gnu::noinline]] void t_{}({}) {{ a.StartLine(); {} }}\n",
-                                function.name, params, text);
+  if (!function.text.empty() || !function.where.empty()) {
+    std::string text = function.text.empty() ? "" : "a.StartLine(); " + Statements(function.text[0]);
+    if (!function.where.empty()) text += fmt::format("a.unencodable |= !{};", Value(function.where[0]));
+    definitions_ +=
+        fmt::format("[[gnu::cold, gnu::noinline]] void t_{}({}) {{ {} }}\n", function.name, params, text);
     body = fmt::format("if (a.listing) t_{}({}); {}", function.name, args, body);
   }
   // Inlining every encoder into every other would take the C++ compiler minutes.

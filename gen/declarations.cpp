@@ -248,7 +248,7 @@ class Parser {
     if (for_encoding) add(op.temps);
     if (for_encoding && op.kind == OpDecl::Kind::kBlock) {
       scope.push_back({"negate", Type::kBool});
-      scope.push_back({"distance"});
+      scope.push_back({.name = "distance", .bits = 31});
     }
     return scope;
   }

@@ -141,8 +141,8 @@ void LoadRules(const std::string& path, bool defaults, Description& description)
     if (earlier == description.rules.end()) {
       description.rules.push_back(std::move(rule));
     } else if (!defaults) {
-      Fail(rule.position,
-           fmt::format("this rule can never fire: the one at {}:{} matches first", *earlier->position.file, earlier->position.line));
+      Fail(rule.position, fmt::format("this rule can never fire: the one at {}:{} matches first",
+                                      *earlier->position.file, earlier->position.line));
     }
   }
 }

@@ -95,7 +95,7 @@ struct Rule {
   Term pattern;
   std::optional<Expression> guard;
   std::vector<std::pair<std::string, Expression>> lets;  // Computed after the guard, for the result.
-  std::vector<std::pair<std::string, Term>> shared;  // New values that the result uses more than once.
+  std::vector<std::pair<std::string, Term>> shared;      // New values that the result uses more than once.
   Term result;                                           // `_` deletes a value without a type.
   Successors successors = Successors::kSame;
 };

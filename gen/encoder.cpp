@@ -59,18 +59,12 @@ std::string Encoder(const Description& description) {
   std::string instruction_cases;
   int count = 0;
   for (const Function& function : description.functions) {
-    if (function.text.empty()) continue;
+    const OpDecl* op = description.FindOp(function.name);
+    if (function.text.empty() && (op == nullptr || op->encoding != &function)) continue;
     instructions += fmt::format("  {{{}, {}}},\n", Quoted(function.name), Quoted(DescribeParams(function)));
-    std::string variables;
     std::string args;
-    for (size_t i = 0; i < function.params.size(); ++i) {
-      const Variable& param = function.params[i];
-      variables += fmt::format("auto v_{} = {}(p[{}]); ", param.name, CppType(param.type), i);
-      args += ", v_" + param.name;
-    }
-    std::string where = function.where.empty() ? "true" : cpp.Value(function.where[0]);
-    instruction_cases += fmt::format("    case {}: {{ {}if (!{}) return false; {}(a{}); return true; }}\n",
-                                     count++, variables, where, cpp.Use(function), args);
+    for (size_t i = 0; i < function.params.size(); ++i) args += fmt::format(", p[{}]", i);
+    instruction_cases += fmt::format("    case {}: return {}(a{});\n", count++, cpp.Use(function), args);
   }
   return Preamble(description,
                   {"backends/native/assembler.h", "backends/native/machine.h", "middle/opt/bit_vector.h"}) +
@@ -86,10 +80,9 @@ void EncodeBranch(backend::Assembler& a, int kind, const backend::Operands& o, b
 }}
 constexpr backend::Instruction kInstructions[] = {{
 {}}};
-[[gnu::cold]] bool EncodeInstruction(backend::Assembler& a, size_t index, const int64_t* p) {{
+[[gnu::cold]] void EncodeInstruction(backend::Assembler& a, size_t index, const int64_t* p) {{
   switch (index) {{
 {}  }}
-  return false;
 }}
 }}  // namespace
 extern constexpr backend::Encoders kEncoders = {{EncodeValue, EncodeBranch, {{{}}}, kInstructions, EncodeInstruction}};

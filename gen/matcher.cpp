@@ -193,7 +193,8 @@ std::string MatchFunction(const OpDecl& op, const Description& description, CppW
   std::string rules;
   for (const Rule& rule : description.rules) {
     if (rule.pattern.op != &op) continue;
-    for (const Term& variant : Variants(rule.pattern, rule, description.classes.empty())) rules += RuleWriter(cpp, rule).Write(variant);
+    for (const Term& variant : Variants(rule.pattern, rule, description.classes.empty()))
+      rules += RuleWriter(cpp, rule).Write(variant);
   }
   if (rules.empty()) return rules;
   bool is_block = op.kind == OpDecl::Kind::kBlock;

@@ -35,7 +35,8 @@ class Parser {
     while (tokens_.Accept("let")) {
       std::string name = tokens_.ExpectName();
       tokens_.Expect("=");
-      if (FindVariable(scope_, name) != nullptr) Fail(rule.position, fmt::format("{} is already defined", name));
+      if (FindVariable(scope_, name) != nullptr)
+        Fail(rule.position, fmt::format("{} is already defined", name));
       if (AtOp()) {
         const Term& term = rule.shared.emplace_back(name, Result(kAllTys, false)).second;
         value_tys_[name] = term.tys != 0 ? term.tys : term.op->tys();

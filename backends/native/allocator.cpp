@@ -2,6 +2,7 @@
 #include "backends/native/allocator.h"
 
 #include <algorithm>
+#include <string>
 
 #include "support/check.h"
 
@@ -16,7 +17,9 @@ constexpr float kSizeCost = 0.2F;
 
 bool IsSingle(RegSet set) { return std::has_single_bit(set); }
 
-Constraints TakesOneWord(RegSet general, bool with_temp) { return {.args = {general}, .temps = {with_temp ? general : 0}}; }
+Constraints TakesOneWord(RegSet general, bool with_temp) {
+  return {.args = {general}, .temps = {with_temp ? general : 0}};
+}
 
 }  // namespace
 
@@ -114,7 +117,9 @@ Reg Allocator::FindFree(RegSet allowed, ValueId for_value) const {
 
 // Returns an empty register, having evicted a value if need be.
 Reg Allocator::Take(RegSet allowed, ValueId for_value, Reg second_choice) {
-  auto is_idle_constant = [&](ValueId id) { return liveness_.IsCheap(id) && values_[id].pinned_to < position_; };
+  auto is_idle_constant = [&](ValueId id) {
+    return liveness_.IsCheap(id) && values_[id].pinned_to < position_;
+  };
   for (Reg choice : {Preference(for_value), second_choice}) {
     if ((allowed & SetOf(choice)) == 0) continue;
     if (is_idle_constant(held_[choice])) Release(choice);
@@ -128,7 +133,10 @@ Reg Allocator::Take(RegSet allowed, ValueId for_value, Reg second_choice) {
     Reg reg = FirstOf(rest);
     ValueId id = held_[reg];
     // A value that needs no store is worth evicting even if it is wanted somewhat sooner.
-    uint64_t weight = is_idle_constant(id) ? 64 : liveness_.IsCheap(id) ? 4 : (dirty_ & SetOf(reg)) == 0 ? 2 : 1;
+    uint64_t weight = is_idle_constant(id)         ? 64
+                      : liveness_.IsCheap(id)      ? 4
+                      : (dirty_ & SetOf(reg)) == 0 ? 2
+                                                   : 1;
     uint64_t distance = (liveness_.NextUse(id, block_, position_) - position_ + 1) * weight;
     if (distance > farthest) {
       farthest = distance;
@@ -186,7 +194,8 @@ void Allocator::FindHints() {
       }
     };
     note_uses(block.controls);
-    if (block.kind == BlockKind::kReturn) hint_all(block.controls.data(), ResultRegisters(machine_, func_.signature));
+    if (block.kind == BlockKind::kReturn)
+      hint_all(block.controls.data(), ResultRegisters(machine_, func_.signature));
     for (Edge succ : block.succs) {
       for (ValueId phi : func_[succ.block].values) {
         if (func_[phi].op != Op::Phi) break;
@@ -326,7 +335,9 @@ RegSet Allocator::PlaceFixedArgs(std::span<const ValueId> args, const Constraint
 RegSet Allocator::PlaceOperands(std::span<const ValueId> args, const Constraints& constraints, Inst& inst) {
   args = args.first(std::min(args.size(), kMaxArgs));
   RegSet locked = constraints.fixed != 0 ? PlaceFixedArgs(args, constraints, inst) : 0;
-  auto is_free_choice = [&](size_t index) { return constraints.args[index] != 0 && !IsSingle(constraints.args[index]); };
+  auto is_free_choice = [&](size_t index) {
+    return constraints.args[index] != 0 && !IsSingle(constraints.args[index]);
+  };
   for (size_t index = 0; index < args.size(); ++index) {
     if (is_free_choice(index)) locked |= SetOf(values_[args[index]].reg);
   }
@@ -348,7 +359,8 @@ RegSet Allocator::PlaceOperands(std::span<const ValueId> args, const Constraints
 Reg Allocator::PlaceInPlace(ValueId id, const Constraints& constraints, RegSet locked, Inst& inst) {
   auto is_spent = [&](Reg reg) { return (SetOf(reg) & allocatable_ & ~occupied_) != 0; };
   Reg preferred = Preference(id);
-  if (constraints.commutative && is_spent(inst.args[1]) && (!is_spent(inst.args[0]) || inst.args[1] == preferred)) {
+  if (constraints.commutative && is_spent(inst.args[1]) &&
+      (!is_spent(inst.args[0]) || inst.args[1] == preferred)) {
     std::swap(inst.args[0], inst.args[1]);
   }
   Reg first = inst.args[constraints.overwritten];
@@ -375,11 +387,13 @@ void Allocator::AllocateOp(ValueId id, ValueId result) {
   } else if (constraints.result != 0) {
     RegSet barred = constraints.early ? locked : SetOf(inst.temps) | constraints.clobbers;
     RegSet spent = SetOf(inst.args) & constraints.result & ~occupied_ & ~loop_registers_[order_[block_].loop];
-    inst.result = Take(constraints.result & ~barred, result, (spent & SetOf(inst.args[0])) != 0 ? inst.args[0] : FirstOf(spent));
+    inst.result = Take(constraints.result & ~barred, result,
+                       (spent & SetOf(inst.args[0])) != 0 ? inst.args[0] : FirstOf(spent));
   }
   code_.insts.push_back(inst);
   if (result == ValueId::kNone) return;
-  if (result != id) code_.insts.push_back({.kind = Inst::Kind::kDefine, .result = inst.result, .value = result});
+  if (result != id)
+    code_.insts.push_back({.kind = Inst::Kind::kDefine, .result = inst.result, .value = result});
   Define(result, inst.result);
 }
 
@@ -398,7 +412,8 @@ void Allocator::AllocateConversion(ValueId id) {
 // Afterwards no value is in one of `regs` or `clobbers`.
 void Allocator::PassArguments(std::span<const ValueId> args, std::span<const Reg> regs, RegSet clobbers) {
   SmallVector<Move, 16> moves;
-  for (size_t index = 0; index < regs.size(); ++index) moves.push_back(MoveOf(args[index], regs[index], ValueId::kNone));
+  for (size_t index = 0; index < regs.size(); ++index)
+    moves.push_back(MoveOf(args[index], regs[index], ValueId::kNone));
   RegSet sources = occupied_;
   clobbers |= SetOf(regs);
   for (RegSet rest = occupied_ & clobbers; rest != 0; rest &= rest - 1) {
@@ -424,7 +439,9 @@ void Allocator::AllocateCall(ValueId id) {
     regs.push_back(inst.args[0]);
     std::rotate(regs.begin(), regs.end() - 1, regs.end());
   }
-  RegSet clobbers = call.op == Op::Syscall ? SetOf(machine_.syscall_clobbers) | SetOf(machine_.syscall_results) : allocatable_;
+  RegSet clobbers = call.op == Op::Syscall
+                        ? SetOf(machine_.syscall_clobbers) | SetOf(machine_.syscall_results)
+                        : allocatable_;
   PassArguments(call.args, regs, clobbers);
   code_.insts.push_back(inst);
   if ((call.flags & kNoSafePoint) == 0) RecordSafePoint(id);
@@ -459,7 +476,8 @@ void Allocator::AllocateEnding(BlockId id) {
     case BlockKind::kPlain:
     case BlockKind::kExit:
     case BlockKind::kRecover: return;
-    case BlockKind::kReturn: return PassArguments(block.controls, ResultRegisters(machine_, func_.signature), 0);
+    case BlockKind::kReturn:
+      return PassArguments(block.controls, ResultRegisters(machine_, func_.signature), 0);
     case BlockKind::kResume:
     case BlockKind::kCallOn: {
       // The third control, if there is one, is the callee's argument.
@@ -467,7 +485,9 @@ void Allocator::AllocateEnding(BlockId id) {
       std::ranges::copy(regs, ending.args);
       return PassArguments(block.controls, std::span(regs).first(block.controls.size() - 1), 0);
     }
-    case BlockKind::kSwitch: PlaceOperands(block.controls, TakesOneWord(ClassOf(block.controls[0]), true), ending); break;
+    case BlockKind::kSwitch:
+      PlaceOperands(block.controls, TakesOneWord(ClassOf(block.controls[0]), true), ending);
+      break;
     default: PlaceOperands(block.controls, machine_.Of(block.kind), ending);
   }
   for (ValueId control : block.controls) ReleaseIfDead(control);

@@ -1,9 +1,10 @@
-// The register allocator. It walks the blocks once, in order, and knows at each point what the registers hold.
+// The register allocator. It walks the blocks once, in order, and knows at each point what the registers
+// hold.
 //
 // A value is in at most one register. It is stored only when it must give that up, and the one needed last
 // goes first. Where paths meet, it picks what the registers shall hold, and moves on the edges make it so. A
-// loop starts with the values that it uses in registers. Afterwards, a value whose stores would run more often
-// than its definition is stored just once, there.
+// loop starts with the values that it uses in registers. Afterwards, a value whose stores would run more
+// often than its definition is stored just once, there.
 //
 // allocator.cpp handles instructions, allocator_edges.cpp the ends of blocks, and spill_slots.cpp memory.
 #pragma once

@@ -45,7 +45,8 @@ Edge Allocator::PrimaryPredecessor(BlockId id) const {
     if (order_.IsBackEdge(pred.block, id)) continue;
     // A path that has lost its registers to a call is slow anyway, so the other one should set the terms.
     Range exit = blocks_[pred.block].exit;
-    float score = order_.EdgeFrequency(pred.block, pred.index) * static_cast<float>(2 + exit.end - exit.begin);
+    float score =
+        order_.EdgeFrequency(pred.block, pred.index) * static_cast<float>(2 + exit.end - exit.begin);
     if (score <= best_score) continue;
     best = {pred.block, index};
     best_score = score;
@@ -57,13 +58,17 @@ void Allocator::EnterBlock(BlockId id) {
   const Block& block = func_[id];
   if (block.preds.empty()) return;
   Edge primary = PrimaryPredecessor(id);
-  Restore(func_[primary.block].kind == BlockKind::kRecover && block.preds[0].index == 1 ? Range() : blocks_[primary.block].exit);
+  Restore(func_[primary.block].kind == BlockKind::kRecover && block.preds[0].index == 1
+              ? Range()
+              : blocks_[primary.block].exit);
   // A phi would like the register in which its argument arrives.
   SmallVector<Reg, 16> arrivals;
-  ForEachPhi(func_, id, [&](ValueId phi) { arrivals.push_back(values_[func_[phi].args[primary.index]].reg); });
+  ForEachPhi(func_, id,
+             [&](ValueId phi) { arrivals.push_back(values_[func_[phi].args[primary.index]].reg); });
   for (RegSet rest = occupied_; rest != 0; rest &= rest - 1) {
     ValueId value = held_[FirstOf(rest)];
-    if (liveness_.IsCheap(value) ? !IsNeededAfter(value, position_) : !liveness_.IsLiveIn(id, value)) Release(FirstOf(rest));
+    if (liveness_.IsCheap(value) ? !IsNeededAfter(value, position_) : !liveness_.IsLiveIn(id, value))
+      Release(FirstOf(rest));
   }
   if (block.preds.size() == 1) return;
   DropDisputedValues(id);
@@ -167,10 +172,12 @@ void Allocator::ListLoopCandidates(BlockId header, bool is_float, std::vector<Ca
 }
 
 // The cheap values that most iterations need. None if most iterations also call.
-void Allocator::ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_float, std::vector<Candidate>& constants) {
+void Allocator::ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_float,
+                                  std::vector<Candidate>& constants) {
   constexpr size_t kEnough = 16;
   auto consider = [&](ValueId id) {
-    if (!liveness_.IsCheap(id) || func_[id].op == Op::Register || NeedsFloatReg(func_[id].ty) != is_float) return;
+    if (!liveness_.IsCheap(id) || func_[id].op == Op::Register || NeedsFloatReg(func_[id].ty) != is_float)
+      return;
     if (constants.size() == kEnough || std::ranges::count(constants, id, &Candidate::value) != 0) return;
     constants.push_back({id, 0});
   };
@@ -185,7 +192,8 @@ void Allocator::ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_floa
       // An op that overwrites the constant would need a copy of it anyway.
       const Constraints& constraints = machine_.Of(value.op);
       for (size_t index = 0; index < value.args.size(); ++index) {
-        if (!constraints.in_place || constraints.commutative || index != constraints.overwritten) consider(value.args[index]);
+        if (!constraints.in_place || constraints.commutative || index != constraints.overwritten)
+          consider(value.args[index]);
       }
     }
     if (is_common) std::ranges::for_each(func_[block].controls, consider);
@@ -256,11 +264,13 @@ void Allocator::ListEdgeMoves(BlockId from, size_t succ) {
     ValueId arg = func_[phi].args[edge.index];
     Move move = MoveOf(arg, kNoReg, phi);
     // From its slot, a value may turn out to be in the phi's already.
-    if (!liveness_.IsCheap(arg) && (dirty_ & SetOf(move.from)) == 0 && func_[arg].op == Op::Phi) move.from = kNoReg;
+    if (!liveness_.IsCheap(arg) && (dirty_ & SetOf(move.from)) == 0 && func_[arg].op == Op::Phi)
+      move.from = kNoReg;
     moves_.push_back(move);
   });
   if (begin == Count(moves_)) return;
-  edge_moves_.push_back({Count(code_.edges) - 1, {begin, Count(moves_)}, allocatable_ & ~(occupied_ | targets)});
+  edge_moves_.push_back(
+      {Count(code_.edges) - 1, {begin, Count(moves_)}, allocatable_ & ~(occupied_ | targets)});
 }
 
 void Allocator::EmitEdgeMoves() {

@@ -25,6 +25,7 @@ void Assembler::Append(std::string_view bytes) {
 
 void Assembler::Clear() {
   size_ = 0;
+  unencodable = false;
   relocs.clear();
   literals.clear();
   lines.clear();

@@ -48,7 +48,8 @@ class Assembler {
   void Clear();
 
   bool listing = false;
-  bool flags_live = false;  // What comes next lies between a comparison and its user.
+  bool unencodable = false;  // A `where` clause has failed. They are checked only while listing.
+  bool flags_live = false;   // What comes next lies between a comparison and its user.
   std::vector<ssa::Reloc> relocs;
   std::vector<Literal> literals;
   std::vector<Line> lines;

@@ -114,7 +114,8 @@ float BlockOrder::EdgeFrequency(BlockId from, size_t succ) const {
   if (!infos_[from].cold && IsColdEdge(from, succ)) return frequency * kColdShare;
   if (LeavesLoop(from, block.succs[succ].block)) return frequency / kIterations;
   if (block.succs.size() != 2) return frequency / static_cast<float>(block.succs.size());
-  bool other_is_rare = (!infos_[from].cold && IsColdEdge(from, 1 - succ)) || LeavesLoop(from, block.succs[1 - succ].block);
+  bool other_is_rare =
+      (!infos_[from].cold && IsColdEdge(from, 1 - succ)) || LeavesLoop(from, block.succs[1 - succ].block);
   return other_is_rare ? frequency : frequency / 2;
 }
 
@@ -148,7 +149,8 @@ std::vector<BlockId> BlockOrder::ForEmission() const {
     if (header.succs.size() != 2 || std::ranges::none_of(header.succs, is_exit)) continue;
     uint32_t last = loop.last_rank;
     while (last > loop.first_rank && infos_[order[last]].cold) --last;
-    if (func_[order[last]].kind != BlockKind::kPlain || func_[order[last]].succs[0].block != loop.header) continue;
+    if (func_[order[last]].kind != BlockKind::kPlain || func_[order[last]].succs[0].block != loop.header)
+      continue;
     std::rotate(&order[loop.first_rank], &order[loop.first_rank] + 1, &order[last] + 1);
   }
   std::erase_if(order, [&](BlockId block) { return infos_[block].cold; });

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "support/check.h"
+
 namespace goral::backend {
 namespace {
 
@@ -14,7 +16,11 @@ uint32_t AlignUp(uint32_t size, uint32_t align) { return (size + align - 1) / al
 class Linker {
  public:
   Linker(const Machine& machine, Chunks& code, Symbol& symbol)
-      : machine_(machine), hooks_(machine.encoders->hooks), code_(code), symbol_(symbol), out_(machine.target->big_endian) {}
+      : machine_(machine),
+        hooks_(machine.encoders->hooks),
+        code_(code),
+        symbol_(symbol),
+        out_(machine.target->big_endian) {}
 
   void Run(std::string* listing) {
     symbol_.align = machine_.function_align;
@@ -38,7 +44,8 @@ class Linker {
   Chunk& At(ChunkId id) { return code_.chunks[id]; }
 
   bool IsOnlyJump(ChunkId id) {
-    return id != ChunkId::kNone && At(id).bytes.empty() && At(id).branch == Chunk::Branch::kNone && At(id).next != ChunkId::kNone;
+    return id != ChunkId::kNone && At(id).bytes.empty() && At(id).branch == Chunk::Branch::kNone &&
+           At(id).next != ChunkId::kNone;
   }
 
   // Lets jumps to a chunk that only jumps go straight on, and drops what then cannot be reached.
@@ -84,7 +91,8 @@ class Linker {
   // Both return the size of what they append.
   uint32_t EncodeBranch(const Chunk& chunk) {
     uint32_t before = out_.size();
-    int64_t distance = int64_t{At(chunk.taken).address} - (chunk.address + chunk.bytes.end - chunk.bytes.begin);
+    int64_t distance =
+        int64_t{At(chunk.taken).address} - (chunk.address + chunk.bytes.end - chunk.bytes.begin);
     if (chunk.branch == Chunk::Branch::kStackCheck) {
       hooks_.stack_check(out_, chunk.operands.aux, distance);
     } else {
@@ -94,7 +102,8 @@ class Linker {
   }
   uint32_t EncodeJump(const Chunk& chunk) {
     uint32_t before = out_.size();
-    hooks_.jump(out_, int64_t{At(chunk.next).address} - (chunk.address + chunk.bytes.end - chunk.bytes.begin + chunk.branch_size));
+    hooks_.jump(out_, int64_t{At(chunk.next).address} -
+                          (chunk.address + chunk.bytes.end - chunk.bytes.begin + chunk.branch_size));
     return out_.size() - before;
   }
 
@@ -158,8 +167,10 @@ class Linker {
     FrameInfo& info = *symbol_.frame;
     for (const Mark& mark : code_.marks) {
       uint32_t pc = At(mark.chunk).address + mark.offset - At(mark.chunk).bytes.begin;
-      if (mark.kind == Mark::Kind::kLoc) AddRange(info.loc_ranges, &FrameInfo::LocRange::loc, pc, static_cast<LocId>(mark.datum));
-      if (mark.kind == Mark::Kind::kDepth) AddRange(info.depths, &FrameInfo::DepthRange::depth, pc, mark.datum);
+      if (mark.kind == Mark::Kind::kLoc)
+        AddRange(info.loc_ranges, &FrameInfo::LocRange::loc, pc, static_cast<LocId>(mark.datum));
+      if (mark.kind == Mark::Kind::kDepth)
+        AddRange(info.depths, &FrameInfo::DepthRange::depth, pc, mark.datum);
       if (mark.kind == Mark::Kind::kSafePoint) info.safe_points.push_back({pc, mark.datum});
       if (mark.kind == Mark::Kind::kMorestack) info.morestack_pc = pc;
       if (mark.kind == Mark::Kind::kRecover) info.recover_pc = pc;
@@ -175,7 +186,8 @@ class Linker {
     std::vector<Reloc>& relocs = code_.body.relocs;
     for (const JumpTable& table : code_.tables) {
       AlignData(4);
-      for (uint32_t index = table.relocs.begin; index < table.relocs.end; ++index) relocs[index].addend += out_.size();
+      for (uint32_t index = table.relocs.begin; index < table.relocs.end; ++index)
+        relocs[index].addend += out_.size();
       for (ChunkId target : table.targets) {
         relocs.push_back({out_.size(), RelocKind::kAddress32, false, symbol_.name, At(target).address});
         out_.Put(0, 4);
@@ -197,6 +209,7 @@ class Linker {
   }
 
   void List(std::string& text, uint32_t code_size) const {
+    if (code_.body.unencodable || out_.unencodable) InternalError("an instruction cannot hold its operands");
     const FrameInfo& info = *symbol_.frame;
     text += fmt::format("{} size={} frame={}\n", symbol_.name.text(), symbol_.size, info.frame_size);
     auto range = info.loc_ranges.begin();
@@ -204,9 +217,11 @@ class Linker {
       while (range + 1 != info.loc_ranges.end() && range[1].pc <= line.offset) ++range;
       const Loc& loc = info.locs[range->loc];
       std::string_view file = loc.file.text();
-      text += fmt::format("\t{:5} ({}:{})\t{}\n", line.offset, file.substr(file.rfind('/') + 1), loc.line, line.text);
+      text += fmt::format("\t{:5} ({}:{})\t{}\n", line.offset, file.substr(file.rfind('/') + 1), loc.line,
+                          line.text);
     }
-    if (symbol_.size > code_size) text += fmt::format("\t{:5} ({} bytes of data)\n", code_size, symbol_.size - code_size);
+    if (symbol_.size > code_size)
+      text += fmt::format("\t{:5} ({} bytes of data)\n", code_size, symbol_.size - code_size);
   }
 
   const Machine& machine_;

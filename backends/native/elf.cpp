@@ -18,7 +18,16 @@ using ssa::Symbol;
 
 // Each of the first four has a section symbol with its number, which is what relocations refer to. The
 // relocations of section N are in section N + kBss.
-enum SectionIndex : uint8_t { kNull, kText, kReadOnly, kData, kBss, kSymbols = 2 * kBss, kStrings, kSectionCount };
+enum SectionIndex : uint8_t {
+  kNull,
+  kText,
+  kReadOnly,
+  kData,
+  kBss,
+  kSymbols = 2 * kBss,
+  kStrings,
+  kSectionCount
+};
 
 struct Section {
   std::string_view name;
@@ -40,7 +49,8 @@ uint64_t AlignUp(uint64_t size, uint64_t align) { return (size + align - 1) / al
 
 // These names spell out their contents, and would only bloat the executable.
 bool IsAnonymous(std::string_view name) {
-  return name.starts_with("string:") || name.starts_with("mask:") || name.starts_with("name:") || name.starts_with("layout:");
+  return name.starts_with("string:") || name.starts_with("mask:") || name.starts_with("name:") ||
+         name.starts_with("layout:");
 }
 
 class ObjectWriter {
@@ -56,7 +66,9 @@ class ObjectWriter {
     for (const Symbol* symbol : symbols_) Add(*symbol);
     for (const Symbol* symbol : symbols_) {
       for (const ssa::Reloc& reloc : symbol->relocs) {
-        if (!Relocate(*symbol, reloc)) return fmt::format("{} refers to {}, which is not defined", symbol->name.text(), reloc.target.text());
+        if (!Relocate(*symbol, reloc))
+          return fmt::format("{} refers to {}, which is not defined", symbol->name.text(),
+                             reloc.target.text());
       }
     }
     ListSymbols();
@@ -72,7 +84,9 @@ class ObjectWriter {
   }
 
   void Add(const Symbol& symbol) {
-    SectionIndex index = symbol.section == ssa::Section::kText ? kText : symbol.section == ssa::Section::kReadOnly ? kReadOnly : kData;
+    SectionIndex index = symbol.section == ssa::Section::kText       ? kText
+                         : symbol.section == ssa::Section::kReadOnly ? kReadOnly
+                                                                     : kData;
     if (index == kData && symbol.bytes.empty() && symbol.relocs.empty()) index = kBss;
     Section& section = sections_[index];
     uint64_t offset = AlignUp(section.size, symbol.align);
@@ -90,9 +104,10 @@ class ObjectWriter {
     Place from = places_[symbol.name.id()];
     Place to = reloc.target.id() < places_.size() ? places_[reloc.target.id()] : Place();
     if (to.section == kNull) return reloc.weak;
-    int64_t type = reloc.kind == ssa::RelocKind::kAddress     ? machine_.elf_address
-                   : reloc.kind == ssa::RelocKind::kAddress32 ? machine_.elf_address32
-                                                              : Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget);
+    int64_t type = reloc.kind == ssa::RelocKind::kAddress ? machine_.elf_address
+                   : reloc.kind == ssa::RelocKind::kAddress32
+                       ? machine_.elf_address32
+                       : Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget);
     Assembler& out = contents_[from.section + kBss];
     PutWord(out, from.offset + reloc.offset);
     PutWord(out, word_ == 8 ? ELF64_R_INFO(to.section, type) : ELF32_R_INFO(to.section, type));
@@ -127,7 +142,8 @@ class ObjectWriter {
 
   void ListSymbols() {
     ListSymbol("", STB_LOCAL, STT_NOTYPE, {}, 0);
-    for (SectionIndex section : {kText, kReadOnly, kData, kBss}) ListSymbol("", STB_LOCAL, STT_SECTION, {section}, 0);
+    for (SectionIndex section : {kText, kReadOnly, kData, kBss})
+      ListSymbol("", STB_LOCAL, STT_SECTION, {section}, 0);
     const Symbol* entry = nullptr;
     for (const Symbol* symbol : symbols_) {
       std::string_view name = symbol->name.text();
@@ -138,7 +154,8 @@ class ObjectWriter {
         ListSymbol(name, STB_LOCAL, place.section == kText ? STT_FUNC : STT_OBJECT, place, symbol->size);
       }
     }
-    if (entry != nullptr) ListSymbol(kEntrySymbol, STB_GLOBAL, STT_FUNC, places_[entry->name.id()], entry->size);
+    if (entry != nullptr)
+      ListSymbol(kEntrySymbol, STB_GLOBAL, STT_FUNC, places_[entry->name.id()], entry->size);
   }
 
   int HeaderSize() const { return word_ == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr); }
@@ -155,7 +172,8 @@ class ObjectWriter {
     out.Put(EV_CURRENT, 4);
     for (int word : {0, 0, HeaderSize()}) PutWord(out, word);
     out.Put(machine_.elf_flags, 4);
-    for (int half : {HeaderSize(), 0, 0, SectionHeaderSize(), int{kSectionCount}, int{kStrings}}) out.Put(half, 2);
+    for (int half : {HeaderSize(), 0, 0, SectionHeaderSize(), int{kSectionCount}, int{kStrings}})
+      out.Put(half, 2);
   }
 
   // The file is the header, the section headers, and then the sections, each padded to a multiple of 8.
@@ -171,7 +189,8 @@ class ObjectWriter {
       Assembler& contents = contents_[index];
       head.Put(names[index], 4);
       head.Put(section.type, 4);
-      for (uint64_t word : {section.flags, uint64_t{0}, index == kNull ? 0 : offset, index == kBss ? section.size : contents.size()}) {
+      for (uint64_t word : {section.flags, uint64_t{0}, index == kNull ? 0 : offset,
+                            index == kBss ? section.size : contents.size()}) {
         PutWord(head, word);
       }
       head.Put(section.link, 4);
@@ -208,7 +227,8 @@ class ObjectWriter {
 
 }  // namespace
 
-std::string WriteObject(const ssa::Target& target, std::span<const Symbol* const> symbols, const std::string& path) {
+std::string WriteObject(const ssa::Target& target, std::span<const Symbol* const> symbols,
+                        const std::string& path) {
   return ObjectWriter(target, symbols).Write(path);
 }
 

@@ -87,8 +87,8 @@ class Emitter {
 
   bool StartsHotLoop(BlockId block, BlockId previous) const {
     LoopId loop = order_[block].loop;
-    return machine_.loop_align != 0 && loop != LoopId::kNone && order_[loop].innermost && order_[previous].loop != loop &&
-           !order_[block].cold && !func_.flags.runs_once;
+    return machine_.loop_align != 0 && loop != LoopId::kNone && order_[loop].innermost &&
+           order_[previous].loop != loop && !order_[block].cold && !func_.flags.runs_once;
   }
 
   // The link is stored before SP moves, so that the return address is always where the depth says.
@@ -100,19 +100,22 @@ class Emitter {
   }
   void PopFrame(uint32_t size) {
     if (size == entry_depth_) return;
-    if (machine_.link != kNoReg) hooks_.reload(a_, func_.target->word(), Number(machine_.link), size - word_size_);
+    if (machine_.link != kNoReg)
+      hooks_.reload(a_, func_.target->word(), Number(machine_.link), size - word_size_);
     hooks_.adjust_sp(a_, size - entry_depth_);
     SetDepth(entry_depth_);
   }
 
   // Returns the chunk to which the stack check branches, if there is one.
   ChunkId Prologue() {
-    bool exempt = func_.flags.nosplit || func_.flags.topframe || func_.signature.convention != Convention::kGo;
+    bool exempt =
+        func_.flags.nosplit || func_.flags.topframe || func_.signature.convention != Convention::kGo;
     ChunkId morestack = ChunkId::kNone;
     ChunkId push = out_.chunks.Add({});
     if (!exempt && (unit_.needs_stack || frame_.size > kSmallFrame)) {
       morestack = out_.chunks.Add({});
-      Start(out_.chunks.Add({.branch = Chunk::Branch::kStackCheck, .taken = morestack, .next = push}), entry_depth_);
+      Start(out_.chunks.Add({.branch = Chunk::Branch::kStackCheck, .taken = morestack, .next = push}),
+            entry_depth_);
       Current().operands.aux = frame_.size > kSmallFrame ? frame_.size : 0;
       SetLoc(LocId::kFunc);
     }
@@ -138,13 +141,15 @@ class Emitter {
   void EmitBlock(BlockId id) {
     const Block& block = func_[id];
     Start(ChunkOf(id), frame_.size);
-    if (block.preds.size() == 1 && func_[block.preds[0].block].kind == BlockKind::kRecover && block.preds[0].index == 1) {
+    if (block.preds.size() == 1 && func_[block.preds[0].block].kind == BlockKind::kRecover &&
+        block.preds[0].index == 1) {
       Note(Mark::Kind::kRecover);
     }
     a_.flags_live = false;
     EmitInsts(code_.blocks[id].insts);
     a_.flags_live = false;
-    if (block.kind != BlockKind::kPlain && block.kind != BlockKind::kExit && block.loc != LocId::kFunc) SetLoc(block.loc);
+    if (block.kind != BlockKind::kPlain && block.kind != BlockKind::kExit && block.loc != LocId::kFunc)
+      SetLoc(block.loc);
     const Inst& ending = code_.blocks[id].ending;
     switch (block.kind) {
       case BlockKind::kPlain:
@@ -152,9 +157,7 @@ class Emitter {
         EmitInsts(MovesOf(id, 0));
         Current().next = ChunkOf(block.succs[0].block);
         return;
-      case BlockKind::kReturn:
-        PopFrame(frame_.size);
-        return hooks_.ret(a_);
+      case BlockKind::kReturn: PopFrame(frame_.size); return hooks_.ret(a_);
       case BlockKind::kExit: return;
       case BlockKind::kResume:
         hooks_.set_sp(a_, ending.args[0]);
@@ -199,9 +202,11 @@ class Emitter {
     };
     size_t first_stub = distant_stubs_.size();
     for (uint32_t succ = 0; succ < block.succs.size(); ++succ) {
-      auto shared = std::find_if(distant_stubs_.begin() + static_cast<ptrdiff_t>(first_stub), distant_stubs_.end(),
-                                 [&](const Stub& stub) { return is_alike(block.succs[stub.succ], block.succs[succ]); });
-      table.targets.push_back(shared != distant_stubs_.end() ? shared->chunk : Destination(id, succ, distant_stubs_));
+      auto shared =
+          std::find_if(distant_stubs_.begin() + static_cast<ptrdiff_t>(first_stub), distant_stubs_.end(),
+                       [&](const Stub& stub) { return is_alike(block.succs[stub.succ], block.succs[succ]); });
+      table.targets.push_back(shared != distant_stubs_.end() ? shared->chunk
+                                                             : Destination(id, succ, distant_stubs_));
     }
     out_.tables.push_back(std::move(table));
   }
@@ -215,7 +220,8 @@ class Emitter {
     for (uint32_t succ : {0, 1}) {
       BlockId to = block.succs[succ].block;
       bool is_usual = order_.EdgeFrequency(id, succ) > order_.EdgeFrequency(id, 1 - succ);
-      targets[succ] = Destination(id, succ, to == following_ || is_usual || order_[id].cold ? near : distant_stubs_);
+      targets[succ] =
+          Destination(id, succ, to == following_ || is_usual || order_[id].cold ? near : distant_stubs_);
     }
     Chunk& chunk = Current();
     chunk.branch = Chunk::Branch::kConditional;
@@ -254,7 +260,8 @@ class Emitter {
           [[fallthrough]];
         case Inst::Kind::kStore: StoreValue(inst.value, inst.args[0]); break;
         case Inst::Kind::kLoad:
-          hooks_.reload(a_, SpillTy(inst.value, inst.result), Number(inst.result), frame_.OffsetOf(code_.spills[inst.value]));
+          hooks_.reload(a_, SpillTy(inst.value, inst.result), Number(inst.result),
+                        frame_.OffsetOf(code_.spills[inst.value]));
           break;
       }
     }
@@ -276,7 +283,8 @@ class Emitter {
     if (value.op == Op::Syscall) hooks_.syscall(a_);
     if (value.op == Op::Call) hooks_.call(a_, value.sym);
     if (value.op == Op::CallIndirect) hooks_.call_indirect(a_, inst.args[0]);
-    if (IsCall(value.op) && (value.flags & kNoSafePoint) == 0) Note(Mark::Kind::kSafePoint, frame_.maps[inst.value]);
+    if (IsCall(value.op) && (value.flags & kNoSafePoint) == 0)
+      Note(Mark::Kind::kSafePoint, frame_.maps[inst.value]);
   }
 
   // Registers are saved whole.
@@ -285,7 +293,9 @@ class Emitter {
     return func_[id].ty == Ty::kV128 || (id == ValueId::kNone && machine_.vectors) ? Ty::kV128 : Ty::kF64;
   }
 
-  void StoreValue(ValueId id, Reg reg) { hooks_.spill(a_, SpillTy(id, reg), Number(reg), frame_.OffsetOf(code_.spills[id])); }
+  void StoreValue(ValueId id, Reg reg) {
+    hooks_.spill(a_, SpillTy(id, reg), Number(reg), frame_.OffsetOf(code_.spills[id]));
+  }
 
   void MoveRegister(Reg to, Reg from) {
     if (to == from) return;
@@ -314,7 +324,8 @@ class Emitter {
 
 }  // namespace
 
-Chunks Emit(const Unit& unit, const BlockOrder& order, const Code& code, const Frame& frame, bool with_listing) {
+Chunks Emit(const Unit& unit, const BlockOrder& order, const Code& code, const Frame& frame,
+            bool with_listing) {
   return Emitter(unit, order, code, frame).Run(with_listing);
 }
 

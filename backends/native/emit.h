@@ -6,6 +6,7 @@
 
 namespace goral::backend {
 
-Chunks Emit(const Unit& unit, const BlockOrder& order, const Code& code, const Frame& frame, bool with_listing);
+Chunks Emit(const Unit& unit, const BlockOrder& order, const Code& code, const Frame& frame,
+            bool with_listing);
 
 }  // namespace goral::backend

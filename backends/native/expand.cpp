@@ -55,7 +55,9 @@ class Expander {
     Keep(id);
   }
   ValueId Constant(Ty ty, int64_t number) { return Add(Sized(Op::Const8, ty), ty, {}, number); }
-  ValueId Address(SlotId slot, int64_t offset) { return Add(Op::SlotAddr, Ty::kPtr, {}, offset, Index(slot)); }
+  ValueId Address(SlotId slot, int64_t offset) {
+    return Add(Op::SlotAddr, Ty::kPtr, {}, offset, Index(slot));
+  }
   ValueId Offset(ValueId base, int64_t offset) {
     return offset == 0 ? base : Add(Op::OffPtr, Ty::kPtr, {base}, offset);
   }
@@ -142,7 +144,8 @@ class Expander {
   void CheckBounds(ValueId index, ValueId limit, int64_t kind) {
     static const Name kPanicBounds("runtime.panicBounds");
     Op compare = (kind & ~kUnsignedIndex) == kIndex ? Op::Less8U : Op::Leq8U;
-    Panic(Add(Sized(compare, word_), Ty::kI8, {index, limit}), kPanicBounds, {index, limit, Constant(Ty::kI8, kind)});
+    Panic(Add(Sized(compare, word_), Ty::kI8, {index, limit}), kPanicBounds,
+          {index, limit, Constant(Ty::kI8, kind)});
   }
 
   void Panic(ValueId ok, Name helper, std::initializer_list<ValueId> args) {
@@ -186,7 +189,8 @@ class Expander {
 
   Ty PieceTy(int64_t bytes_left) const {
     if (bytes_left >= 16 && unit_.machine.vectors) return Ty::kV128;
-    return IntegerOfSize(static_cast<int64_t>(std::bit_floor<uint64_t>(std::min<int64_t>(bytes_left, word_size_))));
+    return IntegerOfSize(
+        static_cast<int64_t>(std::bit_floor<uint64_t>(std::min<int64_t>(bytes_left, word_size_))));
   }
 
   // Pointers may travel as integers here, since no safe point intervenes.
@@ -227,7 +231,8 @@ class Expander {
     }
     if (signature().convention != Convention::kGo) func_[id].flags = kNoSafePoint;
     unit_.outgoing_size = std::max<int64_t>(unit_.outgoing_size, signature().stack_size);
-    if (std::ranges::all_of(signature().params, InRegister) && std::ranges::all_of(signature().results, InRegister)) {
+    if (std::ranges::all_of(signature().params, InRegister) &&
+        std::ranges::all_of(signature().results, InRegister)) {
       Keep(id);
       return GatherResults(id, nullptr);
     }
@@ -281,7 +286,9 @@ class Expander {
       if (index >= seen.size()) seen.resize(index + 1);
       if (!IsRepeated(id, seen[index])) input_[at] = ValueId::kNone;
     }
-    auto in_register = [&](size_t index) { return signature == nullptr || InRegister(signature->results[index]); };
+    auto in_register = [&](size_t index) {
+      return signature == nullptr || InRegister(signature->results[index]);
+    };
     for (size_t index = 0; index < seen.size(); ++index) {
       if (seen[index] != ValueId::kNone && in_register(index)) Keep(seen[index]);
     }

@@ -46,10 +46,12 @@ class FrameBuilder {
     for (BlockId block : order_.blocks()) {
       for (ValueId id : func_[block].values) {
         const Value& value = func_[id];
-        if (NamesSlot(value) && SlotOf(value) < unit_.incoming && seen.Insert(SlotOf(value))) slots.push_back(SlotOf(value));
+        if (NamesSlot(value) && SlotOf(value) < unit_.incoming && seen.Insert(SlotOf(value)))
+          slots.push_back(SlotOf(value));
       }
     }
-    std::ranges::sort(slots, {}, [&](SlotId id) { return std::pair(LayoutOf(func_.slots[id].layout).size, id); });
+    std::ranges::sort(slots, {},
+                      [&](SlotId id) { return std::pair(LayoutOf(func_.slots[id].layout).size, id); });
     return slots;
   }
 
@@ -71,7 +73,8 @@ class FrameBuilder {
     }
     if (top > kMaxFrameSize) InternalError("the stack frame is larger than 1 GiB");
     bool frameless = top == 0 && !unit_.needs_frame && unit_.machine.link != kNoReg;
-    frame_.size = frameless ? 0 : static_cast<uint32_t>(AlignUp(top + word_size_, MinFrameSize(unit_.machine)));
+    frame_.size =
+        frameless ? 0 : static_cast<uint32_t>(AlignUp(top + word_size_, MinFrameSize(unit_.machine)));
     frame_.slot_offsets[unit_.incoming] = info_.frame_size = frame_.size;
   }
 
@@ -148,7 +151,8 @@ class FrameBuilder {
       for (size_t rank = blocks.size(); rank-- > 0;) {
         std::ranges::fill(live, 0);
         for (Edge succ : func_[blocks[rank]].succs) {
-          for (size_t word = 0; word < words; ++word) live[word] |= at_starts[order_[succ.block].rank * words + word];
+          for (size_t word = 0; word < words; ++word)
+            live[word] |= at_starts[order_[succ.block].rank * words + word];
         }
         StepBack(blocks[rank], live);
         uint64_t* start = &at_starts[rank * words];
@@ -160,7 +164,9 @@ class FrameBuilder {
     }
     ForEachObject(at_starts.data(), [&](uint32_t index) {
       const FrameInfo::Object& object = info_.objects[index];
-      ForEachPointer(object.layout, [&](uint32_t word) { frame_.words_to_clear.push_back(object.offset + word * word_size_); });
+      ForEachPointer(object.layout, [&](uint32_t word) {
+        frame_.words_to_clear.push_back(object.offset + word * word_size_);
+      });
     });
   }
 
@@ -175,11 +181,14 @@ class FrameBuilder {
     constexpr size_t kSearchLimit = 64;
     map_.pointers.clear();
     map_.objects.clear();
-    for (ValueId id : Slice(code_.pointers, call.pointers)) map_.pointers.push_back(frame_.OffsetOf(code_.spills[id]) / word_size_);
+    for (ValueId id : Slice(code_.pointers, call.pointers))
+      map_.pointers.push_back(frame_.OffsetOf(code_.spills[id]) / word_size_);
     std::ranges::sort(map_.pointers);
-    ForEachObject(live_at_calls_.data() + frame_.maps[call.value], [&](uint32_t index) { map_.objects.push_back(index); });
+    ForEachObject(live_at_calls_.data() + frame_.maps[call.value],
+                  [&](uint32_t index) { map_.objects.push_back(index); });
     std::vector<StackMap>& maps = info_.maps;
-    auto found = std::find(maps.end() - static_cast<ptrdiff_t>(std::min(maps.size(), kSearchLimit)), maps.end(), map_);
+    auto found =
+        std::find(maps.end() - static_cast<ptrdiff_t>(std::min(maps.size(), kSearchLimit)), maps.end(), map_);
     auto index = static_cast<uint32_t>(found - maps.begin());
     if (found == maps.end()) maps.push_back(map_);
     return index;

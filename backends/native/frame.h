@@ -4,6 +4,7 @@
 #include "backends/native/block_order.h"
 #include "backends/native/code.h"
 #include "backends/native/unit.h"
+#include "middle/ssa/symbol.h"
 
 namespace goral::backend {
 

@@ -37,14 +37,16 @@ void Liveness::NumberValues() {
   for (BlockId block : order_.blocks()) {
     for (ValueId id : func_[block].values) {
       const Value& value = func_[id];
-      if (value.op >= Op::kFirstTarget && unit_.machine.Of(value.op).cheap && std::ranges::all_of(value.args, is_register)) {
+      if (value.op >= Op::kFirstTarget && unit_.machine.Of(value.op).cheap &&
+          std::ranges::all_of(value.args, is_register)) {
         numbers_[id] = kCheap;
       }
     }
     ForEachUse(block, [&](ValueId id, uint32_t, bool is_for_phi) {
       const Value& value = func_[id];
       if (value.op == Op::Register) numbers_[id] = kCheap;
-      if ((value.block != block || is_for_phi) && IsScalar(value.ty) && !IsCheap(id)) numbers_[id] = kUnnumbered;
+      if ((value.block != block || is_for_phi) && IsScalar(value.ty) && !IsCheap(id))
+        numbers_[id] = kUnnumbered;
     });
   }
   first_numbers_.reserve(order_.blocks().size() + 1);
@@ -66,7 +68,8 @@ void Liveness::Solve() {
   for (size_t rank = 0; rank < blocks.size(); ++rank) {
     ForEachUse(blocks[rank], [&](ValueId id, uint32_t, bool is_for_phi) {
       uint32_t number = numbers_[id];
-      if (number < kUnnumbered) sets_[(2 * rank + (is_for_phi ? 1 : 0)) * words_ + number / 64] |= uint64_t{1} << (number % 64);
+      if (number < kUnnumbered)
+        sets_[(2 * rank + (is_for_phi ? 1 : 0)) * words_ + number / 64] |= uint64_t{1} << (number % 64);
     });
   }
   bool cyclic = false;
@@ -134,7 +137,9 @@ void Liveness::FindCalls() {
       BlockId id = blocks[rank];
       const Block& block = func_[id];
       auto call = std::ranges::find_if(block.values, [&](ValueId value) { return IsCall(func_[value].op); });
-      uint32_t latest = call == block.values.end() ? 0 : order_[id].start + 1 + static_cast<uint32_t>(call - block.values.begin());
+      uint32_t latest = call == block.values.end()
+                            ? 0
+                            : order_[id].start + 1 + static_cast<uint32_t>(call - block.values.begin());
       for (size_t succ = 0; call == block.values.end() && succ < block.succs.size(); ++succ) {
         BlockId to = block.succs[succ].block;
         if (order_.LeavesLoop(id, to) || (!order_[id].cold && order_.IsColdEdge(id, succ))) continue;
@@ -164,7 +169,8 @@ void Liveness::MeasureLoops() {
       if (std::exchange(live_in_block[value], order_[id].start) == order_[id].start) return;
       int is_float = NeedsFloatReg(func_[value].ty) ? 1 : 0;
       ++counts[is_float];
-      if (!order_[id].cold) pressure.of_class[is_float] = std::max(pressure.of_class[is_float], counts[is_float]);
+      if (!order_[id].cold)
+        pressure.of_class[is_float] = std::max(pressure.of_class[is_float], counts[is_float]);
     };
     ForEach(In(id) + words_, use);
     std::ranges::for_each(block.controls, use);
@@ -180,7 +186,8 @@ void Liveness::MeasureLoops() {
     const Pressure& inner = pressures_[static_cast<LoopId>(index)];
     Pressure& outer = pressures_[order_[static_cast<LoopId>(index)].parent];
     outer.has_call |= inner.has_call;
-    for (int is_float : {0, 1}) outer.of_class[is_float] = std::max(outer.of_class[is_float], inner.of_class[is_float]);
+    for (int is_float : {0, 1})
+      outer.of_class[is_float] = std::max(outer.of_class[is_float], inner.of_class[is_float]);
   }
 }
 

@@ -51,7 +51,8 @@ class Liveness {
   template <typename Visit>
   void ForEach(const uint64_t* set, Visit visit) const {
     for (size_t word = 0; word < words_; ++word) {
-      for (uint64_t bits = set[word]; bits != 0; bits &= bits - 1) visit(crossing_[word * 64 + std::countr_zero(bits)]);
+      for (uint64_t bits = set[word]; bits != 0; bits &= bits - 1)
+        visit(crossing_[word * 64 + std::countr_zero(bits)]);
     }
   }
   template <typename Visit>

@@ -39,7 +39,8 @@ Reg Machine::RegisterOf(const ssa::Part& part, ssa::Convention convention, bool 
   if (part.place == ssa::Part::Place::kClosure) return closure;
   if (part.place == ssa::Part::Place::kFloatReg) return float_args[part.at];
   if (part.place != ssa::Part::Place::kIntReg) return kNoReg;
-  if (convention == ssa::Convention::kPlatform) return (is_result ? platform_results : platform_args)[part.at];
+  if (convention == ssa::Convention::kPlatform)
+    return (is_result ? platform_results : platform_args)[part.at];
   if (convention == ssa::Convention::kSyscall) return (is_result ? syscall_results : syscall_args)[part.at];
   return int_args[part.at];
 }

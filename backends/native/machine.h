@@ -81,8 +81,8 @@ struct Hooks {
   void (*pad)(Assembler&, int64_t bytes);
 };
 
-// One machine instruction, for tests. `params` has a word for each parameter: rN is a register of class N,
-// oN is one or none, sN and uN are constants of N bits, and =N is always N.
+// A machine instruction or an op, for tests. `params` has a word for each parameter: rN is a register of
+// class N, oN is one or none, sN and uN are constants of N bits, and =N is always N.
 struct Instruction {
   std::string_view name;
   std::string_view params;
@@ -94,8 +94,7 @@ struct Encoders {
   void (*branch)(Assembler&, int kind, const Operands&, bool negate, int64_t distance);
   Hooks hooks;
   std::span<const Instruction> instructions;
-  // False if the instruction cannot hold these parameters.
-  bool (*instruction)(Assembler&, size_t index, const int64_t* params);
+  void (*instruction)(Assembler&, size_t index, const int64_t* params);
 };
 
 // From `llvm` on, the members are the settings of the .target file.

@@ -39,7 +39,9 @@ class Sequencer {
 
  private:
   // Registers and slots in one numbering.
-  int64_t Location(Reg reg, ValueId id) const { return reg != kNoReg ? reg : int64_t{kRegCount} + code_.spills[id].slot; }
+  int64_t Location(Reg reg, ValueId id) const {
+    return reg != kNoReg ? reg : int64_t{kRegCount} + code_.spills[id].slot;
+  }
   int64_t Source(const Move& move) const { return Location(move.from, move.from_value); }
   int64_t Destination(const Move& move) const { return Location(move.to, move.to_value); }
 
@@ -68,7 +70,8 @@ class Sequencer {
     auto from_register = std::ranges::find_if(moves, [](const Move& move) { return move.from != kNoReg; });
     Move& move = from_register != moves.end() ? *from_register : moves[0];
     Move aside = {kNoReg, move.from, false, ValueId::kNone, move.from_value};
-    if (std::ranges::none_of(moves, [](const Move& other) { return other.from == kNoReg && other.to == kNoReg; })) {
+    if (std::ranges::none_of(moves,
+                             [](const Move& other) { return other.from == kNoReg && other.to == kNoReg; })) {
       aside.to = Scratch(IsFloatReg(move.from));
     } else if (code_.spills[ValueId::kNone].slot == Spill::kNoSlot) {
       code_.spills[ValueId::kNone].slot = code_.spill_units;
@@ -95,7 +98,8 @@ class Sequencer {
 
   void StoreConstant(const Move& move) {
     const Value& value = func_[move.from_value];
-    if (value.op == Op::Register) return code_.insts.push_back(Inst::Store(move.to_value, static_cast<Reg>(value.aux)));
+    if (value.op == Op::Register)
+      return code_.insts.push_back(Inst::Store(move.to_value, static_cast<Reg>(value.aux)));
     bool is_float = NeedsFloatReg(value.ty);
     Reg reg = Scratch(is_float);
     bool borrows = IsFloatReg(reg) != is_float;
@@ -116,7 +120,8 @@ class Sequencer {
 
 }  // namespace
 
-void EmitParallelMove(const Func& func, const Machine& machine, std::span<Move> moves, RegSet spare, Code& code) {
+void EmitParallelMove(const Func& func, const Machine& machine, std::span<Move> moves, RegSet spare,
+                      Code& code) {
   Sequencer(func, machine, spare, code).Run(moves);
 }
 
@@ -124,7 +129,8 @@ Inst Recompute(const Func& func, ValueId id, Reg to) {
   const Value& value = func[id];
   if (value.op == Op::Register) return Inst::Move(to, static_cast<Reg>(value.aux));
   Inst inst{.kind = Inst::Kind::kRecompute, .result = to, .value = id};
-  for (size_t index = 0; index < value.args.size(); ++index) inst.args[index] = static_cast<Reg>(func[value.args[index]].aux);
+  for (size_t index = 0; index < value.args.size(); ++index)
+    inst.args[index] = static_cast<Reg>(func[value.args[index]].aux);
   return inst;
 }
 

@@ -16,7 +16,8 @@ struct Move {
 
 // Appends the instructions to code.insts, and uses up `moves`. `spare` registers hold nothing that matters.
 // If a move writes a slot, the slots must have been assigned.
-void EmitParallelMove(const ssa::Func& func, const Machine& machine, std::span<Move> moves, RegSet spare, Code& code);
+void EmitParallelMove(const ssa::Func& func, const Machine& machine, std::span<Move> moves, RegSet spare,
+                      Code& code);
 
 // Puts a cheap value in a register.
 Inst Recompute(const ssa::Func& func, ssa::ValueId id, Reg to);

@@ -49,7 +49,8 @@ bool FoldNilCheck(Unit& unit, const std::vector<ValueId>& values, size_t at) {
 void FoldNilChecks(Unit& unit, std::vector<ValueId>& values) {
   size_t kept = 0;
   for (size_t at = 0; at < values.size(); ++at) {
-    if (unit.func[values[at]].op != Op::CheckNil || !FoldNilCheck(unit, values, at)) values[kept++] = values[at];
+    if (unit.func[values[at]].op != Op::CheckNil || !FoldNilCheck(unit, values, at))
+      values[kept++] = values[at];
   }
   values.resize(kept);
 }
@@ -73,7 +74,8 @@ void SinkSteps(const Func& func, std::vector<ValueId>& values) {
     if (step.op < Op::kFirstTarget || !IsScalar(step.ty) || step.args.empty()) continue;
     ValueId phi = step.args[0];
     if (func[phi].op != Op::Phi || func[phi].args.size() > kWindow) continue;
-    if (std::ranges::count(func[phi].args, values[at]) == 0 || func.target->Info(step.op).reads_memory) continue;
+    if (std::ranges::count(func[phi].args, values[at]) == 0 || func.target->Info(step.op).reads_memory)
+      continue;
     if (std::ranges::any_of(step.args, [&](ValueId arg) { return func[arg].ty == Ty::kFlags; })) continue;
     size_t place = at;
     for (size_t next = at + 1; next < std::min(values.size(), at + kWindow); ++next) {

@@ -38,7 +38,8 @@ void JoinIfDisjoint(std::vector<Web>& webs, uint32_t first, uint32_t second) {
   if (&kept == &other || kept.life.size() + other.life.size() > kMaxRanges) return;
   std::vector<Range> life(kept.life.size() + other.life.size());
   std::ranges::merge(kept.life, other.life, life.begin(), {}, &Range::begin, &Range::begin);
-  if (std::ranges::adjacent_find(life, [](Range a, Range b) { return a.end > b.begin; }) != life.end()) return;
+  if (std::ranges::adjacent_find(life, [](Range a, Range b) { return a.end > b.begin; }) != life.end())
+    return;
   kept.life.clear();
   for (Range range : life) Extend(kept.life, range.begin, range.end);
   other.life.clear();

@@ -1,0 +1,236 @@
+// Checks the bytes of every instruction and op against what LLVM's assembler makes of its text.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <random>
+#include <set>
+#include <sstream>
+
+#include "backends/native/assembler.h"
+#include "backends/native/machine.h"
+#include "middle/opt/bit_vector.h"
+
+namespace goral::backend {
+namespace {
+
+constexpr size_t kSamplesWanted = 40;
+constexpr int kTries = 20000;
+// Each sample has this many bytes of the object, of which the last is its length.
+constexpr size_t kCell = 128;
+
+struct Sample {
+  std::string_view name;
+  std::string text;
+  std::string bytes;
+};
+
+std::string ReadFile(const std::string& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path).rdbuf();
+  return contents.str();
+}
+
+std::string Hex(std::string_view bytes) {
+  std::string text;
+  for (char byte : bytes) text += fmt::format("{:#04x} ", static_cast<uint8_t>(byte));
+  return text;
+}
+
+// Favours what encodings treat specially: small, aligned and repeating numbers, and the ends of a range.
+int64_t RandomNumber(std::mt19937_64& random) {
+  auto below = [&](int limit) { return static_cast<int64_t>(random() % limit); };
+  int64_t bits = bv::Signed(random());
+  switch (below(7)) {
+    case 0: return below(4);
+    case 1: return bv::Shl(below(2) * 2 - 1, below(64)) - below(2);
+    case 2: return bv::Shl(bv::SignExtend(bits, 1 + below(12)), below(5));
+    case 3: return bv::Shl(bv::ZeroExtend(-1, below(33)), below(64));
+    case 4: return bv::Mul(bv::Shl(bv::ZeroExtend(-1, below(8)), below(8)), 0x0001000100010001);
+    default: return bv::SignExtend(bits, 1 + below(64));
+  }
+}
+
+std::vector<int64_t> RandomParams(const Machine& machine, std::string_view kinds, std::mt19937_64& random) {
+  std::vector<int64_t> params;
+  std::istringstream words{std::string(kinds)};
+  char kind = 0;
+  for (int number = 0; words >> kind >> number;) {
+    if (kind == '=') {
+      params.push_back(number);
+    } else if (kind == 's' || kind == 'u') {
+      params.push_back((kind == 's' ? bv::SignExtend : bv::ZeroExtend)(RandomNumber(random), number));
+    } else if (kind == 'o' && random() % 3 == 0) {
+      params.push_back(kNoReg);
+    } else {
+      RegSet usable = (SetOf(machine.allocate) | SetOf(machine.stack_pointer) | SetOf(machine.goroutine)) &
+                      ClassSet(number == 1);
+      Reg reg = 0;
+      do {
+        // Some encodings are shorter when two registers are the same.
+        reg =
+            static_cast<Reg>(random() % 4 == 0 && !params.empty() ? (params.back() & 31) + number * kClassSize
+                                                                  : random() % kRegCount);
+      } while ((usable & SetOf(reg)) == 0);
+      params.push_back(reg % kClassSize);
+    }
+  }
+  return params;
+}
+
+std::vector<Sample> MakeSamples(const Machine& machine) {
+  std::vector<Sample> samples;
+  std::mt19937_64 random(1);
+  Assembler assembler(machine.target->big_endian);
+  assembler.listing = true;
+  for (size_t index = 0; index < machine.encoders->instructions.size(); ++index) {
+    const Instruction& instruction = machine.encoders->instructions[index];
+    size_t found = 0;
+    std::set<std::string> seen;
+    for (int tries = 0; tries < kTries && found < kSamplesWanted; ++tries) {
+      assembler.Clear();
+      machine.encoders->instruction(assembler, index,
+                                    RandomParams(machine, instruction.params, random).data());
+      if (assembler.unencodable) continue;
+      ++found;
+      std::string text;
+      for (const Assembler::Line& line : assembler.lines) text += line.text + "\n";
+      if (seen.insert(text).second)
+        samples.push_back({instruction.name, text, std::string(assembler.bytes())});
+    }
+    EXPECT_GT(found, 0U) << "found no operands that " << instruction.name << " can hold";
+  }
+  return samples;
+}
+
+// Not every syntax lets a dot stand for the instruction's own address.
+std::string WithLabels(std::string text, size_t sample) {
+  for (size_t at = text.find(" . + "); at != std::string::npos; at = text.find(" . + ")) {
+    std::string label = fmt::format(".Lc{}_{}", sample, at);
+    text.replace(at + 1, 1, label);
+    text.insert(text.rfind('\n', at) + 1, label + ": ");
+  }
+  return text;
+}
+
+class Llvm {
+ public:
+  Llvm(std::string_view options, std::string folder) : options_(options), folder_(std::move(folder)) {}
+
+  // The bytes of each sample's text; none if LLVM rejects it.
+  std::vector<std::string> Assemble(const std::vector<Sample>& samples) const {
+    std::set<size_t> rejected;
+    while (true) {
+      std::vector<size_t> sample_of_line(1);
+      std::string source;
+      for (size_t index = 0; index < samples.size(); ++index) {
+        source += fmt::format(
+            ".org {1}\n.La{0}:\n{2}.Lb{0}:\n.org {3}\n.byte .Lb{0} - .La{0}\n", index, index * kCell,
+            rejected.contains(index) ? "" : WithLabels(samples[index].text, index), (index + 1) * kCell - 1);
+        sample_of_line.resize(
+            sample_of_line.size() + 5 +
+                (rejected.contains(index) ? 0 : std::ranges::count(samples[index].text, '\n')),
+            index);
+      }
+      if (Run(source, "-filetype=obj -o out.o && llvm-objcopy-19 -O binary --only-section=.text out.o out"))
+        break;
+      size_t before = rejected.size();
+      std::istringstream errors(ReadFile(folder_ + "/errors"));
+      for (std::string line; std::getline(errors, line);) {
+        if (line.starts_with("in:") && line.find(" error: ") != std::string::npos)
+          rejected.insert(sample_of_line.at(std::stoul(line.substr(3))));
+      }
+      if (rejected.size() > before) continue;
+      ADD_FAILURE() << "llvm-mc-19 failed: " << errors.str();
+      return std::vector<std::string>(samples.size());
+    }
+    std::string image = ReadFile(folder_ + "/out");
+    std::vector<std::string> results;
+    for (size_t at = 0; at < image.size(); at += kCell)
+      results.push_back(image.substr(at, image[at + kCell - 1]));
+    return results;
+  }
+
+  // `separator` is an instruction that occurs in none of the pieces.
+  std::vector<std::string> Disassemble(const std::vector<std::string>& pieces,
+                                       std::string_view separator) const {
+    std::string source = Hex(separator);
+    for (const std::string& piece : pieces) source += "\n" + Hex(piece) + Hex(separator);
+    Run(source, "--disassemble -o out");
+    std::istringstream output(ReadFile(folder_ + "/out"));
+    std::vector<std::string> texts;
+    std::string mark;
+    for (std::string line; std::getline(output, line);) {
+      if (line.starts_with("\t.")) continue;
+      if (mark.empty()) mark = line;
+      if (line == mark) {
+        texts.emplace_back();
+      } else {
+        texts.back() += line + "\n";
+      }
+    }
+    texts.resize(pieces.size());
+    return texts;
+  }
+
+ private:
+  bool Run(const std::string& input, std::string_view rest) const {
+    std::ofstream(folder_ + "/in") << input;
+    std::string command =
+        fmt::format("cd \"$GORAL_TEST_FOLDER\" && llvm-mc-19 in 2>errors {} {}", options_, rest);
+    setenv("GORAL_TEST_FOLDER", folder_.c_str(), 1);
+    return std::system(command.c_str()) == 0;
+  }
+
+  std::string_view options_;
+  std::string folder_;
+};
+
+// Where a machine has two encodings of one instruction, LLVM may pick the other, so both are disassembled.
+std::vector<Sample> Disputed(const Llvm& llvm, const std::vector<Sample>& samples, std::string_view trap) {
+  std::vector<std::string> assembled = llvm.Assemble(samples);
+  std::vector<Sample> different;
+  std::vector<std::string> ours;
+  std::vector<std::string> theirs;
+  for (size_t index = 0; index < samples.size(); ++index) {
+    if (samples[index].bytes == assembled.at(index)) continue;
+    different.push_back(samples[index]);
+    ours.push_back(samples[index].bytes);
+    theirs.push_back(assembled[index]);
+  }
+  ours = llvm.Disassemble(ours, trap);
+  theirs = llvm.Disassemble(theirs, trap);
+  std::vector<Sample> disputed;
+  for (size_t index = 0; index < different.size(); ++index) {
+    if (ours[index].empty() || ours[index] != theirs[index]) disputed.push_back(different[index]);
+  }
+  return disputed;
+}
+
+class EncodingTest : public testing::TestWithParam<const Machine*> {};
+
+TEST_P(EncodingTest, AgreesWithLlvm) {
+  const Machine& machine = *GetParam();
+  std::string folder = testing::TempDir() + "goral-encoding-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  Assembler trap(machine.target->big_endian);
+  machine.encoders->hooks.trap(trap);
+  std::vector<Sample> samples = MakeSamples(machine);
+  ASSERT_GT(samples.size(), machine.encoders->instructions.size());
+  for (std::string_view options : machine.llvm)
+    samples = Disputed(Llvm(options, folder), samples, trap.bytes());
+  std::set<std::string_view> reported;
+  for (const Sample& sample : samples) {
+    if (reported.insert(sample.name).second)
+      ADD_FAILURE() << sample.name << " gives " << Hex(sample.bytes) << "for\n" << sample.text;
+  }
+  std::filesystem::remove_all(folder);
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, EncodingTest, testing::ValuesIn(AllMachines().begin(), AllMachines().end()),
+                         [](const auto& info) { return std::string(info.param->target->goarch); });
+
+}  // namespace
+}  // namespace goral::backend
