@@ -231,7 +231,7 @@ func markAll(helpers int32) {
 }
 
 func helpMarking(*m) {
-	var w marker
+	w := (*marker)(allocForever(unsafe.Sizeof(marker{})))
 	for {
 		cycle := atomic.Load(&marking.cycle)
 		lock(&marking.lock)
