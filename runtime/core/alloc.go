@@ -131,7 +131,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		addr = c.take(r)
 		*wordAt(addr + r.size - wordSize) = uintptr(unsafe.Pointer(t))
 	default:
-		onSystemStack(func() { addr = c.allocLarge(size, t, hasPointers, needZero) })
+		withoutGrowing(func() { addr = c.allocLarge(size, t, hasPointers, needZero) })
 	}
 	object := unsafe.Pointer(addr)
 	if memProfile.sample != nil && (r == nil || addr == r.start) {
@@ -157,7 +157,7 @@ func (c *allocCache) findRun(size uintptr, t *abi.Type, single bool) *run {
 		if t.PtrBytes != 0 {
 			slotSize := classSize(class)
 			mask := repeatedMask(t, slotSize/t.Size_)
-			onSystemStack(func() { id = maskedKind(slotSize, mask) })
+			withoutGrowing(func() { id = maskedKind(slotSize, mask) })
 			if id == 0 {
 				return nil
 			}
@@ -186,7 +186,7 @@ func (c *allocCache) refill(r *run) {
 	}
 	if s == nil || first == uintptr(s.count) {
 		id := (uintptr(unsafe.Pointer(r)) - uintptr(unsafe.Pointer(&c.runs))) / unsafe.Sizeof(*r)
-		onSystemStack(func() { r.span, r.dirty = takeSpan(id) })
+		withoutGrowing(func() { r.span, r.dirty = takeSpan(id) })
 		s = r.span
 		r.size = s.size
 		r.dirty += s.base

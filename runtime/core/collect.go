@@ -184,7 +184,7 @@ func setMemoryLimit(limit int64) int64 {
 //go:linkname freeOSMemory runtime/debug.freeOSMemory
 func freeOSMemory() {
 	GC()
-	onSystemStack(func() {
+	withoutGrowing(func() {
 		lock(&heap.lock)
 		releasePages(0)
 		unlock(&heap.lock)

@@ -112,7 +112,7 @@ func startGoroutine(fn func(), pc uintptr, system bool) {
 
 // newGoroutine returns a waiting goroutine that will run fn.
 func newGoroutine(mp *m, fn func(), pc uintptr, system bool) *g {
-	if monitor.started == 0 {
+	if hasThreads && monitor.started == 0 {
 		startMonitor()
 	}
 	pp := mp.p
@@ -159,7 +159,7 @@ func (pp *p) takeRecord() *g {
 		unlock(&goroutines.lock)
 	}
 	if gp.stack.lo == 0 {
-		onSystemStack(func() { gp.stack = pp.allocStack(minStack) })
+		withoutGrowing(func() { gp.stack = pp.allocStack(minStack) })
 	}
 	return gp
 }
@@ -177,7 +177,7 @@ func goexit() {
 
 func finishGoroutine(gp *g) {
 	mp := getg().m
-	locked := mp.lockedG == gp
+	locked := hasThreads && mp.lockedG == gp
 	if gp.bubble != nil {
 		atomic.Xaddint32(&gp.bubble.members, -1)
 		gp.bubble.leave()

@@ -18,14 +18,14 @@ const (
 //go:nosplit
 func lock(l *mutex) {
 	getg().m.locks++
-	if !atomic.Cas(&l.state, unlocked, locked) {
+	if hasThreads && !atomic.Cas(&l.state, unlocked, locked) {
 		l.lockSlowly()
 	}
 }
 
 //go:nosplit
 func unlock(l *mutex) {
-	if atomic.Xchg(&l.state, unlocked) == contended {
+	if hasThreads && atomic.Xchg(&l.state, unlocked) == contended {
 		futexWake(&l.state, 1)
 	}
 	getg().m.locks--

@@ -90,7 +90,7 @@ func (w *marker) share() {
 func (w *marker) drain() {
 	b := w.buffer
 	for b.count > 0 {
-		if marking.hungry != 0 && b.count > 1 {
+		if hasThreads && marking.hungry != 0 && b.count > 1 {
 			w.share()
 		}
 		b.count--
@@ -120,7 +120,7 @@ func (w *marker) drain() {
 			if *marks&bit != 0 || index >= uintptr(s.count) {
 				continue
 			}
-			if marking.shared {
+			if hasThreads && marking.shared {
 				atomic.Or64(marks, bit)
 			} else {
 				*marks |= bit
@@ -217,7 +217,7 @@ func markAll(helpers int32) {
 	marking.open, marking.shared = helpers > 0, helpers > 0
 	marking.busy, marking.nextRoot, marking.hungry = 1, 0, 0
 	unlock(&marking.lock)
-	if helpers > 0 {
+	if hasThreads && helpers > 0 {
 		atomic.Xadd(&marking.cycle, 1)
 		futexWake(&marking.cycle, uint32(helpers))
 		for ; marking.helpers < helpers; marking.helpers++ {

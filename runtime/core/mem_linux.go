@@ -6,22 +6,26 @@ package runtime
 import "unsafe"
 
 const (
-	pageGroupsBase = 62 << 30
-	spanTableBase  = 63 << 30
-	heapBase       = 64 << 30
-	maxHeap        = 176 << 30
+	heapBase = 64 << 30
+	maxHeap  = 176 << 30
 
 	// A larger request is a panic, where a smaller one that cannot be met ends the program.
 	maxAlloc = 1 << 48
 
 	// A fault below this address is a nil dereference.
 	nilPageSize = 4096
+
+	canReleaseMemory = true
 )
+
+func pageGroupsBase() uintptr { return 62 << 30 }
+func spanTableBase() uintptr  { return 63 << 30 }
 
 const (
 	protReadWrite   = 3
 	mapPrivateZeros = 0x22
 	adviceDontNeed  = 4
+	adviceHugePages = 14
 	largestPageSize = 64 << 10
 )
 
@@ -43,6 +47,20 @@ func unmap(addr, size uintptr) {
 	}
 }
 
+// mapHeap extends the heap and its tables. Beyond its start it asks for huge pages, which save most page faults
+// and misses of the address cache; a small program never touches one.
+func mapHeap(from, to uintptr) bool {
+	const heapPerSpanByte, heapPerGroupByte = pageSize / wordSize, 64 * pageSize / unsafe.Sizeof(pageGroup{})
+	const smallPagesBelow = 2 << 20
+	if !mapRange(heapBase, from, to) || !mapRange(spanTableBase(), from/heapPerSpanByte, to/heapPerSpanByte) ||
+		!mapRange(pageGroupsBase(), from/heapPerGroupByte, to/heapPerGroupByte) {
+		return false
+	}
+	from = max(from, smallPagesBelow)
+	syscall3(sysMadvise, heapBase+from, to-from, adviceHugePages)
+	return true
+}
+
 // mapRange extends the mapping at base from one length to another.
 func mapRange(base, from, to uintptr) bool {
 	from, to = alignUp(from, largestPageSize), alignUp(to, largestPageSize)
@@ -55,3 +73,12 @@ func releaseRange(addr, size uintptr) {
 		memclrNoHeapPointers(unsafe.Pointer(addr), size)
 	}
 }
+
+// withoutGrowing runs fn, whose calls go only a few frames deep, with no chance that the stack must grow.
+func withoutGrowing(fn func()) { onSystemStack(fn) }
+
+// The loops of memmove and memclrNoHeapPointers are the fastest way here.
+const bulkThreshold = 0
+
+func bulkCopy(to, from unsafe.Pointer, n uintptr) {}
+func bulkClear(p unsafe.Pointer, n uintptr)       {}

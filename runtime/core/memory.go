@@ -37,6 +37,10 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 		}
 		return
 	}
+	if bulkThreshold != 0 && n >= bulkThreshold {
+		bulkCopy(to, from, n)
+		return
+	}
 	// The 16 bytes at the far end are loaded first, since the rest may overwrite them.
 	if uintptr(to)-uintptr(from) >= n {
 		last := n - 16
@@ -65,6 +69,8 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 //go:noinline
 func memclrNoHeapPointers(p unsafe.Pointer, n uintptr) {
 	switch {
+	case bulkThreshold != 0 && n >= bulkThreshold:
+		bulkClear(p, n)
 	case n > 64:
 		for at := uintptr(0); at < n-64; at += 64 {
 			*(*[64]byte)(unsafe.Add(p, at)) = [64]byte{}

@@ -25,7 +25,7 @@ const (
 )
 
 func startMonitor() {
-	if atomic.Cas(&monitor.started, 0, 1) {
+	if hasThreads && atomic.Cas(&monitor.started, 0, 1) {
 		startThread(runMonitor, nil)
 	}
 }

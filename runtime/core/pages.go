@@ -23,7 +23,7 @@ type pageGroup struct {
 }
 
 var heap struct {
-	lock   mutex   // Growing a stack takes it, so it is held only on a system stack.
+	lock   mutex   // Growing a stack takes it, so it is held only inside withoutGrowing.
 	mapped uintptr // The heap is the mapped bytes from heapBase.
 	inUse  uintptr // The bytes of the pages that are not free.
 	// No run of n free pages starts below page hints[n].
@@ -33,12 +33,12 @@ var heap struct {
 }
 
 func groupOf(page uintptr) *pageGroup {
-	return (*pageGroup)(unsafe.Pointer(pageGroupsBase + page/64*unsafe.Sizeof(pageGroup{})))
+	return (*pageGroup)(unsafe.Pointer(pageGroupsBase() + page/64*unsafe.Sizeof(pageGroup{})))
 }
 
 // spanSlot returns where a page's span is recorded. That is nil unless the page holds objects.
 func spanSlot(page uintptr) **span {
-	return (**span)(unsafe.Pointer(spanTableBase + page*wordSize))
+	return (**span)(unsafe.Pointer(spanTableBase() + page*wordSize))
 }
 
 func pageOf(addr uintptr) uintptr { return (addr - heapBase) >> pageShift }
@@ -91,10 +91,7 @@ func findPages(page, count uintptr) uintptr {
 
 func growHeap(size uintptr) {
 	oldPages, newPages := heap.mapped>>pageShift, size>>pageShift
-	groupSize := unsafe.Sizeof(pageGroup{})
-	if size > maxHeap || !mapRange(heapBase, heap.mapped, size) ||
-		!mapRange(spanTableBase, oldPages*wordSize, newPages*wordSize) ||
-		!mapRange(pageGroupsBase, oldPages/64*groupSize, newPages/64*groupSize) {
+	if size > maxHeap || !mapHeap(heap.mapped, size) {
 		print("runtime: out of memory: cannot allocate ", size-heap.mapped, "-byte block (", heap.inUse, " in use)\n")
 		fatal("out of memory")
 	}
@@ -134,6 +131,9 @@ func releasePages(keep uintptr) {
 	// The unit is a multiple of every system's page size.
 	const unitPages = 8
 	const unit = 1<<unitPages - 1
+	if !canReleaseMemory {
+		return
+	}
 	idle := idleBytes()
 	var low, high uintptr // Pages to release in one call.
 	for page := heap.mapped >> pageShift; page > 0 && idle > keep; {

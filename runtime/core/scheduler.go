@@ -27,7 +27,7 @@ const fairnessPeriod = 47
 
 // schedule runs goroutines on this thread. It does not return.
 func schedule(mp *m) {
-	if mp.lockedG != nil {
+	if hasThreads && mp.lockedG != nil {
 		handOff(releaseP(mp))
 		mp.awaitP()
 		execute(mp, mp.lockedG)
@@ -38,7 +38,7 @@ func schedule(mp *m) {
 			mp.stopSearching()
 			wakeIdleP()
 		}
-		if gp.boundM == nil {
+		if !hasThreads || gp.boundM == nil {
 			execute(mp, gp)
 		}
 		gp.boundM.giveP(releaseP(mp))
@@ -48,7 +48,7 @@ func schedule(mp *m) {
 
 func findWork(mp *m) *g {
 	for {
-		if atomic.Load(&sched.stopping) != 0 {
+		if hasThreads && atomic.Load(&sched.stopping) != 0 {
 			mp.stopSearching()
 			handOff(releaseP(mp))
 			mp.rest()
@@ -64,6 +64,9 @@ func findWork(mp *m) *g {
 		pp.slices++
 		if pp.slices%fairnessPeriod == 0 {
 			runDueTimers()
+			if !hasThreads { // Then there is no monitor to do it.
+				pollWithoutBlocking()
+			}
 			if gp := pp.takeGlobal(0); gp != nil {
 				return gp
 			}
@@ -85,6 +88,9 @@ func search(mp *m) bool {
 	pp := mp.p
 	if pollWithoutBlocking() {
 		return true
+	}
+	if !hasThreads {
+		return false
 	}
 	if !mp.searching {
 		busy := atomic.Load(&processors.active) - atomic.Load(&sched.idlePCount)
@@ -222,7 +228,7 @@ func reportDeadlock() {
 }
 
 func wakeIdleP() {
-	if atomic.Load(&sched.idlePCount) != 0 && atomic.Load(&sched.searchers) == 0 {
+	if hasThreads && atomic.Load(&sched.idlePCount) != 0 && atomic.Load(&sched.searchers) == 0 {
 		startSearcher()
 	}
 }

@@ -190,7 +190,7 @@ func registerWeakPointer(p unsafe.Pointer) unsafe.Pointer {
 //go:linkname makeStrongFromWeak weak.runtime_makeStrongFromWeak
 //go:noinline
 func makeStrongFromWeak(handle unsafe.Pointer) unsafe.Pointer {
-	if !inHeap(uintptr(handle)) {
+	if spanOf(uintptr(handle)) == nil {
 		return handle
 	}
 	return unsafe.Pointer((*special)(handle).addr)

@@ -160,7 +160,7 @@ func growOrYield(gp *g) {
 	if gp != mp.curg {
 		throw("stack overflow on a system stack")
 	}
-	if gp.guard != preemptGuard {
+	if !hasThreads || gp.guard != preemptGuard {
 		size := 2 * gp.stack.size()
 		if size > maxStack {
 			print("runtime: goroutine stack exceeds ", maxStack, "-byte limit\n")

@@ -27,7 +27,7 @@ func bootstrap() {
 	traceback.floor = traceback.level
 
 	count := int(defaultMaxProcs)
-	if n, ok := parseCount(getenv("GOMAXPROCS")); ok && n > 0 {
+	if n, ok := parseCount(getenv("GOMAXPROCS")); hasThreads && ok && n > 0 {
 		count = int(min(n, maxProcessors))
 	}
 	resizeProcessors(count)
@@ -37,7 +37,9 @@ func bootstrap() {
 	gp := first.takeRecord()
 	goroutines.lastID, first.lastID, gp.id = idBatch, 1, 1
 	gp.prepare(main)
-	m0.lockedG, m0.internalLocks, gp.boundM = gp, 1, &m0
+	if hasThreads {
+		m0.lockedG, m0.internalLocks, gp.boundM = gp, 1, &m0
+	}
 	execute(&m0, gp)
 }
 

@@ -110,6 +110,9 @@ func (mp *m) awaitP() {
 //
 //go:noinline
 func LockOSThread() {
+	if !hasThreads {
+		return
+	}
 	gp := getg()
 	gp.m.externalLocks++
 	gp.m.lockedG, gp.boundM = gp, gp.m

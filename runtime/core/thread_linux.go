@@ -8,6 +8,8 @@ import (
 )
 
 const (
+	hasThreads = true
+
 	systemStackSize = 64 << 10
 	signalStackSize = 64 << 10
 )

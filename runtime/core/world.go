@@ -33,7 +33,7 @@ func tryStopTheWorld() bool {
 		markStopped(takeIdleP())
 	}
 	const pollNanos, politeRounds = 50e3, 2
-	for round := 0; world.running > 0; round++ {
+	for round := 0; hasThreads && world.running > 0; round++ {
 		for _, pp := range activeProcessors() {
 			if pp.detach() {
 				markStopped(pp)
@@ -77,7 +77,7 @@ func startTheWorld() {
 	for i := len(active) - 1; i >= 0; i-- {
 		if pp := active[i]; pp == mp.p {
 			continue
-		} else if pp.hasWork() {
+		} else if hasThreads && pp.hasWork() {
 			atomic.Store(&pp.status, pRunning)
 			atomic.Xadd(&sched.searchers, 1)
 			startThreadFor(pp)
@@ -127,7 +127,9 @@ func yieldInSignal(mp *m, sp uintptr) {
 }
 
 // isInterrupted reports whether gp waits in yieldInSignal.
-func (gp *g) isInterrupted() bool { return gp.boundM != nil && gp.boundM.interruptedAt != 0 }
+func (gp *g) isInterrupted() bool {
+	return hasThreads && gp.boundM != nil && gp.boundM.interruptedAt != 0
+}
 
 var (
 	numCPU          int32
@@ -140,7 +142,7 @@ func NumCPU() int { return int(numCPU) }
 // GOMAXPROCS sets how many threads may run Go code at once, if n is positive. It returns the previous setting.
 func GOMAXPROCS(n int) int {
 	old := int(atomic.Load(&processors.active))
-	if n > 0 && n != old {
+	if hasThreads && n > 0 && n != old {
 		stopTheWorld()
 		resizeProcessors(n)
 		startTheWorld()
