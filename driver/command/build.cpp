@@ -1,4 +1,4 @@
-// goral build, install and run.
+// goral build, install, run and clean.
 #include <algorithm>
 #include <csignal>
 
@@ -42,15 +42,9 @@ int BuildInto(const SourceTree& tree, const BuildFlags& flags, const std::vector
   return ok && !libraries.empty() ? Compile(tree, flags, libraries) : ExitStatus(ok);
 }
 
-}  // namespace
-
-int BuildVerb(const Arguments& arguments) {
-  Flags flags("build");
-  BuildFlags build(flags);
-  std::string output;
-  flags.String("o", output);
-  Arguments patterns = flags.Parse(arguments);
-  LoadSettings settings = build.Settings();
+int BuildFor(const ssa::Target& target, const BuildFlags& build, const Arguments& patterns,
+             const std::string& output) {
+  LoadSettings settings = build.Settings(target);
   SourceTree tree(settings);
   std::vector<Site> sites = tree.Match(patterns);
   if (sites.empty()) return 0;
@@ -65,6 +59,29 @@ int BuildVerb(const Arguments& arguments) {
           sites[0].import_path);
   }
   return Compile(tree, build, sites);
+}
+
+}  // namespace
+
+int BuildVerb(const Arguments& arguments) {
+  Flags flags("build");
+  BuildFlags build(flags);
+  std::string output;
+  std::string targets;
+  flags.String("o", output);
+  flags.String("targets", targets);
+  Arguments patterns = flags.Parse(arguments);
+  if (targets.empty()) return BuildFor(DefaultTarget(), build, patterns, output);
+  bool ok = true;
+  for (const ssa::Target* target : FindTargets(targets)) {
+    std::string folder = JoinPath(output, fmt::format("{}_{}", target->goos, target->goarch)) + "/";
+    bool built = Wait(Fork([&] {
+                   return BuildFor(*target, build, patterns, output.empty() ? "/dev/null" : folder);
+                 })) == 0;
+    fmt::print("{}\t{}\n", built ? "ok  " : "FAIL", TargetName(*target));
+    ok &= built;
+  }
+  return ExitStatus(ok);
 }
 
 int InstallVerb(const Arguments& arguments) {
@@ -112,6 +129,31 @@ int RunVerb(const Arguments& arguments) {
   int status = Wait(program);
   if (status != 0) fmt::print(stderr, "{}\n", DescribeStatus(status));
   return ExitStatus(status == 0);
+}
+
+int CleanVerb(const Arguments& arguments) {
+  Flags flags("clean");
+  BuildFlags build(flags);
+  bool cache = false;
+  bool test_cache = false;  // Results of tests are never kept.
+  flags.Bool("cache", cache);
+  flags.Bool("testcache", test_cache);
+  Arguments patterns = flags.Parse(arguments);
+  auto remove = [&](const std::string& path) {
+    if (build.print_commands || build.dry_run) fmt::print(stderr, "{}\n", ShellWords({"rm", "-rf", path}));
+    if (!build.dry_run) RemoveTree(path);
+  };
+  if (cache && GoCache() != "off") remove(GoCache() + "/goral");
+  if (cache || test_cache) return 0;
+  LoadSettings settings = build.Settings();
+  SourceTree tree(settings);
+  for (const Site& site : tree.Match(patterns)) {
+    if (!site.error.empty()) Fatal("{}", site.error);
+    std::string path = JoinPath(site.folder, ExecutableName(site));
+    if (IsCommand(tree, site) && IsFile(path) && MayOverwrite(path)) remove(path);
+    if (path += ".test"; IsFile(path) && MayOverwrite(path)) remove(path);
+  }
+  return 0;
 }
 
 }  // namespace goral::driver

@@ -120,8 +120,8 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   allow_only("pgo", true, {"off", "auto"});
 }
 
-LoadSettings BuildFlags::Settings() const {
-  LoadSettings settings = SettingsFromEnvironment();
+LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
+  LoadSettings settings = SettingsFromEnvironment(target);
   settings.mod = mod;
   settings.tags = tags;
   settings.trim_paths = trim_paths;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/command/environment.h"
 #include "driver/command/flags.h"
 #include "driver/compile/compile.h"
 #include "driver/load/settings.h"
@@ -24,7 +25,7 @@ struct BuildFlags {
   BuildFlags& operator=(const BuildFlags&) = delete;
 
   // The environment's settings, with what the flags change.
-  LoadSettings Settings() const;
+  LoadSettings Settings(const ssa::Target& target = DefaultTarget()) const;
 
   int threads;
   bool verbose = false;

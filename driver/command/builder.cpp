@@ -30,14 +30,7 @@ void CheckOutput(const std::string& output) {
   if (std::string folder = ParentPath(output); !folder.empty() && !MakeFolders(folder)) {
     Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
   }
-  std::FILE* file = IsFile(output) ? std::fopen(output.c_str(), "rbe") : nullptr;
-  if (!file) return;
-  std::string magic(4, '\0');
-  magic.resize(std::fread(magic.data(), 1, magic.size(), file));
-  std::fclose(file);
-  if (!magic.empty() && magic != "\177ELF" && magic != std::string_view("\0asm", 4)) {
-    Fatal("build output \"{}\" already exists and is not an object file", output);
-  }
+  if (!MayOverwrite(output)) Fatal("build output \"{}\" already exists and is not an object file", output);
 }
 
 }  // namespace
@@ -99,6 +92,15 @@ bool Builder::Link(LoadedPackage& main, const std::string& output) {
   int status = flags_.dry_run ? 0 : Wait(Start(link));
   if (status != 0) fmt::print(stderr, "goral: cannot link {}: {}\n", output, DescribeStatus(status));
   return status == 0;
+}
+
+bool MayOverwrite(const std::string& path) {
+  std::FILE* file = IsFile(path) ? std::fopen(path.c_str(), "rbe") : nullptr;
+  if (!file) return true;
+  std::string magic(4, '\0');
+  magic.resize(std::fread(magic.data(), 1, magic.size(), file));
+  std::fclose(file);
+  return magic.empty() || magic == "\177ELF" || magic == std::string_view("\0asm", 4);
 }
 
 std::string ExecutableName(const Site& site) {

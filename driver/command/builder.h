@@ -36,6 +36,8 @@ class Builder {
   Loader loader_;
 };
 
+// False for a regular file that is neither empty nor an executable.
+bool MayOverwrite(const std::string& path);
 // The name that the executable of a main package gets by default.
 std::string ExecutableName(const Site& site);
 // The words to put before an executable of the target to run it here: `exec`, an emulator, or none.

@@ -14,7 +14,7 @@ namespace goral::driver {
 namespace {
 
 std::map<std::string, std::string> AllVariables() {
-  LoadSettings settings = SettingsFromEnvironment();
+  LoadSettings settings = SettingsFromEnvironment(DefaultTarget());
   const ssa::Target* host = HostTarget();
   std::string mod_file = FindAbove(settings.current_folder, "go.mod");
   std::map<std::string, std::string> variables = {

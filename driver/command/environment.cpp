@@ -109,8 +109,20 @@ const ssa::Target& DefaultTarget() {
   return FindTarget(Or(GoVariable("GOOS"), "linux"), goarch);
 }
 
-LoadSettings SettingsFromEnvironment() {
-  LoadSettings settings{.target = &DefaultTarget(),
+std::vector<const ssa::Target*> FindTargets(std::string_view list) {
+  if (list == "all") return {backend::AllTargets().begin(), backend::AllTargets().end()};
+  std::vector<const ssa::Target*> targets;
+  for (std::string_view name : Split(list, ",")) {
+    if (name.find('/') == std::string_view::npos) Fatal("target {} is not of the form GOOS/GOARCH", name);
+    std::string_view goos = CutAt(name, "/");
+    targets.push_back(&FindTarget(goos, name));
+  }
+  if (targets.empty()) targets.push_back(&DefaultTarget());
+  return targets;
+}
+
+LoadSettings SettingsFromEnvironment(const ssa::Target& target) {
+  LoadSettings settings{.target = &target,
                         .current_folder = CurrentFolder(),
                         .goroot = FindGoroot(),
                         .go111module = GoVariable("GO111MODULE"),

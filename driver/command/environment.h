@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "driver/load/settings.h"
 #include "middle/ssa/target.h"
@@ -24,12 +25,14 @@ const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch);
 const ssa::Target& DefaultTarget();
 // Null if Goral has no target for this machine.
 const ssa::Target* HostTarget();
+// Those of a comma-separated list of names, or all. The default one if the list is empty.
+std::vector<const ssa::Target*> FindTargets(std::string_view list);
 // Such as linux/riscv64.
 std::string TargetName(const ssa::Target& target);
 
 // Such as go1.26.3.
 std::string GoVersion(const std::string& goroot);
 // All but what flags decide.
-LoadSettings SettingsFromEnvironment();
+LoadSettings SettingsFromEnvironment(const ssa::Target& target);
 
 }  // namespace goral::driver

@@ -14,6 +14,7 @@ constexpr std::string_view kOverview =
 Usage: goral <command> [arguments]
 
 	build       compile packages and their dependencies
+	clean       remove executables, or the build cache
 	env         print the environment
 	install     compile commands and put them in GOBIN
 	list        list packages
@@ -32,10 +33,13 @@ struct Topic {
 };
 
 constexpr Topic kTopics[] = {
-    {"build", R"(usage: goral build [-o output] [build flags] [packages or files]
+    {"build", R"(usage: goral build [-o output] [-targets list] [build flags] [packages or files]
 
 Build compiles the packages. For one main package it writes an executable. If the
 output is a directory, each main package's executable goes there.
+
+-targets takes a comma-separated list of GOOS/GOARCH, or all, and writes each
+target's executables to the directory GOOS_GOARCH below the output.
 
 The build flags, which install, list, run and test take too:
 
@@ -53,6 +57,11 @@ The build flags, which install, list, run and test take too:
 	-work           print the temporary directory's name and keep it
 	-x              print the commands
 )"},
+    {"clean", R"(usage: goral clean [-cache] [packages]
+
+Clean removes the executables that build and test -c leave in the packages'
+directories. With -cache it removes Goral's part of GOCACHE.
+)"},
     {"env", R"(usage: goral env [-json] [variable ...]
 
 Env prints the go command's variables as Goral sees them. GOROOT is $GOROOT, else
@@ -69,10 +78,12 @@ For work on Goral itself:
 Install builds each main package into $GOBIN, or else $GOPATH/bin. Commands for
 another machine go to $GOPATH/bin/$GOOS_$GOARCH.
 )"},
-    {"list", R"(usage: goral list [-json] [-deps] [build flags] [packages]
+    {"list", R"(usage: goral list [-json] [-deps] [-f format] [-m] [build flags] [packages]
 
 List prints the import paths of the packages. -deps adds all that they import, and
--json prints each package's directory, module, files and imports.
+-json prints each package's directory, module, files and imports. A format may hold
+{{.Field}} and {{join .Field "separator"}}. With -m it lists the main modules, or
+with the argument all, every module of the build.
 )"},
     {"run", R"(usage: goral run [-exec program] [build flags] package or files [arguments]
 

@@ -13,8 +13,9 @@ struct Verb {
 };
 
 constexpr Verb kVerbs[] = {
-    {"build", BuildVerb}, {"env", EnvVerb},   {"help", HelpVerb},       {"install", InstallVerb},
-    {"run", RunVerb},     {"tool", ToolVerb}, {"version", VersionVerb},
+    {"build", BuildVerb},     {"clean", CleanVerb},     {"env", EnvVerb}, {"help", HelpVerb},
+    {"install", InstallVerb}, {"list", ListVerb},       {"run", RunVerb}, {"test", TestVerb},
+    {"tool", ToolVerb},       {"version", VersionVerb},
 };
 
 // These need no compiler.

@@ -8,6 +8,9 @@ namespace goral::driver {
 int BuildVerb(const Arguments& arguments);
 int InstallVerb(const Arguments& arguments);
 int RunVerb(const Arguments& arguments);
+int TestVerb(const Arguments& arguments);
+int ListVerb(const Arguments& arguments);
+int CleanVerb(const Arguments& arguments);
 int EnvVerb(const Arguments& arguments);
 int VersionVerb(const Arguments& arguments);
 int ToolVerb(const Arguments& arguments);

@@ -41,12 +41,12 @@ LoadedPackage& Loader::Find(const Site& site, bool& is_new) {
   return entry.first->second;
 }
 
-LoadedPackage& Loader::Add(const Site& site, bool with_tests) {
+LoadedPackage& Loader::Add(const Site& site) {
   bool is_new = false;
   LoadedPackage& loaded = Find(site, is_new);
   if (!is_new) return loaded;
   loaded.is_named = true;
-  loaded.with_tests = with_tests;
+
   roots_.push_back(&loaded);
   unread_.push_back(&loaded);
   return loaded;
@@ -65,7 +65,7 @@ void Loader::AddRuntime() {
 void Loader::Read(LoadedPackage& loaded) {
   const Site& site = loaded.site;
   Contents& contents = loaded.contents;
-  if (contents.name.empty()) contents = tree_.Read(site, loaded.with_tests);
+  if (contents.name.empty()) contents = tree_.Read(site, false);
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
   bool is_under_development = tree_.overlay().is_external() && tree_.overlay().Find(site.import_path);
   loaded.is_trusted = site.in_goroot && !loaded.is_named && !is_under_development;

@@ -17,9 +17,9 @@ namespace goral::driver {
 
 struct LoadedPackage {
   Site site;
-  Contents contents;          // The texts move to the source map.
-  bool is_named = false;      // On the command line, or made for a test.
-  bool with_tests = false;    // Its own _test.go files are part of it.
+  Contents contents;      // The texts move to the source map.
+  bool is_named = false;  // On the command line, or made for a test.
+
   bool is_test_main = false;  // It may import any package.
   bool is_trusted = false;    // Its bodies are parsed and checked only if the program needs them.
   types::Package package;
@@ -40,8 +40,8 @@ class Loader {
   types::Program& program() { return program_; }
   ThreadPool& pool() { return pool_; }
 
-  // Each names a package for the next Load. The second gives it other files than its folder has.
-  LoadedPackage& Add(const Site& site, bool with_tests = false);
+  // Each names a package for the next Load. The second gives it these files and its internal tests.
+  LoadedPackage& Add(const Site& site);
   LoadedPackage& Add(const Site& site, Contents contents);
   // Package runtime, which every program needs.
   void AddRuntime();

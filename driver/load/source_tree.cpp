@@ -172,7 +172,8 @@ bool SourceTree::MayImport(const Site& importer, const Site& imported) const {
   if (at == std::string::npos || (importer.in_goroot && imported.in_goroot)) return true;
   size_t hidden_size = path.size() - 1 - at;
   if (imported.module && importer.listed_files.empty()) {
-    return at == 0 || IsWithin(importer.import_path, path.substr(1, at - 1));
+    std::string parent = path.substr(1, at - 1);
+    return at == 0 || IsWithin(importer.import_path, parent) || importer.import_path == parent + "_test";
   }
   return imported.folder.size() >= hidden_size &&
          IsWithin(importer.folder,

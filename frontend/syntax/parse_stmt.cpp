@@ -164,7 +164,10 @@ Parser::Header Parser::ControlHeader(Token keyword) {
   } else {
     Pos separator = pos();
     std::string separator_text = keyword == Token::kIf ? scanner_.Describe() : "";
-    if (!Accept(Token::kSemicolon)) Expect(Token::kLBrace);
+    if (!Accept(Token::kSemicolon)) {
+      Expect(Token::kLBrace);
+      Accept(Token::kSemicolon);
+    }
     if (keyword == Token::kFor) {
       ForClauses(header);
     } else if (!At(Token::kLBrace)) {

@@ -30,6 +30,7 @@ bool IsLetter(char32_t rune) {
 }
 
 bool IsUpper(char32_t rune) { return Category(rune) == UTF8PROC_CATEGORY_LU; }
+bool IsLower(char32_t rune) { return Category(rune) == UTF8PROC_CATEGORY_LL; }
 bool IsDigit(char32_t rune) { return Category(rune) == UTF8PROC_CATEGORY_ND; }
 
 }  // namespace goral::syntax

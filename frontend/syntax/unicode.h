@@ -24,6 +24,7 @@ void AppendRune(std::string& text, char32_t rune);
 
 bool IsLetter(char32_t rune);
 bool IsUpper(char32_t rune);
+bool IsLower(char32_t rune);
 bool IsDigit(char32_t rune);
 
 }  // namespace goral::syntax

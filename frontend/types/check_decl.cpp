@@ -183,7 +183,8 @@ void Checker::FuncDecl(Func& func, NodeId decl) {
       Error(name, "func {} must have no arguments and no return values", text);
   }
   if (!func.has_body && text == "init") Error(name, "func init must have a body");
-  if (!func.has_body && !func.type_params.empty()) Error(name, "generic function is missing function body");
+  if (!func.has_body && receiver == kNone && !func.type_params.empty())
+    Error(name, "generic function is missing function body");
 }
 
 void Checker::Receiver(Func& method, NodeId field) {

@@ -163,7 +163,6 @@ Operand Checker::Identifier(NodeId id) {
   if (!object)
     return name == blank_ ? Error(id, "cannot use _ as value or type") : Error(id, "undefined: {}", name);
   if (object->kind == ObjectKind::kImport) {
-    static_cast<Import*>(object)->used = true;
     return Error(id, "use of package {} without selector", name);
   }
   if (object->is_local && object->kind == ObjectKind::kVar) static_cast<Var*>(object)->used = true;

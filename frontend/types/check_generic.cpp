@@ -185,7 +185,8 @@ bool Checker::InferCall(NodeId call, Operand& callee, Operands& args) {
     size_t last = signature->params.size() - 1;
     bool is_spread = signature->variadic && !tree_[call].flag && params.size() >= last;
     params.push_back(is_spread ? signature->params[last]->elem : signature->params[params.size()]);
-    if (arg.generic) RequireVersion(arg.node, 21, "implicitly instantiated function as argument");
+    if (arg.generic && arg.type_args.empty())
+      RequireVersion(arg.node, 21, "implicitly instantiated function as argument");
     types.push_back(arg.generic ? AddUnknowns(inference, arg, true) : arg.type);
   }
   NodeId name = tree_[call].a;

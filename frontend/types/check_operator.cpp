@@ -193,7 +193,8 @@ Operand Checker::Shift(NodeId id, Operand& x, Operand& y) {
   }
   if (IsUntyped(y.type) && IsNumeric(y.type)) {
     if (!ConvertUntyped(y, Basic(Kind::kUint))) return {};
-  } else if (!ForAll(y.type, IsInteger)) {
+  } else if (!ForAll(y.type, IsInteger) &&
+             !(y.is_constant() && y.value.ToInt().is_known() && x.is_constant())) {
     return Error(y, "invalid operation: shift count {} must be integer", y);
   } else if (file_.language_version < 13 && !y.is_constant() && !ForAll(y.type, IsUnsigned)) {
     RequireVersion(y.node, 13, Text("invalid operation: signed shift count {}", y));

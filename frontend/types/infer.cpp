@@ -198,7 +198,7 @@ bool Inference::AddUntyped(const Type* parameter, const Type* untyped) {
   int index = IndexOf(parameter);
   if (index < 0 || Solution(index)) return true;
   const Type*& widest = untyped_[index];
-  if (widest && widest != untyped && !(IsNumeric(widest) && IsNumeric(untyped) && uses_interfaces_)) {
+  if (widest && widest != untyped && !(IsNumeric(widest) && IsNumeric(untyped))) {
     error_ = fmt::format("mismatched types {} and {} (cannot infer {})", TypeString(widest),
                          TypeString(untyped), TypeString(parameter));
     return false;

@@ -8,8 +8,13 @@
 namespace goral::types {
 namespace {
 
+// A cycle is reported at its first object that is no alias.
 bool DeclaredBefore(const Object* a, const Object* b) {
-  return std::pair(a->declaration->file->index, a->pos) < std::pair(b->declaration->file->index, b->pos);
+  auto key = [](const Object* object) {
+    bool is_alias = object->AsTypeName() && object->AsTypeName()->is_alias;
+    return std::tuple(is_alias, object->declaration->file->index, object->pos);
+  };
+  return key(a) < key(b);
 }
 
 }  // namespace

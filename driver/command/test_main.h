@@ -1,0 +1,11 @@
+// Makes the main package that runs a package's tests.
+#pragma once
+
+#include "driver/load/loader.h"
+
+namespace goral::driver {
+
+// Loads the package with its tests, and adds their main package. Null after an error, which is printed.
+LoadedPackage* AddTestMain(const SourceTree& tree, const Site& site, Loader& loader);
+
+}  // namespace goral::driver
