@@ -1,10 +1,5 @@
 goral_library(goral_load load goral_types goral_runtime goral_ssa)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compile/compile.cpp AND TARGET goral_backends)
-  goral_library(goral_compile compile goral_ssagen goral_ipo goral_opt goral_backends)
-else()
-  add_library(goral_compile STATIC bootstrap.cpp)
-  target_link_libraries(goral_compile PUBLIC goral_types goral_ssa)
-endif()
+goral_library(goral_compile compile goral_ssagen goral_ipo goral_opt goral_backends)
 goral_library(goral_command command goral_load goral_compile)
 target_compile_definitions(goral_command PRIVATE GORAL_VERSION="${PROJECT_VERSION}")
 
