@@ -1,0 +1,138 @@
+"""Each mistake gets a message that names it, a status other than 0, and no output file."""
+
+import os
+import shutil
+import unittest
+
+from harness import GORAL, MODULE, TreeTest, goral_only, library, program
+
+
+class BadInput(TreeTest):
+    def refuses(self, message, files, *flags, status=1, **env):
+        self.write({"go.mod": MODULE, "main.go": program(""), **files})
+        output = self.fails(message, "build", "-o", "out", *flags, status=status, **env)
+        self.assertFalse((self.root / "out").exists())
+        return output
+
+    def test_syntax_error(self):
+        self.refuses(r"main.go:2:\d+: syntax error: unexpected", {"main.go": program("x := ")})
+
+    def test_type_error(self):
+        self.refuses(r"# example.com/app\n./main.go:2:27: cannot use \"a\"", {"main.go": program('var _ int = "a"')})
+
+    def test_error_in_a_function_that_is_never_called(self):
+        self.refuses("undefined: missing", {
+            "main.go": program("_ = lib.Value", "example.com/app/lib"),
+            "lib/lib.go": library("lib", "") + "func unused() { missing() }\n"})
+
+    def test_errors_stop_at_ten_unless_asked(self):
+        files = {"main.go": program("".join(f"\nmissing{i}()" for i in range(15)))}
+        self.assertEqual(self.refuses("too many errors", files).count("undefined"), 10)
+        self.assertEqual(self.refuses("missing14", files, "-gcflags=-e").count("undefined"), 15)
+
+    def test_missing_standard_package(self):
+        self.refuses("main.go:2:8: package nosuch is not in std", {"main.go": program("", "nosuch")})
+
+    def test_missing_module(self):
+        self.refuses("no required module provides package example.org/x", {"main.go": program("", "example.org/x")})
+
+    def test_import_cycle(self):
+        self.refuses("import cycle not allowed", {
+            "main.go": program("", "example.com/app/a"),
+            "a/a.go": 'package a\nimport _ "example.com/app/b"\n',
+            "b/b.go": 'package b\nimport _ "example.com/app/a"\n'})
+
+    def test_internal_package(self):
+        self.refuses("use of internal package internal/abi not allowed", {"main.go": program("", "internal/abi")})
+
+    def test_two_package_names(self):
+        self.refuses(r"found packages main \(main.go\) and other \(other.go\)", {"other.go": "package other\n"})
+
+    def test_no_main_function(self):
+        self.refuses("function main is undeclared in the main package", {"main.go": "package main\n"})
+
+    def test_empty_file(self):
+        self.refuses(r"empty.go:1:1: ", {"empty.go": ""})
+
+    def test_malformed_constraint(self):
+        self.refuses("//go:build", {"main.go": "//go:build a &&\n\n" + program("")})
+
+    def test_malformed_module_file(self):
+        self.refuses("go.mod:4: unknown directive: needs", {"go.mod": MODULE + "needs x\n"})
+
+    def test_newer_language(self):
+        self.refuses("requires go >= 1.99", {"go.mod": "module app\ngo 1.99\n"})
+
+    def test_feature_newer_than_the_module(self):
+        self.refuses("requires go1.22 or later", {"go.mod": "module app\ngo 1.21\n", "main.go": program("for range 3 {}")})
+
+    def test_missing_embedded_file(self):
+        source = 'package main\nimport _ "embed"\n//go:embed absent.txt\nvar text string\n'
+        self.refuses("pattern absent.txt: no matching files found", {"text.go": source})
+
+    def test_unknown_flag(self):
+        self.refuses("flag provided but not defined: -fast", {}, "-fast", status=2)
+
+    def test_output_does_not_replace_source(self):
+        self.write({"go.mod": MODULE, "main.go": program("")})
+        self.fails("already exists and is not an object file", "build", "-o", "main.go")
+        self.assertEqual((self.root / "main.go").read_text(), program(""))
+
+    def test_failed_build_keeps_the_old_executable(self):
+        self.write({"go.mod": MODULE, "main.go": program('println("old")')})
+        self.ok("build")
+        self.write({"main.go": program("missing()")})
+        self.fails("undefined", "build")
+        self.assertEqual(self.execute(["./app"]), (0, "old\n"))
+
+    @goral_only
+    def test_utf16(self):
+        self.refuses("save it as UTF-8", {"main.go": program("").encode("utf-16")})
+
+    @goral_only
+    def test_nesting_past_the_limit(self):
+        self.refuses("nested more than 10000 levels", {"main.go": program("_ = " + "(" * 50000 + "1" + ")" * 50000)})
+
+    @goral_only
+    def test_targets_that_goral_lacks(self):
+        for goos, goarch in (("darwin", "arm64"), ("windows", "amd64"), ("js", "wasm")):
+            self.refuses(f"unsupported GOOS/GOARCH pair {goos}/{goarch}.*linux/amd64", {}, GOOS=goos, GOARCH=goarch)
+
+    @goral_only
+    def test_other_name_of_a_machine(self):
+        self.refuses("did you mean GOARCH=arm64", {}, GOARCH="aarch64")
+
+    @goral_only
+    def test_cgo_and_race(self):
+        self.refuses("needs cgo", {"main.go": program("", "C")})
+        self.refuses("-race is not supported", {}, "-race")
+
+    @goral_only
+    def test_missing_linker(self):
+        self.refuses("cannot find the linker ld.lld.*apt install", {}, PATH=str(self.root))
+
+    @goral_only
+    def test_missing_emulator(self):
+        self.write({"main.go": program("")})
+        self.fails("cannot find qemu-riscv64.*apt install qemu-user", "run", "main.go", GOARCH="riscv64", PATH=str(self.root))
+
+    @goral_only
+    def test_wrong_goroot(self):
+        self.refuses("does not hold Go's standard library; set GOROOT", {}, GOROOT=str(self.root))
+        self.refuses("holds go1.20; set GOROOT", {"old/VERSION": "go1.20\n", "old/src/fmt/x": ""}, GOROOT=f"{self.root}/old")
+
+    @goral_only
+    def test_missing_goroot(self):
+        copy = shutil.copy(GORAL, self.root)
+        status, output = self.execute([copy, "env", "GOROOT"], GOROOT="", PATH=os.devnull)
+        self.assertEqual(status, 1)
+        self.assertIn("set GOROOT to a Go 1.26 release", output)
+
+    @goral_only
+    def test_verbs_of_the_go_command(self):
+        self.fails("run 'go vet' on the same tree", "vet", status=2)
+        self.fails("unknown command", "biuld", status=2)
+
+
+if __name__ == "__main__":
+    unittest.main()

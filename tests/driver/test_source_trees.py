@@ -1,0 +1,118 @@
+"""Which packages and files a build chooses."""
+
+import json
+import unittest
+
+from harness import MODULE, TreeTest, goral_only, library, program
+
+USES_DEP = program("println(dep.Value)", "example.org/dep")
+
+
+class SourceTrees(TreeTest):
+    def files(self, *flags, **env):
+        return json.loads(self.ok("list", "-json", *flags, **env))["GoFiles"]
+
+    def test_file_names(self):
+        names = ["a.go", "linux.go", "a_linux.go", "a_windows.go", "a_riscv64.go", "a_arm64.go", "a_linux_riscv64.go",
+                 "a_windows_riscv64.go", "a_unix.go", "a_test.go", "_a.go", ".a.go", "a_riscv64.pb.go", "a_386.pb.go"]
+        self.write({"go.mod": MODULE, **dict.fromkeys(names, "package a\n")})
+        self.assertEqual(self.files(GOARCH="riscv64"), [
+            "a.go", "a_linux.go", "a_linux_riscv64.go", "a_riscv64.go", "a_riscv64.pb.go", "a_unix.go", "linux.go"])
+
+    def test_constraints(self):
+        lines = {
+            "a": "//go:build unix && !cgo && gc", "b": "//go:build (windows || mine) && go1.21", "c": "//go:build go1.99",
+            "d": "// +build linux,!mine darwin", "e": "// +build linux\n// +build mine", "f": "/* x */\n//go:build ignore"}
+        self.write({"go.mod": MODULE, **{f"{name}.go": f"{line}\n\npackage a\n" for name, line in lines.items()}})
+        self.assertEqual(self.files(), ["a.go", "d.go"])
+        self.assertEqual(self.files("-tags", "other,mine"), ["a.go", "b.go", "e.go"])
+        self.assertEqual(self.files(GOFLAGS="-tags=mine"), ["a.go", "b.go", "e.go"])
+
+    def test_listed_file_ignores_its_constraint(self):
+        self.write({"gen.go": "//go:build ignore\n\n" + program('println("gen")')})
+        self.assertEqual(self.ok("run", "gen.go"), "gen\n")
+
+    @goral_only
+    def test_only_folders_with_assembly_get_purego(self):
+        self.write({"go.mod": MODULE, "fast.go": "//go:build !purego\n\npackage a\n",
+                    "slow.go": "//go:build purego\n\npackage a\n"})
+        self.assertEqual(self.files(), ["fast.go"])
+        self.write({"fast_amd64.s": ""})
+        self.assertEqual(self.files(), ["slow.go"])
+
+    def test_patterns(self):
+        folders = ["a", "a/b", "ab", "a/testdata", "_c", ".d", "nested", "skipped"]
+        self.write({"go.mod": MODULE + "ignore ./skipped\n", "nested/go.mod": "module nested\n",
+                    **{f"{folder}/x.go": "package x\n" for folder in folders}})
+        self.assertEqual(self.ok("list", "./...").split(), [f"example.com/app/{name}" for name in ("a", "a/b", "ab")])
+        self.assertEqual(self.ok("list", "example.com/app/a/...").split(), ["example.com/app/a", "example.com/app/a/b"])
+        self.assertEqual(self.ok("list", "-f", "{{.Name}} {{.Dir}}", "..", cwd="a/b"), f"x {self.root}/a\n")
+
+    def test_dependencies_come_first(self):
+        self.write({"go.mod": MODULE, "a.go": 'package a\nimport _ "example.com/app/internal/b"\n',
+                    "internal/b/b.go": 'package b\nimport _ "unicode/utf8"\n'})
+        self.assertEqual(self.ok("list", "-deps").split(), ["unicode/utf8", "example.com/app/internal/b", "example.com/app"])
+
+    def test_replacement_by_a_folder(self):
+        self.write({"app/go.mod": MODULE + "require example.org/dep v1.0.0\nreplace example.org/dep => ../dep\n",
+                    "app/main.go": USES_DEP, "dep/go.mod": "module example.org/dep\n", "dep/dep.go": library("dep", "local")})
+        self.assertEqual(self.ok("run", ".", cwd="app"), "local\n")
+
+    def test_highest_required_version_wins(self):
+        self.write({
+            "go.mod": """module example.com/app
+                go 1.16
+                require example.org/mid v1.0.0 // a comment
+                replace (
+                    example.org/mid => ./mid
+                    example.org/low => ./low
+                    example.org/dep v1.9.0 => ./dep9
+                    example.org/dep v1.10.0 => ./dep10
+                )
+                """,
+            "main.go": program("println(mid.Value)", "example.org/mid"),
+            "mid/go.mod": "module example.org/mid\nrequire example.org/dep v1.9.0\nrequire example.org/low v1.0.0\n",
+            "mid/mid.go": 'package mid\nimport "example.org/dep"\nconst Value = dep.Value\n',
+            "low/go.mod": "module example.org/low\nrequire example.org/dep v1.10.0\n",
+            **{f"dep{n}/go.mod": "module example.org/dep\n" for n in (9, 10)},
+            **{f"dep{n}/dep.go": library("dep", n) for n in (9, 10)}})
+        self.assertEqual(self.ok("run", "."), "10\n")
+
+    def test_vendor(self):
+        self.write({"go.mod": MODULE + "require example.org/dep v1.0.0\n", "main.go": USES_DEP,
+                    "vendor/modules.txt": "# example.org/dep v1.0.0\n## explicit; go 1.20\nexample.org/dep\n",
+                    "vendor/example.org/dep/dep.go": library("dep", "vendored")})
+        self.assertEqual(self.ok("run", "."), "vendored\n")
+        self.write({"go.mod": MODULE + "require example.org/dep v1.1.0\n"})
+        self.fails("inconsistent vendoring", "build")
+
+    def test_workspace(self):
+        self.write({"go.work": "go 1.26\nuse (\n./app\n./dep\n)\n", "app/go.mod": MODULE, "app/main.go": USES_DEP,
+                    "dep/go.mod": "module example.org/dep\n", "dep/dep.go": library("dep", "workspace")})
+        self.assertEqual(self.ok("run", "./app"), "workspace\n")
+        self.fails("example.org/dep", "build", cwd="app", GOWORK="off")
+
+    @goral_only
+    def test_module_cache(self):
+        self.write({"go.mod": MODULE + "require example.org/Dep v1.0.0\n",
+                    "main.go": program("println(dep.Value)", "example.org/Dep")})
+        self.fails("example.org/Dep@v1.0.0", "build")
+        self.write({"gopath/pkg/mod/example.org/!dep@v1.0.0/dep.go": library("dep", "cached")})
+        self.assertEqual(self.ok("run", "."), "cached\n")
+
+    def test_gopath_mode(self):
+        self.write({"gopath/src/app/main.go": USES_DEP, "gopath/src/example.org/dep/dep.go": library("dep", "gopath")})
+        self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "gopath\n")
+        self.write({"gopath/src/app/vendor/example.org/dep/dep.go": library("dep", "vendored")})
+        self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "vendored\n")
+
+    def test_language_version_of_module_and_file(self):
+        loop = "var f func() int; for i := 0; i < 1; i++ { f = func() int { return i } }; return f()"
+        self.write({"go.mod": "module app\ngo 1.21\n", "main.go": program("println(shared(), fresh())"),
+                    "old.go": f"package main\nfunc shared() int {{ {loop} }}\n",
+                    "new.go": f"//go:build go1.22\n\npackage main\nfunc fresh() int {{ {loop} }}\n"})
+        self.assertEqual(self.ok("run", "."), "1 0\n")
+
+
+if __name__ == "__main__":
+    unittest.main()
