@@ -421,7 +421,8 @@ void Scanner::RecordLineDirective(std::string_view text, const char* applies_at)
   if (errors != error_count_) return;
   if (!file.empty()) {
     std::filesystem::path folder = std::filesystem::path(source_.path().text()).parent_path();
-    directive_file_ = Name((folder / file).lexically_normal().string());
+    bool has_drive = file.size() > 2 && file[1] == ':' && (file[2] == '/' || file[2] == '\\');
+    directive_file_ = has_drive ? Name(file) : Name((folder / file).lexically_normal().string());
   } else if (column.empty()) {
     directive_file_ = Name();
   }

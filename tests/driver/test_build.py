@@ -38,7 +38,7 @@ class Build(TreeTest):
 
     def test_run_passes_arguments_and_reports_the_status(self):
         self.write({"main.go": program('fmt.Printf("%q\\n", os.Args[1:]); os.Exit(3)', "fmt", "os")})
-        output = self.fails("", "run", ".", "-v", "a b", "$HOME")
+        output = self.fails("status", "run", ".", "-v", "a b", "$HOME")
         self.assertEqual(output, '["-v" "a b" "$HOME"]\nexit status 3\n')
 
     def test_run_under_another_program(self):

@@ -16,7 +16,7 @@ var _ map[any]bool = Set[any]{}
 
 var _ = Sum("a")            // ERROR string does not satisfy Number
 var _ = Sum()               // ERROR cannot infer T
-var _ = Sum(Meters(1), n)   // ERROR type int of n does not match inferred type Meters for T
+var _ = Sum(n, float64(n))  // ERROR type float64 of float64\(n\) does not match inferred type int for T
 var _ = Same                // ERROR without instantiation
 var _ Set[func()]           // ERROR func\(\) does not satisfy comparable
 var _ Number                // ERROR outside a type constraint

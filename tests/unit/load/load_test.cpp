@@ -8,16 +8,25 @@ namespace goral::driver {
 namespace {
 
 TEST(Versions, AscendAsSemanticVersioningSays) {
-  const std::string_view kAscending[] = {"v0.0.0-20200101000000-abc", "v0.9.0", "v0.10.0", "v1.0.0-2", "v1.0.0-10",
-                                         "v1.0.0-rc", "v1.0.0-rc.1", "v1.0.0", "v2.0.0+incompatible"};
+  const std::string_view kAscending[] = {"v0.0.0-20200101000000-abc",
+                                         "v0.9.0",
+                                         "v0.10.0",
+                                         "v1.0.0-2",
+                                         "v1.0.0-10",
+                                         "v1.0.0-rc",
+                                         "v1.0.0-rc.1",
+                                         "v1.0.0",
+                                         "v2.0.0+incompatible"};
   for (const std::string_view& a : kAscending) {
     for (const std::string_view& b : kAscending) EXPECT_EQ(VersionLess(a, b), &a < &b) << a << " " << b;
   }
 }
 
 TEST(ModuleFile, ReadsBlocksQuotesAndComments) {
-  ModuleFile file = ParseModuleFile(
-      "/m/go.mod", "module \"a.b/c\" // x\ngo 1.21.3\nrequire(\n\td.e/f v1.0.0// indirect\n)\nreplace d.e/f => \"../x y\"\n", true);
+  ModuleFile file = ParseModuleFile("/m/go.mod",
+                                    "module \"a.b/c\" // x\ngo 1.21.3\nrequire(\n\td.e/f v1.0.0// "
+                                    "indirect\n)\nreplace d.e/f => \"../x y\"\n",
+                                    true);
   EXPECT_EQ(file.error, "");
   EXPECT_EQ(file.module, "a.b/c");
   EXPECT_EQ(file.language_version(), 21);
@@ -35,8 +44,11 @@ TEST(Patterns, DotsMatchAnyText) {
 
 TEST(Constraints, ImplyTheOldestLanguageThatSatisfiesThem) {
   BuildTags tags({.goos = "linux", .goarch = "any"}, "", {});
-  const std::pair<const char*, int> kCases[] = {
-      {"go1.22", 22}, {"linux && go1.22", 22}, {"linux || go1.22", 0}, {"go1.21 || go1.22", 21}, {"!(!go1.22 || x)", 22}};
+  const std::pair<const char*, int> kCases[] = {{"go1.22", 22},
+                                                {"linux && go1.22", 22},
+                                                {"linux || go1.22", 0},
+                                                {"go1.21 || go1.22", 21},
+                                                {"!(!go1.22 || x)", 22}};
   for (auto [text, version] : kCases) EXPECT_EQ(tags.Evaluate(text, false).language_version, version) << text;
 }
 

@@ -27,8 +27,9 @@ TEST_F(Parsing, BindsByPrecedence) {
 }
 
 TEST_F(Parsing, TellsTypeParametersFromArrayLengths) {
-  const std::pair<const char*, bool> kCases[] = {
-      {"[P any]", true}, {"[N]", false}, {"[P *C]", false}, {"[P *C,]", true}, {"[P *struct{}]", true}, {"[f(x)]", false}};
+  const std::pair<const char*, bool> kCases[] = {{"[P any]", true},       {"[N]", false},
+                                                 {"[P *C]", false},       {"[P *C,]", true},
+                                                 {"[P *struct{}]", true}, {"[f(x)]", false}};
   for (auto [brackets, is_generic] : kCases) {
     const File& file = Parse(std::string("type T") + brackets + " int");
     EXPECT_EQ(file.tree[file.declarations[0]].b != NodeId::kNone, is_generic) << brackets;

@@ -15,14 +15,16 @@ using syntax::Op;
 Constant Float(std::string_view text) { return Constant::FromLiteral(syntax::Kind::kFloatLit, text); }
 
 TEST(Constant, FractionsAreExact) {
-  EXPECT_TRUE(Constant::Compare(Op::kEq, Constant::Binary(Op::kAdd, Float("0.1"), Float("0.2")), Float("0.3")));
+  EXPECT_TRUE(
+      Constant::Compare(Op::kEq, Constant::Binary(Op::kAdd, Float("0.1"), Float("0.2")), Float("0.3")));
   EXPECT_EQ(Constant::Binary(Op::kDiv, Float("1e400"), Float("1e398")).AsInt64(), 100);
 }
 
 TEST(Constant, RoundsAsTheCLibraryDoes) {
   std::mt19937_64 random(1);
   for (int i = 0; i < 2000; ++i) {
-    std::string text = std::to_string(random()) + "e" + std::to_string(static_cast<int>(random() % 660) - 350);
+    std::string text =
+        std::to_string(random()) + "e" + std::to_string(static_cast<int>(random() % 660) - 350);
     EXPECT_EQ(Float(text).AsFloat64(), std::strtod(text.c_str(), nullptr)) << text;
     EXPECT_EQ(Float(text).AsFloat32(), std::strtof(text.c_str(), nullptr)) << text;
   }

@@ -25,16 +25,21 @@ class Checking : public testing::Test {
 };
 
 TEST_F(Checking, IdenticalTypesAreOnePointer) {
-  Declare("type G[T any] struct{}; type B = byte; var a map[string]G[B]; var b map[string]G[uint8]; var c G[int8]");
+  Declare(
+      "type G[T any] struct{}; type B = byte; var a map[string]G[B]; var b map[string]G[uint8]; var c "
+      "G[int8]");
   EXPECT_EQ(Find("a").type, Find("b").type);
   EXPECT_NE(Find("a").type->elem, Find("c").type);
 }
 
 TEST_F(Checking, InitializersWaitForWhatTheirFunctionsUse) {
-  Declare("var a = f(); var b = 1; var c, d = g(); var e = 2\n"
-          "func f() int { return T.m(0) }; func g() (int, int) { return e, 0 }; type T int; func (T) m() int { return d }");
+  Declare(
+      "var a = f(); var b = 1; var c, d = g(); var e = 2\n"
+      "func f() int { return T.m(0) }; func g() (int, int) { return e, 0 }; type T int; func (T) m() int { "
+      "return d }");
   std::string order;
-  for (const Initializer* initializer : program_.InitOrder(package_)) order += initializer->variables[0]->name.text();
+  for (const Initializer* initializer : program_.InitOrder(package_))
+    order += initializer->variables[0]->name.text();
   EXPECT_EQ(order, "beca");
 }
 
@@ -50,12 +55,14 @@ TEST_F(Checking, UntypedOperandsTakeTheTypeOfTheirContext) {
   Declare("var s uint; var x int8 = 1<<s + 2");
   const Body& body = *program_.CheckedBody(*Find("x").AsVar()->initializer);
   auto [shift, two] = body.tree->Operands<2>(body.tree->root());
-  for (syntax::NodeId id : {shift, two, (*body.tree)[shift].a}) EXPECT_EQ(body.TypeOf(id), Basic(Kind::kInt8));
+  for (syntax::NodeId id : {shift, two, (*body.tree)[shift].a})
+    EXPECT_EQ(body.TypeOf(id), Basic(Kind::kInt8));
 }
 
 TEST_F(Checking, MethodSetsFollowEmbedding) {
-  Declare("type A struct{}; func (A) V() {}; func (*A) P() {}; func (A) Both() {}\n"
-          "type B struct{}; func (*B) Q() {}; func (B) Both() {}; type S struct{ A; *B }");
+  Declare(
+      "type A struct{}; func (A) V() {}; func (*A) P() {}; func (A) Both() {}\n"
+      "type B struct{}; func (*B) Q() {}; func (B) Both() {}; type S struct{ A; *B }");
   auto names = [](const Type* type) {
     std::string text;
     for (const Member& member : MethodSet(type)) text += member.name.text();
