@@ -152,7 +152,7 @@ class TableWriter {
 
   uint32_t StringOffset(Name text) {
     auto [found, is_new] = name_offsets_.try_emplace(text, names_.size());
-    if (is_new) PutSection(names_, [&] { names_ += text.text(); });
+    if (is_new) PutSection(names_, [&] { names_ += text.empty() ? "??" : text.text(); });
     return found->second;
   }
 

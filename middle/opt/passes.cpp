@@ -1,5 +1,6 @@
 #include "middle/opt/passes.h"
 
+#include "middle/opt/clear_loops.h"
 #include "middle/opt/cse.h"
 #include "middle/opt/dead_stores.h"
 #include "middle/opt/hoist.h"
@@ -38,6 +39,8 @@ constexpr Pass kMain[] = {
     {"dead-stores", RemoveDeadStores},
     {"rotate", RotateLoops},
     {"hoist", HoistInvariants},
+    // After hoist, which takes the checks and the loads of the slice out of such a loop.
+    {"clear-loops", ReplaceClearLoops},
 };
 
 }  // namespace

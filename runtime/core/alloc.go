@@ -20,6 +20,7 @@ type run struct {
 	start     uintptr
 	span      *span
 	dirty     uintptr // The span's addresses below this need zeroing.
+	sampleAt  uintptr // The object that the heap profile wants.
 }
 
 // An allocCache belongs to a p, and lies outside the heap.
@@ -31,7 +32,6 @@ type allocCache struct {
 	}
 	// What has been allocated from runs that are no longer current.
 	objects, bytes uint64
-	nextSample     uint64 // The value of bytes at which the heap profile takes its next sample.
 	runs           [maxKinds]run
 }
 
@@ -134,8 +134,11 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		withoutGrowing(func() { addr = c.allocLarge(size, t, hasPointers, needZero) })
 	}
 	object := unsafe.Pointer(addr)
-	if memProfile.sample != nil && (r == nil || addr == r.start) {
-		memProfile.sample(c, addr, spanOf(addr).size)
+	if r != nil && addr == r.sampleAt {
+		r.sampleAt = 0
+		recordSample(addr, r.size)
+	} else if r == nil && isProfilingHeap() && bytesUntilSample() < size {
+		recordSample(addr, alignUp(size, pageSize))
 	}
 	releasem(mp)
 	return object
@@ -194,8 +197,11 @@ func (c *allocCache) refill(r *run) {
 	}
 	r.start = s.base + first*s.size
 	r.next, r.end = r.start, s.base+s.nextWith(first, 0)*s.size
-	if stress.period != 0 || memProfile.sample != nil && 0 < MemProfileRate && MemProfileRate < pageSize {
+	if stress.period != 0 {
 		r.end = r.start + s.size // So that every allocation takes the slow path.
+	}
+	if isProfilingHeap() {
+		r.planSample()
 	}
 	if r.start < r.dirty {
 		memclrNoHeapPointers(unsafe.Pointer(r.start), min(r.end, r.dirty)-r.start)

@@ -96,6 +96,9 @@ func GC() {
 	stopTheWorld()
 	gc.forcedCycles++
 	collect()
+	if specials.due != nil {
+		Gosched() // Programs expect the finalizers to have had a turn.
+	}
 }
 
 // collect needs a stopped world, and starts it again.
@@ -135,9 +138,7 @@ func markAndSweep(gp *g) {
 	if specials.process != nil {
 		specials.process()
 	}
-	if memProfile.sweep != nil {
-		memProfile.sweep()
-	}
+	sweepSamples()
 	shrinkStacks()
 	trimStackPool()
 

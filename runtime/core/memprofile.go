@@ -1,14 +1,17 @@
-// The heap profile. Only a program that imports runtime/pprof keeps one. Its records lie outside the heap.
+// The heap profile. A program keeps one if it imports runtime/pprof or changes the rate. Its records lie outside the heap.
 
 package runtime
 
 import (
 	"internal/profilerecord"
+	"math/bits"
 	"unsafe"
 )
 
 // MemProfileRate is how many bytes are allocated, on average, between two samples.
-var MemProfileRate int = 512 << 10
+var MemProfileRate int = defaultProfileRate
+
+const defaultProfileRate = 512 << 10
 
 // A memBucket counts the samples of one size and stack.
 type memBucket struct {
@@ -29,29 +32,47 @@ type memSample struct {
 }
 
 var memProfile struct {
-	// The allocator's and the collector's ways in.
-	sample func(c *allocCache, addr, size uintptr)
-	sweep  func()
-
+	wanted     bool
 	lock       mutex
 	buckets    *[4096]*memBucket
 	live, free *memSample
 }
 
 //go:linkname startMemProfile runtime/pprof.runtime_startMemProfile
-func startMemProfile() {
-	memProfile.buckets = (*[4096]*memBucket)(allocForever(unsafe.Sizeof(*memProfile.buckets)))
-	memProfile.sample, memProfile.sweep = sampleAllocation, sweepSamples
+func startMemProfile() { memProfile.wanted = true }
+
+func isProfilingHeap() bool {
+	return MemProfileRate > 0 && (memProfile.wanted || MemProfileRate != defaultProfileRate)
 }
 
-// sampleAllocation is offered the first object of each run.
-func sampleAllocation(c *allocCache, addr, size uintptr) {
-	rate := uint64(MemProfileRate)
-	if MemProfileRate <= 0 || c.bytes < c.nextSample && rate > 1 || getg() != getg().m.curg {
-		return
+// bytesUntilSample draws from an exponential distribution. That has no memory, so each run may draw afresh.
+func bytesUntilSample() uintptr {
+	if MemProfileRate == 1 {
+		return 0
 	}
-	first := c.nextSample == 0
-	if c.nextSample = c.bytes + 1 + rand()%(2*rate); first && rate > 1 && c.bytes < c.nextSample-rate {
+	// A parabola is close enough to the logarithm between two powers of two.
+	const ln2, bend = 0.693147, 0.3466
+	random := rand()>>1 | 1
+	zeros := bits.LeadingZeros64(random)
+	fraction := float64(int64(random<<zeros<<1>>1)) / (1 << 63)
+	log2 := float64(zeros) - fraction - bend*fraction*(1-fraction)
+	return uintptr(int64(log2 * ln2 * float64(MemProfileRate)))
+}
+
+// planSample cuts a new run short, so that the next object to be sampled is the only one of its run.
+func (r *run) planSample() {
+	if r.sampleAt != r.start {
+		distance := bytesUntilSample()
+		if distance >= r.end-r.start {
+			return
+		}
+		r.sampleAt = r.start + distance/r.size*r.size
+	}
+	r.end = max(r.sampleAt, r.start+r.size)
+}
+
+func recordSample(addr, size uintptr) {
+	if getg() != getg().m.curg {
 		return
 	}
 	var pcs [profileDepth]uintptr
@@ -59,6 +80,9 @@ func sampleAllocation(c *allocCache, addr, size uintptr) {
 	hash := memhash(unsafe.Pointer(&pcs), size, uintptr(len(stack))*wordSize)
 
 	lock(&memProfile.lock)
+	if memProfile.buckets == nil {
+		memProfile.buckets = (*[4096]*memBucket)(allocForever(unsafe.Sizeof(*memProfile.buckets)))
+	}
 	link := &memProfile.buckets[hash%uintptr(len(memProfile.buckets))]
 	for b := *link; b != nil; b = *link {
 		if b.size == size && b.depth == len(stack) &&

@@ -16,7 +16,7 @@ type slice struct {
 // grownCapacity doubles small slices, and tends to a quarter more for large ones.
 func grownCapacity(newLen, oldCap int) int {
 	const small = 256
-	if uint(newLen) > 2*uint(oldCap) {
+	if newLen < 0 || uint(newLen) > 2*uint(oldCap) {
 		return newLen
 	}
 	if oldCap < small {

@@ -71,6 +71,12 @@ func typePackage(t *abi.Type) string {
 	if uncommon := t.Uncommon(); uncommon != nil {
 		return nameAt(uncommon.PkgPath).Name()
 	}
+	switch t.Kind() {
+	case abi.Struct:
+		return (*abi.StructType)(unsafe.Pointer(t)).PkgPath.Name()
+	case abi.Interface:
+		return interfaceType(t).PkgPath.Name()
+	}
 	return ""
 }
 

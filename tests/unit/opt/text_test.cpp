@@ -53,6 +53,7 @@ class PassText : public testing::TestWithParam<Case> {};
 TEST_P(PassText, GivesWhatIsExpected) {
   ssa::Target target;
   target.ops = ssa::GenericOps();
+  target.int_arg_registers = 8;
   std::string error;
   std::unique_ptr<ssa::Func> func = ssa::ParseFunc(target, GetParam().text, error);
   ASSERT_NE(func, nullptr) << error;
