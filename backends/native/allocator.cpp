@@ -201,6 +201,10 @@ void Allocator::FindHints() {
         if (func_[phi].op != Op::Phi) break;
         ValueId arg = func_[phi].args[succ.index];
         if (liveness_.IsCheap(arg) || !IsScalar(func_[phi].ty)) continue;
+        // A phi in a deeper loop runs more often, and so counts for more than an earlier one.
+        ValueId rival = values_[arg].heir;
+        if (func_[rival].op == Op::Phi && order_[func_[rival].block].frequency > order_[succ.block].frequency)
+          continue;
         values_[arg].heir = phi;
         values_[arg].hint = kNoReg;
       }

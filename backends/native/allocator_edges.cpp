@@ -119,7 +119,13 @@ void Allocator::PlacePhis(BlockId id, std::span<const Reg> arrivals) {
   auto is_free = [&](Reg reg) { return reg != kNoReg && held_[reg] == ValueId::kNone; };
   size_t index = 0;
   ForEachPhi(func_, id, [&](ValueId phi) {
-    if (Reg arrival = arrivals[index++]; is_free(arrival)) Assign(phi, arrival, true);
+    Reg arrival = arrivals[index++];
+    // If it goes on to a loop's header, the register there spares a move on the back edge.
+    ValueId heir = values_[phi].heir;
+    bool goes_back =
+        func_[heir].op == Op::Phi && order_.IsBackEdge(id, func_[heir].block) && !values_[heir].in_memory;
+    if (goes_back && is_free(values_[heir].hint)) arrival = values_[heir].hint;
+    if (is_free(arrival)) Assign(phi, arrival, true);
   });
   index = 0;
   ForEachPhi(func_, id, [&](ValueId phi) {

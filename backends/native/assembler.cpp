@@ -42,7 +42,9 @@ void Assembler::RelocateToLiteral(int64_t type, int64_t bits) {
 
 void Assembler::PrintNumber(int64_t number) { Print(std::to_string(number)); }
 
-void Assembler::PrintSymbol(uint32_t symbol) { Print(Name::FromId(symbol).text()); }
+void Assembler::PrintSymbol(uint32_t symbol) {
+  for (char c : Name::FromId(symbol).text()) lines.back().text += c >= 0 && c < ' ' ? '?' : c;
+}
 
 void Assembler::PrintWord(int64_t index, std::string_view words) {
   for (; index > 0; --index) words.remove_prefix(std::min(words.find(' '), words.size() - 1) + 1);

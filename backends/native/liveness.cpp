@@ -68,8 +68,10 @@ void Liveness::Solve() {
   for (size_t rank = 0; rank < blocks.size(); ++rank) {
     ForEachUse(blocks[rank], [&](ValueId id, uint32_t, bool is_for_phi) {
       uint32_t number = numbers_[id];
-      if (number < kUnnumbered)
-        sets_[(2 * rank + (is_for_phi ? 1 : 0)) * words_ + number / 64] |= uint64_t{1} << (number % 64);
+      if (number >= kUnnumbered ||
+          (!is_for_phi && number >= first_numbers_[rank] && number < first_numbers_[rank + 1]))
+        return;
+      sets_[(2 * rank + (is_for_phi ? 1 : 0)) * words_ + number / 64] |= uint64_t{1} << (number % 64);
     });
   }
   bool cyclic = false;

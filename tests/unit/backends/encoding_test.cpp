@@ -18,7 +18,7 @@ namespace {
 
 constexpr size_t kSamplesWanted = 40;
 constexpr int kTries = 20000;
-// Each sample has this many bytes of the object, of which the last is its length.
+// Each sample has this many bytes of the object, in which a 1 and zeros follow it.
 constexpr size_t kCell = 128;
 
 struct Sample {
@@ -126,13 +126,9 @@ class Llvm {
       std::vector<size_t> sample_of_line(1);
       std::string source;
       for (size_t index = 0; index < samples.size(); ++index) {
-        source += fmt::format(
-            ".org {1}\n.La{0}:\n{2}.Lb{0}:\n.org {3}\n.byte .Lb{0} - .La{0}\n", index, index * kCell,
-            rejected.contains(index) ? "" : WithLabels(samples[index].text, index), (index + 1) * kCell - 1);
-        sample_of_line.resize(
-            sample_of_line.size() + 5 +
-                (rejected.contains(index) ? 0 : std::ranges::count(samples[index].text, '\n')),
-            index);
+        std::string text = rejected.contains(index) ? "" : WithLabels(samples[index].text, index);
+        source += fmt::format("{}.byte 1\n.org {}\n", text, (index + 1) * kCell);
+        sample_of_line.resize(sample_of_line.size() + 2 + std::ranges::count(text, '\n'), index);
       }
       if (Run(source, "-filetype=obj -o out.o && llvm-objcopy-19 -O binary --only-section=.text out.o out"))
         break;
@@ -148,8 +144,9 @@ class Llvm {
     }
     std::string image = ReadFile(folder_ + "/out");
     std::vector<std::string> results;
-    for (size_t at = 0; at < image.size(); at += kCell)
-      results.push_back(image.substr(at, image[at + kCell - 1]));
+    for (size_t at = 0; at < image.size(); at += kCell) {
+      results.push_back(image.substr(at, image.find_last_not_of('\0', at + kCell - 1) - at));
+    }
     return results;
   }
 
