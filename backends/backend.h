@@ -21,7 +21,8 @@ struct Options {
   std::function<void(std::string_view pass, const ssa::Func&)> after_pass;
 };
 
-// Turns generic SSA without Alloc and AllocArray into code. The function is used up. Any thread may call this.
+// Turns generic SSA without Alloc and AllocArray into code. The function is used up. Any thread may call
+// this.
 ssa::Symbol CompileFunction(ssa::Func& func, const Options& options);
 
 // The only global symbol of the object.
