@@ -5,5 +5,14 @@ target_compile_definitions(goral_command PRIVATE GORAL_VERSION="${PROJECT_VERSIO
 
 add_executable(goral command/main.cpp)
 target_link_libraries(goral goral_command -static-libstdc++ -static-libgcc)
-set_target_properties(goral PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS goral)
+
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_library(ZIP_LIBRARY zip REQUIRED)
+goral_library(goral_fetch fetch goral_load CURL::libcurl OpenSSL::Crypto ${ZIP_LIBRARY})
+add_executable(goral-fetch fetch/main.cpp)
+target_link_libraries(goral-fetch goral_fetch)
+add_dependencies(goral goral-fetch)
+
+set_target_properties(goral goral-fetch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS goral goral-fetch)

@@ -4,9 +4,9 @@
 
 #include "driver/command/builder.h"
 #include "driver/command/environment.h"
-#include "driver/command/process.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
+#include "driver/load/process.h"
 #include "support/files.h"
 
 namespace goral::driver {

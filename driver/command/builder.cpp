@@ -9,8 +9,8 @@
 #include "backends/backend.h"
 #include "driver/command/build_info.h"
 #include "driver/command/environment.h"
-#include "driver/command/process.h"
 #include "driver/load/fatal.h"
+#include "driver/load/process.h"
 #include "support/files.h"
 #include "support/text.h"
 

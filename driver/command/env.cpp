@@ -3,10 +3,10 @@
 
 #include "driver/command/environment.h"
 #include "driver/command/json.h"
-#include "driver/command/process.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
 #include "driver/load/modules.h"
+#include "driver/load/process.h"
 #include "frontend/types/program.h"
 #include "support/text.h"
 
@@ -31,6 +31,7 @@ std::map<std::string, std::string> AllVariables() {
       {"GOMODCACHE", settings.module_cache},
       {"GOOS", std::string(settings.target->goos)},
       {"GOPATH", Join(settings.gopath, ":")},
+      {"GOPROXY", settings.proxies},
       {"GOROOT", settings.goroot},
       {"GOVERSION", GoVersion(settings.goroot)},
       {"GOWORK", settings.gowork.empty() ? FindAbove(settings.current_folder, "go.work") : settings.gowork},

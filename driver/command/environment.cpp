@@ -6,8 +6,8 @@
 #include <cstdlib>
 
 #include "backends/backend.h"
-#include "driver/command/process.h"
 #include "driver/load/fatal.h"
+#include "driver/load/process.h"
 #include "frontend/types/program.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -22,6 +22,14 @@ std::string Variable(const std::string& name) {
 
 std::string Or(const std::string& value, const std::string& fallback) {
   return value.empty() ? fallback : value;
+}
+
+// The file has lines of the form NAME=value.
+std::string ValueIn(std::string_view file, std::string_view name) {
+  for (std::string_view line : Split(file, "\r\n")) {
+    if (CutAt(line, "=") == name) return std::string(line);
+  }
+  return "";
 }
 
 bool IsSupportedTree(const std::string& goroot) {
@@ -39,10 +47,7 @@ std::string GoEnvFile() {
 std::string GoVariable(const std::string& name) {
   if (std::string value = Variable(name); !value.empty()) return value;
   static const std::string file = GoEnvFile() == "off" ? "" : ReadFile(GoEnvFile()).value_or("");
-  for (std::string_view line : Split(file, "\r\n")) {
-    if (CutAt(line, "=") == name) return std::string(line);
-  }
-  return "";
+  return ValueIn(file, name);
 }
 
 std::string CurrentFolder() {
@@ -69,7 +74,7 @@ std::string FindGoroot() {
                                    types::kLanguageVersion);
   std::string goroot = GoVariable("GOROOT");
   // ci/setup leaves a link beside the command.
-  if (goroot.empty()) goroot = RealPath(ParentPath(RealPath("/proc/self/exe")) + "/goroot");
+  if (goroot.empty()) goroot = RealPath(BesideThisProgram("goroot"));
   if (goroot.empty()) goroot = ParentPath(ParentPath(RealPath(FindProgram("go"))));
   if (goroot.empty()) Fatal("cannot find the source of Go's standard library; {}", advice);
   if (!IsFolder(goroot + "/src/fmt"))
@@ -131,6 +136,9 @@ LoadSettings SettingsFromEnvironment(const ssa::Target& target) {
   for (std::string_view root : Split(gopath, ":")) settings.gopath.push_back(JoinPath("", root));
   settings.module_cache =
       Or(GoVariable("GOMODCACHE"), settings.gopath.empty() ? "" : settings.gopath[0] + "/pkg/mod");
+  settings.proxies =
+      Or(GoVariable("GOPROXY"), ValueIn(ReadFile(settings.goroot + "/go.env").value_or(""), "GOPROXY"));
+  settings.private_modules = Or(GoVariable("GONOPROXY"), GoVariable("GOPRIVATE"));
   if (std::string folder = Variable("GORAL_RUNTIME_DIR"); !folder.empty()) {
     settings.runtime_folder = JoinPath(settings.current_folder, folder);
   }

@@ -18,6 +18,7 @@ Usage: goral <command> [arguments]
 	env         print the environment
 	install     compile commands and put them in GOBIN
 	list        list packages
+	mod         download modules
 	run         compile and run a program, under an emulator if need be
 	test        test packages, under an emulator if need be
 	tool        run one of Goral's tools
@@ -84,6 +85,12 @@ List prints the import paths of the packages. -deps adds all that they import, a
 -json prints each package's directory, module, files and imports. A format may hold
 {{.Field}} and {{join .Field "separator"}}. With -m it lists the main modules, or
 with the argument all, every module of the build.
+)"},
+    {"mod", R"(usage: goral mod download [modules]
+
+Download fetches the main module's dependencies from GOPROXY into the module cache,
+and checks them against go.sum. A build does the same for those that it needs.
+Goral never changes go.mod or go.sum; the go command does that.
 )"},
     {"run", R"(usage: goral run [-exec program] [build flags] package or files [arguments]
 

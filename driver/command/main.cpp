@@ -13,14 +13,14 @@ struct Verb {
 };
 
 constexpr Verb kVerbs[] = {
-    {"build", BuildVerb},     {"clean", CleanVerb},     {"env", EnvVerb}, {"help", HelpVerb},
-    {"install", InstallVerb}, {"list", ListVerb},       {"run", RunVerb}, {"test", TestVerb},
-    {"tool", ToolVerb},       {"version", VersionVerb},
+    {"build", BuildVerb},     {"clean", CleanVerb}, {"env", EnvVerb},         {"help", HelpVerb},
+    {"install", InstallVerb}, {"list", ListVerb},   {"mod", ModVerb},         {"run", RunVerb},
+    {"test", TestVerb},       {"tool", ToolVerb},   {"version", VersionVerb},
 };
 
 // These need no compiler.
-constexpr std::string_view kGoVerbs[] = {"bug", "doc", "fix",       "fmt", "generate",
-                                         "get", "mod", "telemetry", "vet", "work"};
+constexpr std::string_view kGoVerbs[] = {"bug", "doc",       "fix", "fmt", "generate",
+                                         "get", "telemetry", "vet", "work"};
 
 bool AsksForHelp(std::string_view argument) {
   return argument == "-h" || argument == "-help" || argument == "--help";

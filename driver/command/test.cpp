@@ -10,11 +10,11 @@
 #include <map>
 
 #include "driver/command/builder.h"
-#include "driver/command/process.h"
 #include "driver/command/test_events.h"
 #include "driver/command/test_main.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
+#include "driver/load/process.h"
 #include "support/files.h"
 
 namespace goral::driver {

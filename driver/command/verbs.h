@@ -10,6 +10,7 @@ int InstallVerb(const Arguments& arguments);
 int RunVerb(const Arguments& arguments);
 int TestVerb(const Arguments& arguments);
 int ListVerb(const Arguments& arguments);
+int ModVerb(const Arguments& arguments);
 int CleanVerb(const Arguments& arguments);
 int EnvVerb(const Arguments& arguments);
 int VersionVerb(const Arguments& arguments);

@@ -132,11 +132,11 @@ Module Modules::Locate(const ModuleVersion& module) const {
 
 ModuleFile Modules::FileOf(const ModuleVersion& module) const {
   Module located = Locate(module);
-  const auto& [path, version] = located.replacement ? located.replacement->with : module;
+  const ModuleVersion& source = located.replacement ? located.replacement->with : module;
   std::string file = located.folder + "/go.mod";
-  if (!version.empty() && !IsFile(file)) {
-    file = fmt::format("{}/cache/download/{}/@v/{}.mod", settings_.module_cache, EscapeCase(path),
-                       EscapeCase(version));
+  if (!source.version.empty() && !IsFolder(located.folder)) {
+    file = DownloadPath(source, ".mod");
+    if (std::string error = IsFile(file) ? "" : Download(source, false); !error.empty()) Fatal("{}", error);
   }
   ModuleFile parsed = ParseModuleFile(file, ReadFile(file).value_or(""), false);
   if (!parsed.error.empty()) Fatal("{}@{}: {}", module.path, module.version, parsed.error);
@@ -156,12 +156,7 @@ void Modules::SelectVersions() {
     if (!lists_all_dependencies_) Append(work, FileOf(module).requirements);
   }
   for (const Module& main : modules_) selected.erase(main.path);
-  for (const auto& [path, version] : selected) {
-    Module& module = modules_.emplace_back(Locate({path, version}));
-    ModuleFile file = FileOf({path, version});
-    module.go = file.go;
-    module.language_version = file.language_version();
-  }
+  for (const auto& [path, version] : selected) modules_.push_back(Locate({path, version}));
 }
 
 std::string Modules::Sum(const ModuleVersion& module) const {

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,9 @@ struct Module {
   std::string path;
   std::string version;  // Empty for a main module.
   std::string folder;   // It may be absent from the module cache.
-  std::string go;
-  int language_version = 0;
+  // Of a dependency, these two are known only after Modules::Prepare.
+  mutable std::string go;
+  mutable int language_version = 0;
   bool is_main = false;
   const Replacement* replacement = nullptr;
   std::vector<std::string> ignored;  // Folders that patterns skip.
@@ -42,15 +44,21 @@ class Modules {
   const ModuleFile& top() const { return top_; }
   // The hash that go.sum records for a module, or the empty string.
   std::string Sum(const ModuleVersion& module) const;
+  // Makes the module's source ready for use, by downloading it if need be. Returns a message if that fails.
+  std::string Prepare(const Module& module) const;
 
  private:
   ModuleFile AddMain(const std::string& folder);
   void ReadVendorList();
   const Replacement* ReplacementOf(const ModuleVersion& module) const;
   Module Locate(const ModuleVersion& module) const;
-  // What a dependency's go.mod says. It is empty if the file is not at hand.
+  // What a dependency's go.mod says.
   ModuleFile FileOf(const ModuleVersion& module) const;
   void SelectVersions();
+  std::string DownloadPath(const ModuleVersion& module, std::string_view suffix) const;
+  // Each returns a message if it fails. The first fetches the whole module, or only its go.mod.
+  std::string Download(const ModuleVersion& module, bool whole) const;
+  std::string ReadGoVersion(const Module& module) const;
 
   const LoadSettings& settings_;
   bool enabled_ = true;
@@ -63,6 +71,8 @@ class Modules {
   std::vector<Replacement> replacements_;  // The first that fits applies.
   bool lists_all_dependencies_ = true;
   std::deque<Module> modules_;
+  mutable std::mutex mutex_;
+  mutable std::map<const Module*, std::string> prepared_;
 };
 
 }  // namespace goral::driver

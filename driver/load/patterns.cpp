@@ -86,7 +86,7 @@ std::vector<Site> SourceTree::Expand(const std::string& pattern) const {
     for (const Module& module : modules_.all()) {
       bool may_match =
           fixed.empty() ? module.is_main : IsWithin(fixed, module.path) || IsWithin(module.path, fixed);
-      if (may_match) Walk(module.folder, pattern, sites);
+      if (may_match && modules_.Prepare(module).empty()) Walk(module.folder, pattern, sites);
     }
   }
   if (sites.empty()) fmt::print(stderr, "goral: warning: \"{}\" matched no packages\n", pattern);

@@ -14,6 +14,8 @@ struct LoadSettings {
   std::string goroot;
   std::vector<std::string> gopath;
   std::string module_cache;
+  std::string proxies;          // GOPROXY
+  std::string private_modules;  // GONOPROXY
   std::string go111module;
   std::string gowork;
   std::string runtime_folder;  // Empty for the built-in runtime.

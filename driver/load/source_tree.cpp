@@ -82,29 +82,23 @@ Site SourceTree::Find(const std::string& import_path, const Site* importer) cons
 }
 
 Site SourceTree::InModules(const std::string& import_path) const {
-  Site site{import_path};
-  const Module* absent = nullptr;
+  std::vector<const Module*> candidates;
   for (const Module& module : modules_.all()) {
-    if (!IsWithin(import_path, module.path)) continue;
-    std::string folder = JoinPath(module.folder, PathBelow(import_path, module.path));
-    if (!IsFolder(module.folder)) absent = &module;
-    // Folders of one module may hold others: in the vendor folder the longest path wins, elsewhere a go.mod.
-    bool is_nested = module.is_main && ParentPath(FindAbove(folder, "go.mod")) != module.folder;
-    if (is_nested || !HasGoFiles(folder) || (site.module && site.module->path.size() > module.path.size()))
-      continue;
-    site.folder = folder;
-    site.module = &module;
+    if (IsWithin(import_path, module.path)) candidates.push_back(&module);
   }
-  if (site.module) return site;
+  std::ranges::sort(candidates, std::greater(), &Module::path);
+  Site site{import_path};
+  for (const Module* module : candidates) {
+    std::string folder = JoinPath(module->folder, PathBelow(import_path, module->path));
+    if (std::string error = modules_.Prepare(*module); !error.empty()) site.error = error;
+    bool is_nested = module->is_main && ParentPath(FindAbove(folder, "go.mod")) != module->folder;
+    if (!is_nested && HasGoFiles(folder))
+      return {import_path, folder, module, false, {}, modules_.Prepare(*module)};
+  }
+  if (!site.error.empty()) return site;
   if (!modules_.vendor_folder().empty() && !LooksStandard(import_path)) {
     site.error = fmt::format("cannot find package {} in {}; run: go mod vendor", import_path,
                              modules_.vendor_folder());
-  } else if (absent && absent->replacement && absent->replacement->with.version.empty()) {
-    site.error = fmt::format("{}@{}: replacement directory {} does not exist", absent->path, absent->version,
-                             absent->replacement->written);
-  } else if (absent) {
-    site.error = fmt::format("module {}@{} is not in the module cache; to fetch it:\n\tgo mod download {}",
-                             absent->path, absent->version, absent->path);
   } else if (LooksStandard(import_path)) {
     site.error = fmt::format("package {} is not in std ({})", import_path, InGoroot(import_path).folder);
   } else if (modules_.all().empty()) {
@@ -157,7 +151,13 @@ Site SourceTree::OfFolder(const std::string& folder) const {
   }
   std::string root = ParentPath(FindAbove(folder, "go.mod"));
   for (const Module& module : modules_.all()) {
-    if (module.folder == root) return {JoinPath(module.path, PathBelow(folder, root)), folder, &module};
+    if (module.folder == root)
+      return {JoinPath(module.path, PathBelow(folder, root)),
+              folder,
+              &module,
+              false,
+              {},
+              modules_.Prepare(module)};
   }
   return {.import_path = folder,
           .error = modules_.all().empty()

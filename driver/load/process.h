@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace goral::driver {
@@ -18,6 +19,8 @@ struct Command {
 
 // The program's path, searched for in PATH if it has no slash. Empty if there is none.
 std::string FindProgram(const std::string& name);
+// The path of a file in the folder of this executable.
+std::string BesideThisProgram(std::string_view name);
 // As a shell would read it.
 std::string ShellWords(const std::vector<std::string>& words);
 

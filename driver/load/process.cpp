@@ -1,4 +1,4 @@
-#include "driver/command/process.h"
+#include "driver/load/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -24,6 +24,8 @@ std::string FindProgram(const std::string& name) {
   }
   return "";
 }
+
+std::string BesideThisProgram(std::string_view name) { return JoinPath(ParentPath(RealPath("/proc/self/exe")), name); }
 
 std::string ShellWords(const std::vector<std::string>& words) {
   std::vector<std::string> quoted;
