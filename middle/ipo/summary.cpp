@@ -50,7 +50,7 @@ std::vector<Name> FindCallees(const ssa::Func& func) {
       }
     }
   }
-  std::ranges::sort(callees, {}, &Name::id);
+  std::ranges::sort(callees, [](Name a, Name b) { return a.id() < b.id(); });
   callees.erase(std::unique(callees.begin(), callees.end()), callees.end());
   return callees;
 }
