@@ -128,6 +128,7 @@ void Generate(Unit& unit, const CompileOptions& options) {
     opt::PromoteObjects(*func);
     opt::Run(opt::MainPasses(), *func, watch);
   }
+  opt::Run(opt::FinalPasses(), *func, watch);
   std::vector<Name> marks = MarksOf(*func);
   backend::Options backend{unit.flags.optimize, options.verify,
                            unit.flags.print_assembly ? &unit.assembly : nullptr, watch.dump};

@@ -1,5 +1,6 @@
 #include "middle/opt/passes.h"
 
+#include "middle/opt/barriers.h"
 #include "middle/opt/clear_loops.h"
 #include "middle/opt/cse.h"
 #include "middle/opt/dead_stores.h"
@@ -43,10 +44,15 @@ constexpr Pass kMain[] = {
     {"clear-loops", ReplaceClearLoops},
 };
 
+constexpr Pass kFinal[] = {
+    {"barriers", InsertWriteBarriers},
+};
+
 }  // namespace
 
 std::span<const Pass> EarlyPasses() { return kEarly; }
 std::span<const Pass> MainPasses() { return kMain; }
+std::span<const Pass> FinalPasses() { return kFinal; }
 
 void Run(const Pass& pass, ssa::Func& func, const Watch& watch) {
   Activity activity("pass", pass.name);

@@ -29,5 +29,7 @@ void Run(std::span<const Pass> passes, ssa::Func& func, const Watch& watch);
 std::span<const Pass> EarlyPasses();
 // For the functions that are live, after escape analysis and before the back end.
 std::span<const Pass> MainPasses();
+// For the same functions, whether they are optimized or not.
+std::span<const Pass> FinalPasses();
 
 }  // namespace goral::opt

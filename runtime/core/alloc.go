@@ -107,7 +107,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 	if size == 0 {
 		return unsafe.Pointer(&zerobase)
 	}
-	if atomic.Loaduintptr(&gc.allocated)+size > gc.goal {
+	if atomic.Loaduintptr(&gc.allocated)+size > gc.trigger {
 		collectIfAllowed()
 	} else if stress.period != 0 {
 		stressAllocation()
@@ -197,6 +197,9 @@ func (c *allocCache) refill(r *run) {
 	}
 	r.start = s.base + first*s.size
 	r.next, r.end = r.start, s.base+s.nextWith(first, 0)*s.size
+	if hasThreads && gc.phase == phaseMarking {
+		s.unmarkRange(r.start, r.end)
+	}
 	if stress.period != 0 {
 		r.end = r.start + s.size // So that every allocation takes the slow path.
 	}

@@ -54,6 +54,7 @@ func (q *waitQueue) remove(w *waiter) {
 func (q *waitQueue) claim() *waiter {
 	for w := q.first; w != nil; w = q.first {
 		q.remove(w)
+		w.g.unchanged = false
 		if w.c == nil {
 			return w
 		}
@@ -100,13 +101,14 @@ func (c *hchan) slot(offset uintptr) unsafe.Pointer {
 	return unsafe.Add(c.buffer, index*c.elemSize)
 }
 
-// copyElem does nothing if to is nil.
+// copyElem needs the lock. It does nothing if to is nil.
 func (c *hchan) copyElem(to, from unsafe.Pointer) {
 	if to == nil {
 		return
 	}
 	if c.elemSize == 8 {
 		*(*[8]byte)(to) = *(*[8]byte)(from)
+		noteCopy(to, 8)
 	} else {
 		memmove(to, from, c.elemSize)
 	}

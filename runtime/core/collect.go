@@ -1,19 +1,33 @@
-// A collection from start to end, and when to have the next.
+// A collection from start to end.
+//
+// All its work is done in pauses, by all processors. A small heap needs one. Otherwise each pause does a few
+// milliseconds of marking or sweeping, and the program allocates a little before the next.
 
 package runtime
 
 import "unsafe"
 
 const (
-	minGoal = 4 << 20 // At GOGC=100.
+	phaseIdle = iota
+	phaseMarking
+	phaseSweeping
+)
+
+const (
+	pauseBudget = 3e6
 	// Waking helpers costs more than it saves if less than this was live the last time.
 	parallelThreshold = 1 << 20
 	maxHelpers        = 31
 )
 
 var gc struct {
+	phase uint32
+	epoch uint32 // Counts the times that marking has ended.
+	_     [64]byte
+
 	allocated  uintptr // The bytes that were live at the last collection, and those allocated since.
-	goal       uintptr // A collection starts when allocated passes it.
+	trigger    uintptr // The next pause comes when allocated passes it.
+	goal       uintptr // Marking should be over by this.
 	live       uintptr
 	stackBytes uintptr
 	retained   uintptr // The recent peak of the heap, which decays.
@@ -21,137 +35,156 @@ var gc struct {
 	percent     int32 // GOGC; negative for off.
 	memoryLimit int64
 
+	// Of the collection in progress.
+	budget              int64 // For one pause.
+	markTime, pauseTime int64
+	allocatedWhenMarked uintptr
+	objectsWhenMarked   uint64
+
+	lastMarkTime         int64
 	cycles, forcedCycles uint32
 	freedObjects         uint64
 	pauseTotal           int64
-	pauses, pauseEnds    [256]int64
+	pauses, pauseEnds    [256]int64 // For each collection, the sum of its pauses.
 
 	poolCleanup func()
 	caches      []unsafe.Pointer // Pointers that each collection clears.
 }
 
-func initCollector() {
-	gc.percent, gc.memoryLimit = 100, forever
-	if text := getenv("GOGC"); text == "off" {
-		gc.percent = -1
-	} else if n, ok := parseCount(text); ok {
-		gc.percent = int32(min(n, 1<<31-1))
-	}
-	if text := getenv("GOMEMLIMIT"); text != "" && text != "off" {
-		limit, ok := parseByteCount(text)
-		if !ok {
-			print("GOMEMLIMIT=", text, "\n")
-			fatal("malformed GOMEMLIMIT; see `go doc runtime/debug.SetMemoryLimit`")
-		}
-		gc.memoryLimit = limit
-	}
-	setGoal()
-}
-
-// parseByteCount reads a number with an optional unit: B, KiB, MiB, GiB or TiB.
-func parseByteCount(text string) (int64, bool) {
-	shift := 0
-	if end := len(text) - 3; end > 0 && text[end+1:] == "iB" {
-		for i := range 4 {
-			if text[end] == "KMGT"[i] {
-				shift = 10 * (i + 1)
-			}
-		}
-		if shift != 0 {
-			text = text[:end]
-		}
-	} else if text[len(text)-1] == 'B' {
-		text = text[:len(text)-1]
-	}
-	n, ok := parseCount(text)
-	return n << shift, ok && n <= forever>>shift
-}
-
-func setGoal() {
-	live := uint64(gc.live)
-	goal := uint64(maxHeap)
-	if percent := uint64(gc.percent); gc.percent >= 0 {
-		goal = max(live+(live+uint64(gc.stackBytes))/100*percent, minGoal/100*percent)
-	}
-	// Near the limit, collections come more often, but never so often that nothing else gets done.
-	room := max(gc.memoryLimit-int64(stackPool.bytes+permanent.total), 0)
-	goal = min(goal, max(uint64(room-room/16), live+live/16+minGoal/16))
-	gc.goal = uintptr(min(goal, maxHeap))
-}
-
-// collectIfAllowed is called when the heap has reached its goal.
+// collectIfAllowed is called when the heap has reached the trigger.
 func collectIfAllowed() {
 	if gp := getg(); gp != gp.m.curg || gp.m.locks != 0 {
 		return
 	}
-	if tryStopTheWorld() {
-		collect()
-	} else {
+	if !tryStopTheWorld() {
 		Gosched()
+		return
 	}
+	if gc.phase == phaseIdle {
+		beginCollection(firstBudget())
+	} else if gc.allocated > gc.goal+gc.goal/4 {
+		gc.budget = forever
+	}
+	switchToScheduler(collectInPause)
+	endPause()
 }
 
 // GC runs a collection and returns when it is complete.
 func GC() {
 	stopTheWorld()
+	if gc.phase != phaseIdle {
+		gc.budget = forever
+		switchToScheduler(collectInPause)
+	}
 	gc.forcedCycles++
-	collect()
+	beginCollection(forever)
+	switchToScheduler(collectInPause)
+	endPause()
 	if specials.due != nil {
 		Gosched() // Programs expect the finalizers to have had a turn.
 	}
 }
 
-// collect needs a stopped world, and starts it again.
-func collect() {
-	start := nanotime()
+func beginCollection(budget int64) {
 	if gc.poolCleanup != nil {
 		gc.poolCleanup()
 	}
 	for _, cache := range gc.caches {
 		*(*unsafe.Pointer)(cache) = nil
 	}
-	switchToScheduler(markAndSweep)
-	seconds, nanos := walltime()
-	index := gc.cycles % uint32(len(gc.pauses))
-	gc.pauses[index], gc.pauseEnds[index] = nanotime()-start, seconds*1e9+int64(nanos)
-	gc.pauseTotal += gc.pauses[index]
-	gc.cycles++
+	marking.wanted = 0
+	if gc.live+gc.stackBytes >= parallelThreshold {
+		marking.wanted = min(int32(processors.active), numCPU, maxHelpers+1) - 1
+	}
+	gc.phase, gc.budget, gc.markTime, gc.pauseTime, gc.stackBytes = phaseMarking, budget, 0, 0, 0
+	marking.nextRoot, marking.resumed = 0, false
+}
+
+func endPause() {
 	startTheWorld()
 	if specials.wake != nil {
 		specials.wake()
 	}
 }
 
-// markAndSweep leaves nothing on the stack of its goroutine, which may therefore move like any other.
-func markAndSweep(gp *g) {
-	var allocations uint64
-	for _, pp := range allProcessors() {
-		pp.cache.settleAll(true)
-		allocations += pp.cache.objects
+// collectInPause leaves nothing on the stack of its goroutine, which may therefore move like any other.
+func collectInPause(gp *g) {
+	start := nanotime()
+	deadline := deadlineAfter(start, gc.budget)
+	if gc.phase == phaseMarking {
+		complete := markForAWhile(deadline)
+		gc.markTime += nanotime() - start
+		if complete {
+			endMarking()
+		}
 	}
-	var helpers int32
-	if gc.live+gc.stackBytes >= parallelThreshold {
-		helpers = min(int32(processors.active), numCPU, maxHelpers+1) - 1
+	if gc.phase == phaseSweeping && sweep(deadline) {
+		endCollection()
 	}
-	gc.stackBytes = 0
-	markAll(helpers)
+	length := nanotime() - start
+	gc.pauseTime += length
+	gc.pauseTotal += length
+	if gc.phase == phaseIdle {
+		seconds, nanos := walltime()
+		index := gc.cycles % uint32(len(gc.pauses))
+		gc.pauses[index], gc.pauseEnds[index] = gc.pauseTime, seconds*1e9+int64(nanos)
+		gc.cycles++
+	}
+	setTrigger()
+	gp.continueHere()
+}
+
+// markForAWhile reports whether marking is complete: that takes a pause in which the roots and the cards are
+// scanned, and no work is left.
+func markForAWhile(deadline int64) bool {
+	complete := markUntil(deadline)
+	if !hasThreads {
+		return complete
+	}
+	if !marking.resumed {
+		if marking.resumed = !complete; marking.resumed {
+			clear(heapCards())
+		}
+	} else if complete {
+		marking.nextRoot = 0
+		if complete = markUntil(deadlineAfter(nanotime(), gc.budget)); !complete {
+			gc.budget += gc.budget/4 + 1 // The program may change more between pauses than one can scan.
+		}
+	}
+	if !complete {
+		prepareToResume()
+	}
+	return complete
+}
+
+func endMarking() {
 	if specials.process != nil {
 		specials.process()
 	}
 	sweepSamples()
 	shrinkStacks()
 	trimStackPool()
-
+	gc.objectsWhenMarked = 0
+	for _, pp := range allProcessors() {
+		pp.cache.settleAll(true)
+		gc.objectsWhenMarked += pp.cache.objects
+	}
+	gc.allocatedWhenMarked, gc.lastMarkTime = gc.allocated, gc.markTime
 	gc.retained = max(heap.inUse, gc.retained-gc.retained/8)
-	objects, bytes := sweep()
-	gc.freedObjects = max(gc.freedObjects, allocations-min(allocations, uint64(objects)))
-	gc.live, gc.allocated = bytes, bytes
+	gc.phase = phaseSweeping
+	gc.epoch++
+	beginSweep()
+}
+
+func endCollection() {
+	gc.phase, gc.live = phaseIdle, sweeping.bytes
+	gc.allocated = gc.live + (gc.allocated - gc.allocatedWhenMarked)
+	gc.freedObjects = max(gc.freedObjects, gc.objectsWhenMarked-min(gc.objectsWhenMarked, sweeping.objects))
 	setGoal()
 	wanted := uintptr(min(uint64(max(gc.retained, gc.goal)+minGoal), uint64(gc.memoryLimit)))
 	if heap.mapped > wanted {
 		releasePages(wanted - min(wanted, heap.inUse))
 	}
-	gp.continueHere()
 }
 
 //go:linkname registerPoolCleanup sync.runtime_registerPoolCleanup
@@ -159,28 +192,6 @@ func registerPoolCleanup(cleanup func()) { gc.poolCleanup = cleanup }
 
 //go:linkname registerCache crypto/internal/boring/bcache.registerCache
 func registerCache(cache unsafe.Pointer) { gc.caches = append(gc.caches, cache) }
-
-//go:linkname setGCPercent runtime/debug.setGCPercent
-func setGCPercent(percent int32) int32 {
-	stopTheWorld()
-	old := gc.percent
-	gc.percent = max(percent, -1)
-	setGoal()
-	startTheWorld()
-	return old
-}
-
-//go:linkname setMemoryLimit runtime/debug.setMemoryLimit
-func setMemoryLimit(limit int64) int64 {
-	stopTheWorld()
-	old := gc.memoryLimit
-	if limit >= 0 {
-		gc.memoryLimit = limit
-		setGoal()
-	}
-	startTheWorld()
-	return old
-}
 
 //go:linkname freeOSMemory runtime/debug.freeOSMemory
 func freeOSMemory() {

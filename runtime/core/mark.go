@@ -18,6 +18,8 @@ type markItem struct {
 	mask uint64
 }
 
+const itemsPerLook = 2048
+
 type markBuffer struct {
 	next  *markBuffer
 	count uintptr
@@ -27,13 +29,16 @@ type markBuffer struct {
 // A marker is one thread's part in a collection.
 type marker struct {
 	buffer *markBuffer
+	fuel   int // Items to scan before the next look at the clock. Negative once the time is up.
 	stack  stackScan
 }
 
 var marking struct {
-	hungry uint32 // Markers that wait for work.
-	shared bool   // More than one thread marks, so marks are set atomically.
-	_      [64]byte
+	hungry   uint32 // Markers that wait for work.
+	shared   bool   // More than one thread marks, so marks are set atomically.
+	resumed  bool   // The program has run since marking began.
+	deadline int64
+	_        [64]byte
 
 	lock       mutex
 	full, free *markBuffer
@@ -41,14 +46,16 @@ var marking struct {
 	busy       int32 // Markers that may still find work.
 	present    int32 // Markers that have not left.
 	nextRoot   uint32
-	helpers    int32
+	roots      uint32 // The number of shares of the roots.
+	helpers    int32  // Threads that exist.
+	wanted     int32  // How many of them this collection uses.
 	cycle      uint32 // Helpers sleep on it.
 }
 
 func (w *marker) push(addr uintptr, mask uint64) {
 	b := w.buffer
 	if b.count >= uintptr(len(b.items)) {
-		w.share()
+		w.share(b.count / 2)
 	}
 	b.items[b.count] = markItem{addr, mask}
 	b.count++
@@ -71,27 +78,45 @@ func takeBuffer() *markBuffer {
 	return b
 }
 
-// share offers the older half of the marker's items, which tend to lead to the most work, to the others.
+// share offers the marker's oldest items, which tend to lead to the most work, to the others.
 //
 //go:noinline
-func (w *marker) share() {
+func (w *marker) share(count uintptr) {
 	own := w.buffer
-	half := own.count / 2
 	lock(&marking.lock)
 	b := takeBuffer()
-	b.count = uintptr(copy(b.items[:], own.items[:half]))
+	b.count = uintptr(copy(b.items[:], own.items[:count]))
 	b.next, marking.full = marking.full, b
 	atomic.Store(&marking.hungry, 0)
 	unlock(&marking.lock)
-	own.count = uintptr(copy(own.items[:], own.items[half:own.count]))
+	own.count = uintptr(copy(own.items[:], own.items[count:own.count]))
 }
 
-// drain scans until the marker's buffer is empty.
+// spend counts work, and reports whether there is time for more.
+func (w *marker) spend(items int) bool {
+	w.fuel -= items
+	return w.fuel >= 0 || w.refuel()
+}
+
+//go:noinline
+func (w *marker) refuel() bool {
+	if nanotime() > marking.deadline {
+		return false
+	}
+	w.fuel = itemsPerLook
+	return true
+}
+
+// drain scans until the marker's buffer is empty. When the time is up, it gives the rest away.
 func (w *marker) drain() {
 	b := w.buffer
 	for b.count > 0 {
+		if hasThreads && !w.spend(1) {
+			w.share(b.count)
+			return
+		}
 		if hasThreads && marking.hungry != 0 && b.count > 1 {
-			w.share()
+			w.share(b.count / 2)
 		}
 		b.count--
 		item := b.items[b.count]
@@ -100,7 +125,7 @@ func (w *marker) drain() {
 			continue
 		}
 		if b.count >= uintptr(len(b.items))-64 {
-			w.share()
+			w.share(b.count / 2)
 		}
 		count, mapped := b.count, heap.mapped
 		// The last pointer is pushed first, so that objects are visited in the order they were likely made.
@@ -168,12 +193,12 @@ func (w *marker) pushTyped(addr uintptr) {
 	}
 }
 
-// refill waits for another marker's work. It returns false once all have run out.
+// refill waits for another marker's work. It returns false once all have run out, or the time has.
 func (w *marker) refill() bool {
 	lock(&marking.lock)
 	marking.busy--
-	for spins := 0; marking.full == nil; spins++ {
-		if marking.busy == 0 {
+	for spins := 0; marking.full == nil || w.fuel < 0; spins++ {
+		if marking.busy == 0 || w.fuel < 0 {
 			marking.open = false
 			unlock(&marking.lock)
 			return false
@@ -196,10 +221,14 @@ func (w *marker) refill() bool {
 	return true
 }
 
-// work takes part in marking until it is complete.
+// work takes part in marking until it is complete or the time is up.
 func (w *marker) work() {
-	for w.scanRoot(atomic.Xadd(&marking.nextRoot, 1) - 1) {
+	w.fuel = itemsPerLook
+	for w.fuel >= 0 && w.scanRoot(atomic.Xadd(&marking.nextRoot, 1)-1) {
 		w.drain()
+		if hasThreads && w.fuel >= 0 {
+			w.spend(itemsPerLook / 16)
+		}
 	}
 	for w.refill() {
 		w.drain()
@@ -208,14 +237,16 @@ func (w *marker) work() {
 
 var mainMarker marker
 
-// markAll marks everything that the roots reach, with this many helpers at most. It needs a stopped world.
-func markAll(helpers int32) {
+// markUntil goes on with the roots and the work in hand, and reports whether none is left. It needs a stopped world.
+func markUntil(deadline int64) bool {
+	helpers := marking.wanted
 	lock(&marking.lock)
 	if mainMarker.buffer == nil {
 		mainMarker.buffer = takeBuffer()
 	}
 	marking.open, marking.shared = helpers > 0, helpers > 0
-	marking.busy, marking.nextRoot, marking.hungry = 1, 0, 0
+	marking.busy, marking.hungry, marking.deadline = 1, 0, deadline
+	marking.roots = countRoots()
 	unlock(&marking.lock)
 	if hasThreads && helpers > 0 {
 		atomic.Xadd(&marking.cycle, 1)
@@ -228,6 +259,9 @@ func markAll(helpers int32) {
 	for !spinUntilZero(&marking.present) {
 		osyield()
 	}
+	complete := marking.nextRoot >= marking.roots && marking.full == nil
+	marking.nextRoot = min(marking.nextRoot, marking.roots)
+	return complete
 }
 
 func helpMarking(*m) {

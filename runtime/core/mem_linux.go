@@ -16,6 +16,8 @@ const (
 	nilPageSize = 4096
 
 	canReleaseMemory = true
+
+	cardCount = 1 << 24 // The compiler knows it too.
 )
 
 func pageGroupsBase() uintptr { return 62 << 30 }

@@ -13,6 +13,8 @@ const (
 	nilPageSize = 4096
 
 	canReleaseMemory = false
+
+	cardCount = cardsPerJob // None is used: a collection takes one pause.
 )
 
 //go:wasmimport goral.instructions memory.size

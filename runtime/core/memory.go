@@ -9,10 +9,13 @@ import (
 
 //go:nosplit
 func typedmemmove(t *abi.Type, to, from unsafe.Pointer) {
-	if t.Size_ == 8 {
-		*(*[8]byte)(to) = *(*[8]byte)(from)
-	} else {
+	switch {
+	case t.Size_ != wordSize:
 		memmove(to, from, t.Size_)
+	case t.PtrBytes == 0:
+		*(*[wordSize]byte)(to) = *(*[wordSize]byte)(from)
+	default:
+		*(*unsafe.Pointer)(to) = *(*unsafe.Pointer)(noescape(from))
 	}
 }
 
@@ -28,9 +31,13 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 		if n >= 8 {
 			head, tail := *(*uint64)(from), *(*uint64)(unsafe.Add(from, n-8))
 			*(*uint64)(to), *(*uint64)(unsafe.Add(to, n-8)) = head, tail
+			noteCopy(to, n)
 		} else if n >= 4 {
 			head, tail := *(*uint32)(from), *(*uint32)(unsafe.Add(from, n-4))
 			*(*uint32)(to), *(*uint32)(unsafe.Add(to, n-4)) = head, tail
+			if wordSize == 4 {
+				noteCopy(to, n)
+			}
 		} else if n > 0 {
 			head, middle, tail := *(*byte)(from), *(*byte)(unsafe.Add(from, n/2)), *(*byte)(unsafe.Add(from, n-1))
 			*(*byte)(to), *(*byte)(unsafe.Add(to, n/2)), *(*byte)(unsafe.Add(to, n-1)) = head, middle, tail
@@ -55,14 +62,16 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 		*(*uint64)(unsafe.Add(to, last)), *(*uint64)(unsafe.Add(to, last+8)) = low, high
 	} else if to != from {
 		low, high := *(*uint64)(from), *(*uint64)(unsafe.Add(from, 8))
-		for ; n >= 64; n -= 64 {
-			*(*[64]byte)(unsafe.Add(to, n-64)) = *(*[64]byte)(unsafe.Add(from, n-64))
+		at := n
+		for ; at >= 64; at -= 64 {
+			*(*[64]byte)(unsafe.Add(to, at-64)) = *(*[64]byte)(unsafe.Add(from, at-64))
 		}
-		for ; n > 16; n -= 16 {
-			*(*[16]byte)(unsafe.Add(to, n-16)) = *(*[16]byte)(unsafe.Add(from, n-16))
+		for ; at > 16; at -= 16 {
+			*(*[16]byte)(unsafe.Add(to, at-16)) = *(*[16]byte)(unsafe.Add(from, at-16))
 		}
 		*(*uint64)(to), *(*uint64)(unsafe.Add(to, 8)) = low, high
 	}
+	noteCopy(to, n)
 }
 
 //go:nosplit

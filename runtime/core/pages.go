@@ -18,8 +18,10 @@ const (
 
 // A pageGroup describes 64 pages.
 type pageGroup struct {
-	free  uint64
-	dirty uint64 // The page may be resident and hold something other than zeros.
+	free     uint64
+	specials uint64 // A span that starts here may have specials. specials.lock guards it.
+	_        uint64
+	dirty    uint64 // The page may be resident and hold something other than zeros.
 }
 
 var heap struct {

@@ -8,33 +8,52 @@ import (
 	"unsafe"
 )
 
+const goroutinesPerJob = 64
+
+func goroutineJobs() uint32 { return uint32(len(goroutines.all)+goroutinesPerJob-1) / goroutinesPerJob }
+
+func countRoots() uint32 {
+	if hasThreads && marking.resumed {
+		return 2 + goroutineJobs() + uint32(len(heapCards())/cardsPerJob)
+	}
+	return 2 + goroutineJobs()
+}
+
 // scanRoot pushes one share of the roots, and returns false if there is none with that number.
 func (w *marker) scanRoot(job uint32) bool {
-	const goroutinesPerJob = 64
-	switch job {
-	case 0:
+	switch {
+	case job >= marking.roots:
+		return false
+	case job == 0:
 		for _, root := range dataRoots {
 			w.pushSet(uintptr(root.addr), wordSet{at: funcDataAt(root.pointers)})
 		}
-	case 1:
+	case job == 1:
 		if specials.scan != nil {
 			specials.scan(w)
 		}
-	default:
-		all := goroutines.all
-		first := int(job-2) * goroutinesPerJob
-		if first >= len(all) {
-			return false
-		}
-		var scanned uintptr
-		for _, gp := range all[first:min(first+goroutinesPerJob, len(all))] {
-			if gp.status != statusDead {
-				scanned += w.scanStack(gp)
-			}
-		}
-		atomic.Xadduintptr(&gc.stackBytes, scanned)
+	case job-2 < goroutineJobs():
+		share := goroutines.all[(job-2)*goroutinesPerJob:]
+		w.scanStacks(share[:min(len(share), goroutinesPerJob)])
+	case hasThreads:
+		w.scanCards(uintptr(job - 2 - goroutineJobs()))
 	}
 	return true
+}
+
+// scanStacks skips those that have not changed since this collection scanned them.
+func (w *marker) scanStacks(share []*g) {
+	var total uintptr
+	for _, gp := range share {
+		if gp.status == statusDead || gp.scannedIn == gc.epoch+1 && gp.unchanged {
+			continue
+		}
+		if size := w.scanStack(gp); gp.scannedIn != gc.epoch+1 {
+			total += size
+		}
+		gp.scannedIn, gp.unchanged = gc.epoch+1, gp.syscallSP == 0 && !gp.isInterrupted()
+	}
+	atomic.Xadduintptr(&gc.stackBytes, total)
 }
 
 func (w *marker) pushSet(base uintptr, set wordSet) {

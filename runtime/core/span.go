@@ -60,6 +60,7 @@ type span struct {
 	marks      objectBits
 
 	used     objectBits // The objects that survived the last collection.
+	epoch    uint32     // gc.epoch when it was made.
 	pages    uintptr
 	typ      *abi.Type // The element type of a large object.
 	next     *span
@@ -153,7 +154,7 @@ func newSpan(pages uintptr) (s *span, dirty uintptr) {
 	} else {
 		s = (*span)(allocForever(unsafe.Sizeof(*s)))
 	}
-	s.pages = pages
+	s.pages, s.epoch = pages, gc.epoch
 	s.base, dirty = allocPages(pages)
 	s.claimPages(s)
 	return s, dirty
@@ -174,43 +175,4 @@ func (s *span) nextWith(from uintptr, flip uint64) uintptr {
 		}
 	}
 	return uintptr(s.count)
-}
-
-// sweep frees what is not marked, and returns the number and size of the objects that remain. It needs a
-// stopped world.
-func sweep() (objects, bytes uintptr) {
-	for id := range kinds.count {
-		kinds.all[id].partial = nil
-	}
-	for page := heap.mapped >> pageShift; page > 0; {
-		page--
-		s := *spanSlot(page)
-		if s == nil {
-			continue
-		}
-		page = pageOf(s.base)
-		if stress.period != 0 {
-			s.poisonUnmarked()
-		}
-		live := uintptr(0)
-		for i := range (s.count + 63) / 64 {
-			marks := s.marks[i]
-			s.used[i], s.marks[i] = marks, 0
-			if marks != 0 {
-				live += uintptr(bits.OnesCount64(marks))
-			}
-		}
-		objects += live
-		bytes += live * s.size
-		if live == 0 {
-			s.claimPages(nil)
-			freePages(s.base, s.pages)
-			s.next, heap.freeSpans = heap.freeSpans, s
-		} else if live < uintptr(s.count) {
-			k := &kinds.all[s.kind]
-			s.next, k.partial = k.partial, s
-		}
-	}
-	resetPageHints(heapBase)
-	return objects, bytes
 }

@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/runtime/atomic"
+	"math/bits"
 	"unsafe"
 )
 
@@ -64,7 +65,9 @@ func addSpecial(object unsafe.Pointer, record *special) *special {
 	lock(&specials.lock)
 	specials.scan, specials.process, specials.wake = scanSpecials, processSpecials, wakeFinalizers
 	record.addr = uintptr(object)
-	link := spanOf(record.addr).find(record.addr, record.kind, record.id)
+	s := spanOf(record.addr)
+	groupOf(pageOf(s.base)).specials |= 1 << (pageOf(s.base) % 64)
+	link := s.find(record.addr, record.kind, record.id)
 	if *link == nil {
 		*link = record
 	}
@@ -90,9 +93,16 @@ func findSpecial(addr uintptr, kind specialKind, id uint64, remove bool) (found 
 // nextWithSpecials returns the first span from a page on that has specials, and the page after it.
 func nextWithSpecials(page uintptr) (*span, uintptr) {
 	for ; page < heap.mapped>>pageShift; page++ {
-		if s := *spanSlot(page); s != nil && s.specials != nil {
+		group := groupOf(page)
+		if group.specials>>(page%64) == 0 {
+			page |= 63
+			continue
+		}
+		page += uintptr(bits.TrailingZeros64(group.specials >> (page % 64)))
+		if s := *spanSlot(page); s != nil && s.specials != nil && pageOf(s.base) == page {
 			return s, page + s.pages
 		}
+		group.specials &^= 1 << (page % 64)
 	}
 	return nil, 0
 }

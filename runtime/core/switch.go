@@ -59,6 +59,7 @@ func execute(mp *m, gp *g) {
 }
 
 func (gp *g) continueHere() {
+	gp.unchanged = false
 	gp.guard = gp.stack.lo + stackGuard
 	setg(gp)
 	resume(gp.sp, gp.pc)

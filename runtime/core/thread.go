@@ -26,6 +26,7 @@ type m struct {
 	// While a signal holds curg, its registers lie in the signal stack from here up.
 	interruptedAt uintptr
 	interruptedSP uintptr
+	interruptedG  *g
 
 	body func(*m)
 	os   osThread

@@ -111,7 +111,7 @@ func (pp *p) preempt(forced bool) {
 // signal handler, which holds the registers, until the goroutine is scheduled again.
 func yieldInSignal(mp *m, sp uintptr) {
 	gp := mp.curg
-	mp.interruptedAt, mp.interruptedSP = callerSP(), sp
+	mp.interruptedAt, mp.interruptedSP, mp.interruptedG = callerSP(), sp, gp
 	gp.boundM = mp
 	mp.requeue(gp)
 	handOff(releaseP(mp))

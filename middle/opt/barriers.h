@@ -1,0 +1,16 @@
+// The pass that tells the collector of writes of pointers.
+#pragma once
+
+#include "middle/ssa/func.h"
+
+namespace goral::opt {
+
+// Marks the card of each write that may put a heap pointer into the heap. docs/runtime-interface.md has the
+// rules.
+//
+// Requires: cleaned-up generic SSA, with allocations placed. No later pass may reorder or remove stores.
+// Ensures:  the function is cleaned up.
+// Cost:     linear in values.
+void InsertWriteBarriers(ssa::Func& func);
+
+}  // namespace goral::opt

@@ -1,0 +1,109 @@
+// When to collect: GOGC, GOMEMLIMIT and the spacing of pauses.
+
+package runtime
+
+import _ "unsafe"
+
+const minGoal = 4 << 20 // At GOGC=100.
+
+func initCollector() {
+	gc.percent, gc.memoryLimit = 100, forever
+	if text := getenv("GOGC"); text == "off" {
+		gc.percent = -1
+	} else if n, ok := parseCount(text); ok {
+		gc.percent = int32(min(n, 1<<31-1))
+	}
+	if text := getenv("GOMEMLIMIT"); text != "" && text != "off" {
+		limit, ok := parseByteCount(text)
+		if !ok {
+			print("GOMEMLIMIT=", text, "\n")
+			fatal("malformed GOMEMLIMIT; see `go doc runtime/debug.SetMemoryLimit`")
+		}
+		gc.memoryLimit = limit
+	}
+	setGoal()
+}
+
+// parseByteCount reads a number with an optional unit: B, KiB, MiB, GiB or TiB.
+func parseByteCount(text string) (int64, bool) {
+	shift := 0
+	if end := len(text) - 3; end > 0 && text[end+1:] == "iB" {
+		for i := range 4 {
+			if text[end] == "KMGT"[i] {
+				shift = 10 * (i + 1)
+			}
+		}
+		if shift != 0 {
+			text = text[:end]
+		}
+	} else if text[len(text)-1] == 'B' {
+		text = text[:len(text)-1]
+	}
+	n, ok := parseCount(text)
+	return n << shift, ok && n <= forever>>shift
+}
+
+func setGoal() {
+	live := uint64(gc.live)
+	goal := uint64(maxHeap)
+	if percent := uint64(gc.percent); gc.percent >= 0 {
+		goal = max(live+(live+uint64(gc.stackBytes))/100*percent, minGoal/100*percent)
+	}
+	// Near the limit, collections come more often, but never so often that nothing else gets done.
+	room := max(gc.memoryLimit-int64(stackPool.bytes+permanent.total), 0)
+	goal = min(goal, max(uint64(room-room/16), live+live/16+minGoal/16))
+	gc.goal = uintptr(min(goal, maxHeap))
+	setTrigger()
+}
+
+// firstBudget returns how long a new collection's pauses may take.
+func firstBudget() int64 {
+	switch {
+	case !hasThreads:
+		return forever // Compiled code then sets no cards.
+	case stress.period != 0 && gc.cycles%2 == 1:
+		return 1
+	}
+	return pauseBudget
+}
+
+// setTrigger spreads the pauses that marking is expected to take over the last quarter of the way to the goal.
+func setTrigger() {
+	const leastStep = 256 << 10
+	room := (gc.goal - min(gc.goal, gc.live)) / 4
+	switch gc.phase {
+	case phaseIdle:
+		if gc.trigger = gc.goal; hasThreads && gc.lastMarkTime > pauseBudget {
+			gc.trigger -= room
+		}
+	case phaseMarking:
+		// A growing heap takes twice as long as the last time, and any heap may take longer than expected.
+		remaining := max(2*gc.lastMarkTime-gc.markTime, gc.markTime/2)
+		step := (gc.goal - min(gc.goal, gc.allocated)) / uintptr(remaining/pauseBudget+1)
+		gc.trigger = gc.allocated + max(step, leastStep)
+	case phaseSweeping:
+		gc.trigger = gc.allocated + leastStep
+	}
+}
+
+//go:linkname setGCPercent runtime/debug.setGCPercent
+func setGCPercent(percent int32) int32 {
+	stopTheWorld()
+	old := gc.percent
+	gc.percent = max(percent, -1)
+	setGoal()
+	startTheWorld()
+	return old
+}
+
+//go:linkname setMemoryLimit runtime/debug.setMemoryLimit
+func setMemoryLimit(limit int64) int64 {
+	stopTheWorld()
+	old := gc.memoryLimit
+	if limit >= 0 {
+		gc.memoryLimit = limit
+		setGoal()
+	}
+	startTheWorld()
+	return old
+}
