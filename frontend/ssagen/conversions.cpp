@@ -10,7 +10,8 @@ namespace {
 Args ToString(Emitter& e, const Operand& value) {
   const std::initializer_list<Ty> string = {Ty::kPtr, e.word()};
   if (IsInteger(*value.type)) {
-    return e.Runtime("intstring", {e.Resize(value[0], Ty::kI64, IsSigned(*value.type))}, string);
+    return e.Runtime("intstring", {ScratchBuffer(e), e.Resize(value[0], Ty::kI64, IsSigned(*value.type))},
+                     string, Pointers::kAnalyzed);
   }
   if (ElemOf(e, *value.type).size > 1)
     return e.Runtime("slicerunetostring", {value[0], value[1], value[2]}, string);

@@ -141,14 +141,14 @@ func slicerunetostring(runes []rune) string {
 }
 
 //go:noinline
-func intstring(v int64) string {
+func intstring(buf *stringBuffer, v int64) string {
 	if uint64(v) < 0x80 {
 		return stringAt(smallInteger(uint8(v), 1), 1)
 	}
 	if int64(rune(v)) != v {
 		v = badRune
 	}
-	bytes := new([4]byte)
+	bytes := (*[4]byte)(stringStorage(buf, 4))
 	return stringAt(unsafe.Pointer(bytes), encodeRune(bytes[:], rune(v)))
 }
 
