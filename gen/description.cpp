@@ -40,6 +40,8 @@ constexpr SettingDecl kSettings[] = {
     {"elf_flags", kNumber, false},
     {"elf_address", kNumber},
     {"elf_address32", kNumber},
+    {"dwarf_stack_pointer", kNumber, false},
+    {"dwarf_return_address", kNumber, false},
     {"allocate", kRegister, true, true},
     {"stack_pointer", kRegister},
     {"link", kRegister, false},

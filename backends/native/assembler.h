@@ -32,6 +32,11 @@ class Assembler {
     size_ += count;
   }
   void Append(std::string_view bytes);
+  // Overwrites four bytes that were appended earlier.
+  void Patch32(uint32_t offset, uint32_t bits) {
+    uint32_t ordered = big_endian_ ? __builtin_bswap32(bits) : bits;
+    std::memcpy(buffer_.data() + offset, &ordered, sizeof ordered);
+  }
   // Applies the ELF relocation `type` to the bytes that follow. Without a symbol it does nothing.
   void Relocate(int64_t type, uint32_t symbol, int64_t addend);
   void RelocateToLiteral(int64_t type, int64_t bits);

@@ -9,6 +9,7 @@
 
 #include "backends/backend.h"
 #include "backends/native/assembler.h"
+#include "backends/native/dwarf.h"
 #include "backends/native/machine.h"
 
 namespace goral::backend {
@@ -26,7 +27,8 @@ enum SectionIndex : uint8_t {
   kBss,
   kSymbols = 2 * kBss,
   kStrings,
-  kSectionCount
+  kFirstDebug,  // Each is followed by its relocations.
+  kSectionCount = kFirstDebug + 2 * kDebugSectionCount
 };
 
 struct Section {
@@ -71,6 +73,7 @@ class ObjectWriter {
                              reloc.target.text());
       }
     }
+    AddDebugSections();
     ListSymbols();
     std::ofstream file(path, std::ios::binary);
     WriteSections(file);
@@ -108,11 +111,29 @@ class ObjectWriter {
                    : reloc.kind == ssa::RelocKind::kAddress32
                        ? machine_.elf_address32
                        : Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget);
-    Assembler& out = contents_[from.section + kBss];
-    PutWord(out, from.offset + reloc.offset);
-    PutWord(out, word_ == 8 ? ELF64_R_INFO(to.section, type) : ELF32_R_INFO(to.section, type));
-    PutWord(out, to.offset + reloc.addend);
+    PutRelocation(contents_[from.section + kBss], from.offset + reloc.offset, type, {to.section, to.offset + reloc.addend});
     return true;
+  }
+
+  void PutRelocation(Assembler& out, uint64_t offset, int64_t type, Place to) const {
+    PutWord(out, offset);
+    PutWord(out, word_ == 8 ? ELF64_R_INFO(to.section, type) : ELF32_R_INFO(to.section, type));
+    PutWord(out, to.offset);
+  }
+
+  void AddDebugSections() {
+    std::vector<PlacedCode> functions;
+    for (const Symbol* symbol : symbols_) {
+      if (symbol->frame != nullptr) functions.push_back({symbol, places_[symbol->name.id()].offset});
+    }
+    uint32_t index = kFirstDebug;
+    for (DebugSection& section : DescribeCode(machine_, functions)) {
+      sections_[index] = {section.name, SHT_PROGBITS, 0, 1};
+      sections_[index + 1] = {section.relocations_name, SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, index, 3U * word_};
+      contents_[index] = std::move(section.contents);
+      for (auto [at, offset] : section.addresses) PutRelocation(contents_[index + 1], at, machine_.elf_address, {kText, offset});
+      index += 2;
+    }
   }
 
   void PutWord(Assembler& out, uint64_t word) const { out.Put(static_cast<int64_t>(word), word_); }

@@ -113,6 +113,8 @@ struct Machine {
   int elf_flags = 0;
   int elf_address = 0;
   int elf_address32 = 0;
+  int dwarf_stack_pointer = 0;
+  int dwarf_return_address = 0;
   Reg stack_pointer = kNoReg;
   Reg link = kNoReg;
   Reg goroutine = kNoReg;

@@ -61,6 +61,14 @@ int BuildFor(const ssa::Target& target, const BuildFlags& build, const Arguments
   return Compile(tree, build, sites);
 }
 
+// QEMU's debugging stub serves for this machine too.
+Arguments DebugLauncher(const ssa::Target& target, const std::string& socket) {
+  if (target.host_machine.empty()) Fatal("-debug needs QEMU, which does not run programs for {}", TargetName(target));
+  std::string emulator = FindProgram(std::string(target.emulator));
+  if (emulator.empty()) Fatal("-debug needs {}; install it, on Debian with: apt install qemu-user", target.emulator);
+  return {emulator, "-g", socket};
+}
+
 }  // namespace
 
 int BuildVerb(const Arguments& arguments) {
@@ -104,7 +112,9 @@ int RunVerb(const Arguments& arguments) {
   Flags flags("run");
   BuildFlags build(flags);
   std::string exec;
+  bool debug = false;
   flags.String("exec", exec);
+  flags.Bool("debug", debug);
   Arguments rest = flags.Parse(arguments);
   if (rest.empty()) Fatal("no go files listed");
   auto files_end = std::ranges::find_if(rest, [](const std::string& word) { return !word.ends_with(".go"); });
@@ -117,12 +127,19 @@ int RunVerb(const Arguments& arguments) {
     Fatal("package {} is not a main package", sites[0].import_path);
   }
   Command command{Launcher(*settings.target, exec)};
-  command.arguments.push_back(JoinPath(WorkFolder(), ExecutableName(sites[0])));
+  std::string executable = JoinPath(WorkFolder(), ExecutableName(sites[0]));
+  std::string socket = JoinPath(WorkFolder(), "gdb.socket");
+  if (debug) command.arguments = DebugLauncher(*settings.target, socket);
+  command.arguments.push_back(executable);
   // In a process of its own, the compiler's memory is free again while the program runs.
-  if (Wait(Fork([&] { return Link(tree, build, sites[0], command.arguments.back()); })) != 0) return 1;
+  if (Wait(Fork([&] { return Link(tree, build, sites[0], executable); })) != 0) return 1;
   command.arguments.insert(command.arguments.end(), program_arguments, rest.end());
   if (build.print_commands || build.dry_run) fmt::print(stderr, "{}\n", ShellWords(command.arguments));
   if (build.dry_run) return 0;
+  if (debug) {
+    fmt::print(stderr, "Waiting for the debugger. To attach:\n\t{}\n",
+               ShellWords({"gdb-multiarch", executable, "-ex", "target remote " + socket}));
+  }
   pid_t program = Start(command);
   // The terminal sends these to the program too, which decides what they mean.
   for (int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_IGN);

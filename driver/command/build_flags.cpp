@@ -52,10 +52,11 @@ void ParseCompilerFlags(BuildFlags& build, const std::string& verb, const std::s
 }
 
 void ParseLinkerFlags(BuildFlags& build, const std::string& verb, const std::string& value) {
-  build.strip = false;
+  build.strip = build.strip_debug_info = false;
   build.strings.clear();
   Flags tool(verb);
   tool.Bool("s", build.strip);
+  tool.Bool("w", build.strip_debug_info);
   tool.Add("X", true, [&](std::string_view definition) {
     std::string_view symbol = definition.substr(0, definition.find('='));
     if (symbol == definition || symbol.find('.') == std::string_view::npos) {
@@ -64,7 +65,7 @@ void ParseLinkerFlags(BuildFlags& build, const std::string& verb, const std::str
     build.strings[std::string(symbol)] = definition.substr(symbol.size() + 1);
   });
   // Goral's executables are always static, and have no build id.
-  Ignore(tool, false, {"w"});
+  
   Ignore(tool, true, {"buildid", "extldflags", "linkmode", "checklinkname"});
   ParseToolFlags(tool, "ldflags", value);
 }

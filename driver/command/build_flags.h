@@ -37,6 +37,7 @@ struct BuildFlags {
   std::vector<CompilerFlags> compiler;  // The last that fits a package applies.
   size_t error_limit = 10;
   bool strip = false;
+  bool strip_debug_info = false;
   std::map<std::string, std::string, std::less<>> strings;  // Of -ldflags=-X.
   std::map<std::string, std::string> recorded;              // The flags that build information shows.
 };

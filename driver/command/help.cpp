@@ -48,7 +48,8 @@ The build flags, which install, list, run and test take too:
 	-gcflags '[pattern=]flags'
 	                -N no optimization, -l no inlining, -B no bounds checks,
 	                -S print assembly, -e report all errors
-	-ldflags flags  -s no symbol table, -X importpath.name=value set a string
+	-ldflags flags  -s no symbol table, -w no DWARF,
+	                -X importpath.name=value set a string
 	-mod mode       vendor, or mod or readonly for the module cache
 	-n              print the commands, but do not run them
 	-p n            use n threads
@@ -92,10 +93,12 @@ Download fetches the main module's dependencies from GOPROXY into the module cac
 and checks them against go.sum. A build does the same for those that it needs.
 Goral never changes go.mod or go.sum; the go command does that.
 )"},
-    {"run", R"(usage: goral run [-exec program] [build flags] package or files [arguments]
+    {"run", R"(usage: goral run [-exec program] [-debug] [build flags] package or files [arguments]
 
 Run builds a main package and runs it. A program for another machine runs under the
 target's emulator, or under the program that -exec names.
+
+With -debug the program waits for gdb, and the command that attaches is printed.
 )"},
     {"test", R"(usage: goral test [build and test flags] [packages] [-args arguments]
 
