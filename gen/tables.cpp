@@ -158,8 +158,8 @@ std::string MachineDefinition(const Description& description) {
   machine.Member("blocks", "kBlockConstraints");
   machine.Lists("std::string_view", {"llvm"});
   machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "elf_machine", "elf_flags",
-                   "elf_address", "elf_address32", "dwarf_stack_pointer", "dwarf_return_address", "stack_pointer", "link", "goroutine", "closure",
-                   "shuffle"});
+                   "elf_address", "elf_address32", "dwarf_stack_pointer", "dwarf_return_address",
+                   "stack_pointer", "link", "goroutine", "closure", "shuffle"});
   machine.Lists("backend::Reg", {"allocate", "int_args", "float_args", "platform_args", "platform_results",
                                  "syscall_args", "syscall_results", "syscall_clobbers"});
   return machine.Definition("extern constexpr backend::Machine kMachine");

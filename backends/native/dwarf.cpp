@@ -98,7 +98,8 @@ class DwarfWriter {
     info_.contents.Put(kEnd, 1);
     EndRecord(info_.contents, 0);
     LineTable(end);
-    return {std::move(abbreviations_), std::move(info_), std::move(ranges_), std::move(lines_), std::move(frames_)};
+    return {std::move(abbreviations_), std::move(info_), std::move(ranges_), std::move(lines_),
+            std::move(frames_)};
   }
 
  private:
@@ -132,13 +133,15 @@ class DwarfWriter {
 
   void StartUnit(uint64_t end) {
     Assembler& shapes = abbreviations_.contents;
-    PutBytes(shapes, {kUnit, kTagCompileUnit, true, kAtName, kFormString, kAtProducer, kFormString, kAtLanguage, kFormData1,
-                      kAtStmtList, kFormSecOffset, kAtLowPc, kFormAddr, kAtHighPc, kFormUdata, 0, 0});
-    PutBytes(shapes, {kFunction, kTagSubprogram, true, kAtName, kFormString, kAtExternal, kFormFlagPresent, kAtLowPc,
-                      kFormAddr, kAtHighPc, kFormUdata, 0, 0});
-    PutBytes(shapes, {kInlinedFunction, kTagSubprogram, false, kAtName, kFormString, kAtInline, kFormData1, 0, 0});
-    PutBytes(shapes, {kInlinedCall, kTagInlinedSubroutine, true, kAtAbstractOrigin, kFormRef4, kAtRanges, kFormSecOffset,
-                      kAtCallFile, kFormUdata, kAtCallLine, kFormUdata, 0, 0, kEnd});
+    PutBytes(shapes,
+             {kUnit, kTagCompileUnit, true, kAtName, kFormString, kAtProducer, kFormString, kAtLanguage,
+              kFormData1, kAtStmtList, kFormSecOffset, kAtLowPc, kFormAddr, kAtHighPc, kFormUdata, 0, 0});
+    PutBytes(shapes, {kFunction, kTagSubprogram, true, kAtName, kFormString, kAtExternal, kFormFlagPresent,
+                      kAtLowPc, kFormAddr, kAtHighPc, kFormUdata, 0, 0});
+    PutBytes(shapes,
+             {kInlinedFunction, kTagSubprogram, false, kAtName, kFormString, kAtInline, kFormData1, 0, 0});
+    PutBytes(shapes, {kInlinedCall, kTagInlinedSubroutine, true, kAtAbstractOrigin, kFormRef4, kAtRanges,
+                      kFormSecOffset, kAtCallFile, kFormUdata, kAtCallLine, kFormUdata, 0, 0, kEnd});
     Assembler& out = info_.contents;
     StartRecord(out);
     out.Put(kVersion, 2);
@@ -158,7 +161,8 @@ class DwarfWriter {
     Store<InlineId, CallExtent> extents(std::max<size_t>(frame.inlined.size(), 1));
     for (size_t i = 0; i < frame.loc_ranges.size(); ++i) {
       uint64_t start = code.offset + frame.loc_ranges[i].pc;
-      uint64_t end = code.offset + (i + 1 < frame.loc_ranges.size() ? frame.loc_ranges[i + 1].pc : code.symbol->size);
+      uint64_t end =
+          code.offset + (i + 1 < frame.loc_ranges.size() ? frame.loc_ranges[i + 1].pc : code.symbol->size);
       for (InlineId id = frame.locs[frame.loc_ranges[i].loc].inlined; id != InlineId::kNone && start < end;) {
         InlineId outer = frame.locs[frame.inlined[id].call_site].inlined;
         auto& ranges = extents[id].ranges;
@@ -225,7 +229,8 @@ class DwarfWriter {
         line_program_.Put(kAdvancePc, 1);
         PutUnsigned(line_program_, std::exchange(pc_step, 0));
       }
-      line_program_.Put(kFirstSpecial + line_step - kLowestLineStep + static_cast<int64_t>(pc_step) * kLineSteps, 1);
+      line_program_.Put(
+          kFirstSpecial + line_step - kLowestLineStep + static_cast<int64_t>(pc_step) * kLineSteps, 1);
       row_ = loc;
       row_offset_ = code.offset + range.pc;
     }
@@ -320,7 +325,8 @@ class DwarfWriter {
 
 }  // namespace
 
-std::array<DebugSection, kDebugSectionCount> DescribeCode(const Machine& machine, std::span<const PlacedCode> functions) {
+std::array<DebugSection, kDebugSectionCount> DescribeCode(const Machine& machine,
+                                                          std::span<const PlacedCode> functions) {
   return DwarfWriter(machine).Write(functions);
 }
 

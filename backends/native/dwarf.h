@@ -33,6 +33,7 @@ inline constexpr int kDebugSectionCount = 5;
 
 // The functions must ascend. The sections refer to each other by plain offsets, so an executable can hold
 // those of only one object.
-std::array<DebugSection, kDebugSectionCount> DescribeCode(const Machine& machine, std::span<const PlacedCode> functions);
+std::array<DebugSection, kDebugSectionCount> DescribeCode(const Machine& machine,
+                                                          std::span<const PlacedCode> functions);
 
 }  // namespace goral::backend

@@ -111,7 +111,8 @@ class ObjectWriter {
                    : reloc.kind == ssa::RelocKind::kAddress32
                        ? machine_.elf_address32
                        : Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget);
-    PutRelocation(contents_[from.section + kBss], from.offset + reloc.offset, type, {to.section, to.offset + reloc.addend});
+    PutRelocation(contents_[from.section + kBss], from.offset + reloc.offset, type,
+                  {to.section, to.offset + reloc.addend});
     return true;
   }
 
@@ -129,9 +130,11 @@ class ObjectWriter {
     uint32_t index = kFirstDebug;
     for (DebugSection& section : DescribeCode(machine_, functions)) {
       sections_[index] = {section.name, SHT_PROGBITS, 0, 1};
-      sections_[index + 1] = {section.relocations_name, SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, index, 3U * word_};
+      sections_[index + 1] = {
+          section.relocations_name, SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, index, 3U * word_};
       contents_[index] = std::move(section.contents);
-      for (auto [at, offset] : section.addresses) PutRelocation(contents_[index + 1], at, machine_.elf_address, {kText, offset});
+      for (auto [at, offset] : section.addresses)
+        PutRelocation(contents_[index + 1], at, machine_.elf_address, {kText, offset});
       index += 2;
     }
   }

@@ -63,9 +63,11 @@ int BuildFor(const ssa::Target& target, const BuildFlags& build, const Arguments
 
 // QEMU's debugging stub serves for this machine too.
 Arguments DebugLauncher(const ssa::Target& target, const std::string& socket) {
-  if (target.host_machine.empty()) Fatal("-debug needs QEMU, which does not run programs for {}", TargetName(target));
+  if (target.host_machine.empty())
+    Fatal("-debug needs QEMU, which does not run programs for {}", TargetName(target));
   std::string emulator = FindProgram(std::string(target.emulator));
-  if (emulator.empty()) Fatal("-debug needs {}; install it, on Debian with: apt install qemu-user", target.emulator);
+  if (emulator.empty())
+    Fatal("-debug needs {}; install it, on Debian with: apt install qemu-user", target.emulator);
   return {emulator, "-g", socket};
 }
 

@@ -65,7 +65,7 @@ void ParseLinkerFlags(BuildFlags& build, const std::string& verb, const std::str
     build.strings[std::string(symbol)] = definition.substr(symbol.size() + 1);
   });
   // Goral's executables are always static, and have no build id.
-  
+
   Ignore(tool, true, {"buildid", "extldflags", "linkmode", "checklinkname"});
   ParseToolFlags(tool, "ldflags", value);
 }

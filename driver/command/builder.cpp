@@ -85,7 +85,8 @@ bool Builder::Link(LoadedPackage& main, const std::string& output) {
   if (!Check(&main)) return false;
   std::string object = fmt::format("{}/{}.o", WorkFolder(), getpid());
   Command link{{FindLinker(), "-static", "-e", std::string(backend::kEntrySymbol), "-o", output, object}};
-  if (flags_.strip) link.arguments.emplace_back("--strip-all");
+  if (flags_.strip || flags_.strip_debug_info)
+    link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");
   if (!flags_.dry_run) CheckOutput(output);
   if (!Generate(&main, object)) return false;
   if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(link.arguments));
