@@ -21,6 +21,9 @@ struct Options {
   std::function<void(std::string_view pass, const ssa::Func&)> after_pass;
 };
 
+// Whether the slots and stack arguments reach 1 GiB. Such a function cannot be compiled.
+bool HasHugeFrame(const ssa::Func& func);
+
 // Turns generic SSA without Alloc and AllocArray into code. The function is used up. Any thread may call
 // this.
 ssa::Symbol CompileFunction(ssa::Func& func, const Options& options);

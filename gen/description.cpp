@@ -33,6 +33,7 @@ constexpr SettingDecl kSettings[] = {
     {"word_size", kNumber},
     {"big_endian", kNumber, false},
     {"vectors", kNumber, false},
+    {"unaligned", kNumber, false},
     {"stack_align", kNumber},
     {"function_align", kNumber},
     {"loop_align", kNumber, false},

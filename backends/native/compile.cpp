@@ -37,6 +37,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   if (options.verify) ssa::Verify(func);
   Unit unit{func, MachineOf(*func.target)};
   func.values.reserve(2 * func.values.size());
+
   for (const auto& pass : kPasses) {
     pass.run(unit);
     if (options.after_pass) options.after_pass(pass.name, func);

@@ -88,7 +88,16 @@ class Emitter {
   bool StartsHotLoop(BlockId block, BlockId previous) const {
     LoopId loop = order_[block].loop;
     return machine_.loop_align != 0 && loop != LoopId::kNone && order_[loop].innermost &&
-           order_[previous].loop != loop && !order_[block].cold && !func_.flags.runs_once;
+           order_[previous].loop != loop && !order_[block].cold && !func_.flags.runs_once &&
+           !UsuallyCalls(order_[loop]);
+  }
+
+  bool UsuallyCalls(const BlockOrder::LoopInfo& loop) const {
+    auto blocks = std::span(order_.blocks()).subspan(loop.first_rank, loop.last_rank + 1 - loop.first_rank);
+    return std::ranges::any_of(blocks, [&](BlockId block) {
+      return 2 * order_[block].frequency >= order_[loop.header].frequency &&
+             std::ranges::any_of(func_[block].values, [&](ValueId id) { return IsCall(func_[id].op); });
+    });
   }
 
   // The link is stored before SP moves, so that the return address is always where the depth says.

@@ -10,7 +10,6 @@ namespace {
 using namespace ssa;
 
 constexpr uint32_t kNoObject = UINT32_MAX;
-constexpr int64_t kMaxFrameSize = int64_t{1} << 30;
 
 int64_t AlignUp(int64_t size, int64_t align) { return (size + align - 1) / align * align; }
 
@@ -71,7 +70,7 @@ class FrameBuilder {
       // Even an empty slot needs an address of its own, or a pointer to it would keep its neighbour alive.
       top += std::max<int64_t>(layout.size, 1);
     }
-    if (top > kMaxFrameSize) InternalError("the stack frame is larger than 1 GiB");
+    GORAL_CHECK(top < INT32_MAX);
     bool frameless = top == 0 && !unit_.needs_frame && unit_.machine.link != kNoReg;
     frame_.size =
         frameless ? 0 : static_cast<uint32_t>(AlignUp(top + word_size_, MinFrameSize(unit_.machine)));

@@ -106,6 +106,7 @@ struct Machine {
   const Constraints* blocks;
   std::span<const std::string_view> llvm;
   bool vectors = false;
+
   int stack_align = 0;
   int function_align = 0;
   int loop_align = 0;

@@ -85,7 +85,7 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
 }
 
 void Pipeline::Complete(Unit& unit) {
-  Generate(unit, options_);
+  Generate(unit, options_, context_.program.diagnostics());
   std::vector<Unit*> found;
   Follow(unit, found);
   CompleteAll(std::move(found));

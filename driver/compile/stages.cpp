@@ -116,7 +116,7 @@ void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
   FindEscapes(members, find);
 }
 
-void Generate(Unit& unit, const CompileOptions& options) {
+void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostics) {
   Activity activity("function", unit.name.text());
   opt::Watch watch = WatchFor(unit, options);
   // A body that others may inline must stay as it is.
@@ -129,6 +129,12 @@ void Generate(Unit& unit, const CompileOptions& options) {
     opt::Run(opt::MainPasses(), *func, watch);
   }
   opt::Run(opt::FinalPasses(), *func, watch);
+  if (backend::HasHugeFrame(*func)) {
+    const ssa::Loc& loc = func->locs[ssa::LocId::kFunc];
+    diagnostics.Error(Pos::kNone, "{}:{}: stack frame too large (>1GB)", loc.file.text(), loc.line);
+    unit.symbol = std::make_unique<ssa::Symbol>();
+    return;
+  }
   std::vector<Name> marks = MarksOf(*func);
   backend::Options backend{unit.flags.optimize, options.verify,
                            unit.flags.print_assembly ? &unit.assembly : nullptr, watch.dump};

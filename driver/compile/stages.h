@@ -14,6 +14,6 @@ void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
                   FunctionRef<const Unit*(Name)> find);
 
 // Optimizes a prepared function and makes its code.
-void Generate(Unit& unit, const CompileOptions& options);
+void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostics);
 
 }  // namespace goral::driver

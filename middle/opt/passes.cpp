@@ -2,6 +2,7 @@
 
 #include "middle/opt/barriers.h"
 #include "middle/opt/clear_loops.h"
+#include "middle/opt/combine.h"
 #include "middle/opt/cse.h"
 #include "middle/opt/dead_stores.h"
 #include "middle/opt/hoist.h"
@@ -25,6 +26,8 @@ void Simplify(ssa::Func& func) {
 
 constexpr Pass kEarly[] = {
     {"simplify", Simplify},
+    // Already here, so that the functions of encoding/binary are small enough to inline.
+    {"combine", CombineAccesses},
 };
 
 constexpr Pass kMain[] = {
@@ -38,6 +41,8 @@ constexpr Pass kMain[] = {
     // After prove, which learns more from a branch than from a Select, and knows loops by their first test.
     {"selects", MakeSelects},
     {"dead-stores", RemoveDeadStores},
+    // After prove, since a check between two stores keeps them apart.
+    {"combine", CombineAccesses},
     {"rotate", RotateLoops},
     {"hoist", HoistInvariants},
     // After hoist, which takes the checks and the loads of the slice out of such a loop.

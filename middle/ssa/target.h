@@ -38,6 +38,7 @@ struct Target {
   std::string_view host_machine;  // What uname calls a machine that needs no emulator.
   int word_size = 8;
   bool big_endian = false;
+  bool unaligned = false;  // Unaligned accesses are fast.
   // As in internal/abi, since reflect assigns arguments too.
   int int_arg_registers = 0;
   int float_arg_registers = 0;
