@@ -1,11 +1,14 @@
-// Cards: how marking that takes several pauses learns what the program has changed between them.
+// Cards: how marking learns which marked objects the program has changed.
 //
 // After writing a pointer, compiled code sets the card of an address at most cardSize bytes before it. Addresses
 // that lie a multiple of 8 GiB apart share a card.
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/abi"
+	"unsafe"
+)
 
 const (
 	cardShift   = 9
@@ -21,11 +24,19 @@ func cardOf(addr uintptr) *uint8 { return &cards[addr>>cardShift%cardCount] }
 // heapCards returns the cards that the heap uses, which starts at the first.
 func heapCards() []uint8 { return cards[:min(heap.mapped>>cardShift, cardCount)] }
 
+// startNeedingCards is called when the program is about to run with marks set.
+func startNeedingCards() {
+	if !gc.needsCards {
+		gc.needsCards = true
+		clear(heapCards())
+	}
+}
+
 // noteCopy is the write barrier for bytes of unknown type.
 //
 //go:nosplit
 func noteCopy(to unsafe.Pointer, n uintptr) {
-	if hasThreads && gc.phase == phaseMarking {
+	if hasThreads && gc.needsCards {
 		for at := uintptr(0); at < n; at += cardSize {
 			*cardOf(uintptr(to) + at) = 1
 		}
@@ -70,9 +81,10 @@ func (w *marker) rescan(addr uintptr) {
 	}
 }
 
-// prepareToResume is called when a pause ends before marking does. The first writes to a new object set no
-// card, so no object may count as scanned if such writes are still to come.
-func prepareToResume() {
+// The first writes to a new object set no card, so it may not count as scanned while they are still to come.
+// unmarkRuns sees to that for objects not yet allocated, and setCardsOfInterrupted for those that a signal has
+// caught half made.
+func unmarkRuns() {
 	for _, pp := range allProcessors() {
 		for id := range kinds.count {
 			if r := &pp.cache.runs[id]; r.span != nil {
@@ -80,17 +92,37 @@ func prepareToResume() {
 			}
 		}
 	}
+}
+
+func setCardsOfInterrupted() {
 	for mp := threads.all; mp != nil; mp = mp.next {
 		if mp.interruptedAt != 0 {
-			setCardsOfTargets(mp.interruptedAt, mp.gsignal.stack.hi)
-			setCardsOfTargets(mp.interruptedSP, mp.interruptedG.stack.hi)
+			setCardsOfTargets(mp.interruptedAt, mp.gsignal.stack.hi, false)
+			setCardsOfTargets(mp.interruptedSP, mp.interruptedG.stack.hi, false)
 		}
 	}
 }
 
-func setCardsOfTargets(from, to uintptr) {
+// setCardsOfCopies stands in for the barrier of a memmove that a signal has stopped.
+func setCardsOfCopies() {
+	for mp := threads.all; mp != nil; mp = mp.next {
+		if mp.interruptedAt == 0 {
+			continue
+		}
+		if pc, _ := mp.os.interruptedPC(); findFunc(pc).entry == abi.FuncPCABIInternal(memmove) {
+			setCardsOfTargets(mp.interruptedAt, mp.gsignal.stack.hi, true)
+			setCardsOfTargets(mp.interruptedSP, min(mp.interruptedSP+cardSize, mp.interruptedG.stack.hi), true)
+		}
+	}
+}
+
+// setCardsOfTargets takes each word of a range for a pointer. With whole, it covers all of the object.
+func setCardsOfTargets(from, to uintptr, whole bool) {
 	for ; from < to; from += wordSize {
-		if target := *wordAt(from); inHeap(target) {
+		target := *wordAt(from)
+		if s := spanOf(target); s != nil && whole {
+			noteCopy(unsafe.Pointer(s.base+s.indexOf(target)*s.size), s.size)
+		} else if s != nil {
 			*cardOf(target) = 1
 		}
 	}

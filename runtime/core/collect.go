@@ -2,6 +2,8 @@
 //
 // All its work is done in pauses, by all processors. A small heap needs one. Otherwise each pause does a few
 // milliseconds of marking or sweeping, and the program allocates a little before the next.
+//
+// A minor collection starts with the last one's marks still set, and so traces only what is new.
 
 package runtime
 
@@ -21,15 +23,20 @@ const (
 )
 
 var gc struct {
-	phase uint32
-	epoch uint32 // Counts the times that marking has ended.
-	_     [64]byte
+	phase      uint32
+	epoch      uint32 // Counts the times that marking has ended.
+	minor      bool   // The marks are kept from the last collection, for this or the next.
+	needsCards bool
+	_          [64]byte
 
 	allocated  uintptr // The bytes that were live at the last collection, and those allocated since.
 	trigger    uintptr // The next pause comes when allocated passes it.
 	goal       uintptr // Marking should be over by this.
 	live       uintptr
 	stackBytes uintptr
+	majorLive  uintptr // What the last major collection found.
+	majors     uint32  // Counts the times that the marks have been dropped.
+	minors     uint32  // Since then.
 	retained   uintptr // The recent peak of the heap, which decays.
 
 	percent     int32 // GOGC; negative for off.
@@ -41,7 +48,8 @@ var gc struct {
 	allocatedWhenMarked uintptr
 	objectsWhenMarked   uint64
 
-	lastMarkTime         int64
+	wasMinor             bool
+	lastMarkTime         int64 // Of a major collection.
 	cycles, forcedCycles uint32
 	freedObjects         uint64
 	pauseTotal           int64
@@ -76,7 +84,9 @@ func GC() {
 		gc.budget = forever
 		switchToScheduler(collectInPause)
 	}
-	gc.forcedCycles++
+	if gc.forcedCycles++; gc.minor {
+		dropMarks()
+	}
 	beginCollection(forever)
 	switchToScheduler(collectInPause)
 	endPause()
@@ -96,8 +106,14 @@ func beginCollection(budget int64) {
 	if gc.live+gc.stackBytes >= parallelThreshold {
 		marking.wanted = min(int32(processors.active), numCPU, maxHelpers+1) - 1
 	}
-	gc.phase, gc.budget, gc.markTime, gc.pauseTime, gc.stackBytes = phaseMarking, budget, 0, 0, 0
-	marking.nextRoot, marking.resumed = 0, false
+	if gc.minor {
+		gc.minors++
+	} else {
+		gc.majors++
+		gc.minors, gc.stackBytes = 0, 0
+	}
+	gc.phase, gc.budget, gc.markTime, gc.pauseTime = phaseMarking, budget, 0, 0
+	marking.nextRoot, marking.bytes, marking.resumed = 0, 0, false
 }
 
 func endPause() {
@@ -118,6 +134,9 @@ func collectInPause(gp *g) {
 			endMarking()
 		}
 	}
+	if hasThreads && gc.needsCards {
+		setCardsOfInterrupted()
+	}
 	if gc.phase == phaseSweeping && sweep(deadline) {
 		endCollection()
 	}
@@ -137,22 +156,22 @@ func collectInPause(gp *g) {
 // markForAWhile reports whether marking is complete: that takes a pause in which the roots and the cards are
 // scanned, and no work is left.
 func markForAWhile(deadline int64) bool {
+	if hasThreads && gc.needsCards {
+		setCardsOfCopies()
+	}
 	complete := markUntil(deadline)
 	if !hasThreads {
 		return complete
 	}
-	if !marking.resumed {
-		if marking.resumed = !complete; marking.resumed {
-			clear(heapCards())
-		}
-	} else if complete {
+	if marking.resumed && complete {
 		marking.nextRoot = 0
 		if complete = markUntil(deadlineAfter(nanotime(), gc.budget)); !complete {
 			gc.budget += gc.budget/4 + 1 // The program may change more between pauses than one can scan.
 		}
 	}
-	if !complete {
-		prepareToResume()
+	if marking.resumed = !complete; marking.resumed {
+		startNeedingCards()
+		unmarkRuns()
 	}
 	return complete
 }
@@ -169,7 +188,14 @@ func endMarking() {
 		pp.cache.settleAll(true)
 		gc.objectsWhenMarked += pp.cache.objects
 	}
-	gc.allocatedWhenMarked, gc.lastMarkTime = gc.allocated, gc.markTime
+	if gc.allocatedWhenMarked, gc.wasMinor = gc.allocated, gc.minor; !gc.minor {
+		gc.lastMarkTime = gc.markTime
+	}
+	if gc.minor = hasThreads && isMinorWorthwhile(); gc.minor {
+		startNeedingCards()
+	} else {
+		gc.needsCards = false
+	}
 	gc.retained = max(heap.inUse, gc.retained-gc.retained/8)
 	gc.phase = phaseSweeping
 	gc.epoch++
@@ -180,6 +206,9 @@ func endCollection() {
 	gc.phase, gc.live = phaseIdle, sweeping.bytes
 	gc.allocated = gc.live + (gc.allocated - gc.allocatedWhenMarked)
 	gc.freedObjects = max(gc.freedObjects, gc.objectsWhenMarked-min(gc.objectsWhenMarked, sweeping.objects))
+	if !gc.wasMinor {
+		gc.majorLive = gc.live
+	}
 	setGoal()
 	wanted := uintptr(min(uint64(max(gc.retained, gc.goal)+minGoal), uint64(gc.memoryLimit)))
 	if heap.mapped > wanted {

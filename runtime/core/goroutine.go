@@ -25,7 +25,7 @@ type g struct {
 	fipsBypass   bool
 	fipsState    uint8
 	unchanged    bool   // Its stack is as the collector last saw it.
-	scannedIn    uint32 // 1 + gc.epoch at that time.
+	scannedIn    uint32 // gc.majors at that time.
 	selectDone   uint32 // Whoever sets it completes the goroutine's select.
 
 	next     *g // In a queue or free list.

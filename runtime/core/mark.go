@@ -31,6 +31,7 @@ type marker struct {
 	buffer *markBuffer
 	fuel   int // Items to scan before the next look at the clock. Negative once the time is up.
 	stack  stackScan
+	bytes  uintptr // Marked, and not yet added to the total.
 }
 
 var marking struct {
@@ -46,10 +47,11 @@ var marking struct {
 	busy       int32 // Markers that may still find work.
 	present    int32 // Markers that have not left.
 	nextRoot   uint32
-	roots      uint32 // The number of shares of the roots.
-	helpers    int32  // Threads that exist.
-	wanted     int32  // How many of them this collection uses.
-	cycle      uint32 // Helpers sleep on it.
+	roots      uint32  // The number of shares of the roots.
+	bytes      uintptr // Marked in this collection.
+	helpers    int32   // Threads that exist.
+	wanted     int32   // How many of them this collection uses.
+	cycle      uint32  // Helpers sleep on it.
 }
 
 func (w *marker) push(addr uintptr, mask uint64) {
@@ -128,11 +130,8 @@ func (w *marker) drain() {
 			w.share(b.count / 2)
 		}
 		count, mapped := b.count, heap.mapped
-		// The last pointer is pushed first, so that objects are visited in the order they were likely made.
-		for mask := item.mask; mask != 0; {
-			word := uint(bits.Len64(mask)-1) % 64
-			mask ^= 1 << word
-			addr := *wordAt(item.addr + uintptr(word)*wordSize)
+		for mask := item.mask; mask != 0; mask &= mask - 1 {
+			addr := *wordAt(item.addr + uintptr(bits.TrailingZeros64(mask))*wordSize)
 			if addr-heapBase >= mapped {
 				continue
 			}
@@ -150,10 +149,16 @@ func (w *marker) drain() {
 			} else {
 				*marks |= bit
 			}
+			w.bytes += s.size
 			if s.mask != 0 || s.typed {
 				b.items[count] = markItem{s.base + index*s.size, s.mask}
 				count++
 			}
+		}
+		// Memory is fastest in order. If an object was made before what it points to, its first pointer leads to
+		// its neighbour; if after, its last does.
+		if first := &b.items[b.count]; count > b.count+1 && first.addr > item.addr {
+			*first, b.items[count-1] = b.items[count-1], *first
 		}
 		b.count = count
 	}
@@ -233,6 +238,8 @@ func (w *marker) work() {
 	for w.refill() {
 		w.drain()
 	}
+	atomic.Xadduintptr(&marking.bytes, w.bytes)
+	w.bytes = 0
 }
 
 var mainMarker marker

@@ -44,16 +44,33 @@ func parseByteCount(text string) (int64, bool) {
 }
 
 func setGoal() {
-	live := uint64(gc.live)
+	live, certain := uint64(gc.live), uint64(gc.majorLive)
 	goal := uint64(maxHeap)
 	if percent := uint64(gc.percent); gc.percent >= 0 {
-		goal = max(live+(live+uint64(gc.stackBytes))/100*percent, minGoal/100*percent)
+		// What minor collections have kept may be dead by now, so it raises the goal only when it crowds it.
+		growth := (certain + uint64(gc.stackBytes)) / 100 * percent
+		goal = max(certain+growth, live+growth/2, minGoal/100*percent)
 	}
 	// Near the limit, collections come more often, but never so often that nothing else gets done.
 	room := max(gc.memoryLimit-int64(stackPool.bytes+permanent.total), 0)
 	goal = min(goal, max(uint64(room-room/16), live+live/16+minGoal/16))
 	gc.goal = uintptr(min(goal, maxHeap))
 	setTrigger()
+}
+
+// isMinorWorthwhile is asked about the next collection when marking ends. The heap must be large enough to be
+// worth not marking, and neither growing fast nor filling with what minor collections have kept.
+func isMinorWorthwhile() bool {
+	const mostInARow = 7 // Finalizers of old objects wait for a major one.
+	switch {
+	case gc.minors == mostInARow || gc.percent < 0:
+		return false
+	case stress.period != 0:
+		return gc.minors < 2
+	case gc.minor:
+		return gc.live+marking.bytes < gc.majorLive+(gc.goal-min(gc.goal, gc.majorLive))/2
+	}
+	return marking.bytes >= parallelThreshold && marking.bytes < gc.majorLive+gc.majorLive/2
 }
 
 // firstBudget returns how long a new collection's pauses may take.
@@ -73,7 +90,7 @@ func setTrigger() {
 	room := (gc.goal - min(gc.goal, gc.live)) / 4
 	switch gc.phase {
 	case phaseIdle:
-		if gc.trigger = gc.goal; hasThreads && gc.lastMarkTime > pauseBudget {
+		if gc.trigger = gc.goal; hasThreads && gc.lastMarkTime > pauseBudget && (!gc.minor || gc.markTime > pauseBudget) {
 			gc.trigger -= room
 		}
 	case phaseMarking:

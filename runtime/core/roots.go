@@ -13,7 +13,7 @@ const goroutinesPerJob = 64
 func goroutineJobs() uint32 { return uint32(len(goroutines.all)+goroutinesPerJob-1) / goroutinesPerJob }
 
 func countRoots() uint32 {
-	if hasThreads && marking.resumed {
+	if hasThreads && gc.needsCards {
 		return 2 + goroutineJobs() + uint32(len(heapCards())/cardsPerJob)
 	}
 	return 2 + goroutineJobs()
@@ -41,17 +41,17 @@ func (w *marker) scanRoot(job uint32) bool {
 	return true
 }
 
-// scanStacks skips those that have not changed since this collection scanned them.
+// scanStacks skips those that have not changed since they were scanned for the marks that are set.
 func (w *marker) scanStacks(share []*g) {
 	var total uintptr
 	for _, gp := range share {
-		if gp.status == statusDead || gp.scannedIn == gc.epoch+1 && gp.unchanged {
+		if gp.status == statusDead || gp.scannedIn == gc.majors && gp.unchanged {
 			continue
 		}
-		if size := w.scanStack(gp); gp.scannedIn != gc.epoch+1 {
+		if size := w.scanStack(gp); gp.scannedIn != gc.majors {
 			total += size
 		}
-		gp.scannedIn, gp.unchanged = gc.epoch+1, gp.syscallSP == 0 && !gp.isInterrupted()
+		gp.scannedIn, gp.unchanged = gc.majors, gp.syscallSP == 0 && !gp.isInterrupted()
 	}
 	atomic.Xadduintptr(&gc.stackBytes, total)
 }

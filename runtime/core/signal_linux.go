@@ -190,7 +190,7 @@ func dispatchSignal(mp *m, signal uint32, info *signalInfo, context *signalConte
 		} else {
 			crashOnSignal(mp, context, &fault)
 		}
-	case signal == sigUrgent && inGoroutine && gp.guard == preemptGuard && canStopAt(pc):
+	case signal == sigUrgent && inGoroutine && gp.guard == preemptGuard && findFunc(pc).flags&funcInterruptible != 0:
 		mp.os.context = context
 		yieldInSignal(mp, sp)
 	case signals.wanted&bit != 0:
@@ -202,12 +202,6 @@ func dispatchSignal(mp *m, signal uint32, info *signalInfo, context *signalConte
 	case bit&crashSignals != 0:
 		crashOnSignal(mp, context, &faultRecord{pc: pc, signal: uintptr(signal)})
 	}
-}
-
-// canStopAt keeps marking from ending between a copy and the setting of its cards.
-func canStopAt(pc uintptr) bool {
-	f := findFunc(pc)
-	return f.flags&funcInterruptible != 0 && (gc.phase != phaseMarking || f.entry != abi.FuncPCABIInternal(memmove))
 }
 
 // injectSigpanic makes the thread call sigpanic when the handler returns.

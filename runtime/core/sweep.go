@@ -42,7 +42,9 @@ func (s *span) sweep() {
 	live := uintptr(0)
 	for i := range (s.count + 63) / 64 {
 		marks := s.marks[i]
-		s.used[i], s.marks[i] = marks, 0
+		if s.used[i] = marks; !gc.minor {
+			s.marks[i] = 0
+		}
 		if marks != 0 {
 			live += uintptr(bits.OnesCount64(marks))
 		}
@@ -57,4 +59,15 @@ func (s *span) sweep() {
 		k := &kinds.all[s.kind]
 		s.next, k.partial = k.partial, s
 	}
+}
+
+// dropMarks makes the next collection a major one after all.
+func dropMarks() {
+	for page := uintptr(0); page < heap.mapped>>pageShift; page++ {
+		if s := *spanSlot(page); s != nil {
+			s.marks = objectBits{}
+			page += s.pages - 1
+		}
+	}
+	gc.minor, gc.needsCards = false, false
 }
