@@ -4,7 +4,7 @@ goral_library(goral_command command goral_load goral_compile)
 target_compile_definitions(goral_command PRIVATE GORAL_VERSION="${PROJECT_VERSION}")
 
 add_executable(goral command/main.cpp)
-target_link_libraries(goral goral_command -static-libstdc++ -static-libgcc)
+target_link_libraries(goral goral_command)
 
 find_package(CURL REQUIRED)
 find_package(OpenSSL REQUIRED)

@@ -1,0 +1,98 @@
+// Replaces operator new with free lists for each thread, in huge pages.
+//
+// A build makes millions of small, short-lived vectors and ends within seconds. With the C library's allocator,
+// a fifth of its time goes to malloc and page faults. Memory here is never given back to the system, nor moved
+// between size classes; a block that another thread frees joins that thread's list.
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+#ifndef __SANITIZE_ADDRESS__
+
+namespace {
+
+constexpr size_t kHeapBytes = size_t{64} << 30;
+constexpr size_t kHugePageBytes = size_t{2} << 20;
+// The heap is handed to threads in multiples of this, each for blocks of one size.
+constexpr size_t kGranuleBytes = size_t{16} << 10;
+constexpr size_t kLargestBlock = size_t{256} << 10;
+
+// Sizes go in steps of 16 up to 128, and then in four steps for each doubling.
+constexpr size_t ClassOf(size_t size) {
+  size_t last = size == 0 ? 0 : size - 1;
+  size_t shift = std::bit_width(last | 64) - 3;
+  return (shift - 4) * 4 + (last >> shift);
+}
+constexpr size_t SizeOf(size_t size_class) {
+  return size_class < 8 ? (size_class + 1) * 16 : (size_class % 4 + 5) << (size_class / 4 + 3);
+}
+static_assert(SizeOf(ClassOf(1)) == 16 && SizeOf(ClassOf(128)) == 128 && SizeOf(ClassOf(129)) == 160);
+static_assert(SizeOf(ClassOf(kLargestBlock)) == kLargestBlock);
+
+struct Block {
+  Block* next;
+};
+
+thread_local Block* free_lists[ClassOf(kLargestBlock) + 1];
+uint8_t class_of_granule[kHeapBytes / kGranuleBytes];
+std::atomic<size_t> used_bytes;
+// Until the heap is reserved, and if a limit on address space prevents that, it is empty and malloc serves.
+char* heap;
+size_t heap_bytes;
+
+[[gnu::constructor(101)]] void ReserveHeap() {
+  void* start = mmap(nullptr, kHeapBytes + kHugePageBytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (start == MAP_FAILED) return;
+  heap = static_cast<char*>(start) + (-reinterpret_cast<uintptr_t>(start) & (kHugePageBytes - 1));
+  heap_bytes = kHeapBytes;
+  // A command that compiles nothing stays within the first, ordinary pages.
+  madvise(heap + kHugePageBytes, kHeapBytes - kHugePageBytes, MADV_HUGEPAGE);
+}
+
+void* AllocateWithMalloc(size_t size) {
+  if (void* block = std::malloc(size)) return block;
+  std::fputs("goral: out of memory\n", stderr);
+  std::_Exit(1);
+}
+
+[[gnu::noinline]] void* Refill(size_t size_class) {
+  size_t size = SizeOf(size_class);
+  size_t wanted = size > kGranuleBytes ? size : 4 * size;
+  size_t bytes = (wanted + kGranuleBytes - 1) / kGranuleBytes * kGranuleBytes;
+  size_t start = used_bytes.fetch_add(bytes, std::memory_order_relaxed);
+  if (start + bytes > heap_bytes) return AllocateWithMalloc(size);
+  std::fill_n(class_of_granule + start / kGranuleBytes, bytes / kGranuleBytes, size_class);
+  for (size_t index = bytes / size - 1; index > 0; --index) {
+    free_lists[size_class] = new (heap + start + index * size) Block{free_lists[size_class]};
+  }
+  return heap + start;
+}
+
+}  // namespace
+
+void* operator new(size_t size) {
+  if (size > kLargestBlock) return AllocateWithMalloc(size);
+  size_t size_class = ClassOf(size);
+  Block* block = free_lists[size_class];
+  if (!block) return Refill(size_class);
+  free_lists[size_class] = block->next;
+  return block;
+}
+
+void operator delete(void* block) noexcept {
+  size_t offset = reinterpret_cast<uintptr_t>(block) - reinterpret_cast<uintptr_t>(heap);
+  if (offset >= heap_bytes) return std::free(block);
+  Block*& list = free_lists[class_of_granule[offset / kGranuleBytes]];
+  list = new (block) Block{list};
+}
+
+void operator delete(void* block, size_t /*size*/) noexcept { operator delete(block); }
+
+#endif
