@@ -1,8 +1,8 @@
 // Replaces operator new with free lists for each thread, in huge pages.
 //
-// A build makes millions of small, short-lived vectors and ends within seconds. With the C library's allocator,
-// a fifth of its time goes to malloc and page faults. Memory here is never given back to the system, nor moved
-// between size classes; a block that another thread frees joins that thread's list.
+// A build makes millions of small, short-lived vectors and ends within seconds. With the C library's
+// allocator, a fifth of its time goes to malloc and page faults. Memory here is never given back to the
+// system, nor moved between size classes; a block that another thread frees joins that thread's list.
 #include <sys/mman.h>
 
 #include <algorithm>
