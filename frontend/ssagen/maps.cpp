@@ -20,6 +20,7 @@ Args CallWithKey(Emitter& e, std::string helper, const Operand& map, const Opera
     helper += "_fast" + std::to_string(8 * type.size) + (keeps_pointer ? "ptr" : "");
     args.push_back(type.has_pointers && !keeps_pointer ? e.PtrToInt(key[0]) : key[0]);
   } else {
+    if (helper == "maplookup") helper = "mapaccess2";
     args.push_back(e.AddressOf(key));
   }
   return e.CallScalars(e.context.RuntimeSymbol(helper), args, results, Pointers::kBorrowed);
@@ -55,9 +56,7 @@ Place MapLookup(Emitter& e, const Operand& map, const Operand& key, ValueId* fou
   constexpr int64_t kZeroValSize = 1024;
   const TypeInfo& elem = ElemOf(e, *map.type);
   bool large = elem.size > kZeroValSize;
-  if (found == nullptr && !large)
-    return Place::At(elem, CallWithKey(e, "mapaccess1", map, key, {Ty::kPtr})[0]);
-  Args results = CallWithKey(e, "mapaccess2", map, key, {Ty::kPtr, Ty::kI8});
+  Args results = CallWithKey(e, "maplookup", map, key, {Ty::kPtr, Ty::kI8});
   if (found != nullptr) *found = results[1];
   return Place::At(
       elem, large ? e.Select(results[1], results[0], e.Addr(ZerosSymbol(e.context, elem.size))) : results[0]);

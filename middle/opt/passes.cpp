@@ -5,6 +5,7 @@
 #include "middle/opt/combine.h"
 #include "middle/opt/cse.h"
 #include "middle/opt/dead_stores.h"
+#include "middle/opt/defers.h"
 #include "middle/opt/hoist.h"
 #include "middle/opt/prove.h"
 #include "middle/opt/rewrite.h"
@@ -32,6 +33,7 @@ constexpr Pass kEarly[] = {
 
 constexpr Pass kMain[] = {
     {"simplify", Simplify},
+    {"defers", ExpandDeferredCalls},
     // Before cse, which finds more once the paths of an inlined call are apart.
     {"thread", ThreadJumps},
     {"cse", MergeEqualValues},

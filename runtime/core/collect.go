@@ -90,8 +90,8 @@ func GC() {
 	beginCollection(forever)
 	switchToScheduler(collectInPause)
 	endPause()
-	if specials.due != nil {
-		Gosched() // Programs expect the finalizers to have had a turn.
+	if specials.await != nil {
+		specials.await()
 	}
 }
 

@@ -9,12 +9,12 @@ import (
 )
 
 type g struct {
-	guard  uintptr     // Prologues compare SP with it. It must come first.
+	guard  uintptr // Prologues compare SP with it. Compiled code knows the first two words.
+	defers *_defer
 	cache  *allocCache // That of the p it runs on.
 	m      *m
 	stack  stack
 	sp, pc uintptr // Where it continues, when it is not running.
-	defers *_defer
 	panics *_panic
 
 	status       goroutineStatus

@@ -74,12 +74,10 @@ func memhash(p unsafe.Pointer, seed, size uintptr) uintptr {
 	return finishHash(a, b, state)
 }
 
-func memhash32(p unsafe.Pointer, seed uintptr) uintptr {
-	return finishHash(load32(p, 0), 0, uint64(seed))
-}
-func memhash64(p unsafe.Pointer, seed uintptr) uintptr {
-	return finishHash(load64(p, 0), 0, uint64(seed))
-}
+func hashWord(word uint64, seed uintptr) uintptr { return finishHash(word, 0, uint64(seed)) }
+
+func memhash32(p unsafe.Pointer, seed uintptr) uintptr { return hashWord(load32(p, 0), seed) }
+func memhash64(p unsafe.Pointer, seed uintptr) uintptr { return hashWord(load64(p, 0), seed) }
 
 func strhash(p unsafe.Pointer, seed uintptr) uintptr {
 	s := *(*string)(p)

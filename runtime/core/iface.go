@@ -9,16 +9,17 @@ import (
 	"unsafe"
 )
 
-// An itabEntry records whether a type implements an interface. Entries are never changed or freed.
+// An itabEntry records whether a type implements an interface. Once typ is set, it never changes.
 type itabEntry struct {
-	inter, typ *abi.Type
+	typ, inter *abi.Type
 	itab       *abi.ITab // Nil if it does not.
+	_          uintptr
 }
 
 // An itabTable is an open hash table that is read without a lock.
 type itabTable struct {
 	mask, count uintptr
-	entries     [1]*itabEntry // The first of mask+1.
+	entries     [1]itabEntry // The first of mask+1.
 }
 
 var (
@@ -27,47 +28,57 @@ var (
 	itabCache = &noItabs
 )
 
-// slot returns the entry's place, or the empty one where it belongs.
-func (table *itabTable) slot(inter, typ *abi.Type) **itabEntry {
-	hash := uintptr(uint64(uintptr(unsafe.Pointer(inter))*31+uintptr(unsafe.Pointer(typ))) * goldenRatio >> 40)
-	for ; ; hash++ {
-		slot := (**itabEntry)(unsafe.Add(unsafe.Pointer(&table.entries), hash&table.mask*wordSize))
-		if entry := (*itabEntry)(atomic.Loadp(unsafe.Pointer(slot))); entry == nil || entry.inter == inter && entry.typ == typ {
-			return slot
+// probe returns the nth place where an entry may be.
+func (table *itabTable) probe(inter, typ *abi.Type, n uintptr) *itabEntry {
+	hash := uintptr(typ.Hash^inter.Hash>>3) + n
+	return (*itabEntry)(unsafe.Add(unsafe.Pointer(&table.entries), hash&table.mask*unsafe.Sizeof(itabEntry{})))
+}
+
+// find returns the entry, or the empty one where it belongs.
+func (table *itabTable) find(inter, typ *abi.Type) (entry *itabEntry, found bool) {
+	for n := uintptr(0); ; n++ {
+		entry = table.probe(inter, typ, n)
+		have := (*abi.Type)(atomic.Loadp(unsafe.Pointer(&entry.typ)))
+		if have == typ && entry.inter == inter {
+			return entry, true
+		} else if have == nil {
+			return entry, false
 		}
 	}
 }
 
+//go:nosplit
 //go:noinline
 func findItab(inter, typ *abi.Type) *abi.ITab {
 	if typ == nil || typ.TFlag&abi.TFlagUncommon == 0 {
 		return nil
 	}
-	// An empty slot may have been filled since, with anything.
 	table := (*itabTable)(atomic.Loadp(unsafe.Pointer(&itabCache)))
-	if entry := *table.slot(inter, typ); entry != nil && entry.inter == inter && entry.typ == typ {
+	if entry := table.probe(inter, typ, 0); atomic.Loadp(unsafe.Pointer(&entry.typ)) == unsafe.Pointer(typ) && entry.inter == inter {
 		return entry.itab
 	}
-	return addItab(inter, typ)
+	return table.findOrAdd(inter, typ)
 }
 
 //go:noinline
-func addItab(inter, typ *abi.Type) *abi.ITab {
+func (table *itabTable) findOrAdd(inter, typ *abi.Type) *abi.ITab {
+	if entry, found := table.find(inter, typ); found {
+		return entry.itab
+	}
 	lock(&itabLock)
-	entry := *itabCache.slot(inter, typ)
-	if entry == nil {
-		entry = (*itabEntry)(allocForever(unsafe.Sizeof(*entry)))
-		entry.inter, entry.typ = inter, typ
+	if itabCache.count >= itabCache.mask/4 {
+		growItabCache()
+	}
+	entry, found := itabCache.find(inter, typ)
+	if !found {
 		if matchMethods(inter, typ, nil) == "" {
 			methods := uintptr(len(interfaceType(inter).Methods))
 			entry.itab = (*abi.ITab)(allocForever(unsafe.Sizeof(*entry.itab) + methods*wordSize))
 			entry.itab.Inter, entry.itab.Type, entry.itab.Hash = interfaceType(inter), typ, typ.Hash
 			matchMethods(inter, typ, unsafe.Slice(&entry.itab.Fun[0], methods))
 		}
-		if itabCache.count >= itabCache.mask/2 {
-			growItabCache()
-		}
-		atomic.StorepNoWB(unsafe.Pointer(itabCache.slot(inter, typ)), unsafe.Pointer(entry))
+		entry.inter = inter
+		atomic.StorepNoWB(unsafe.Pointer(&entry.typ), unsafe.Pointer(typ))
 		itabCache.count++
 	}
 	unlock(&itabLock)
@@ -76,11 +87,12 @@ func addItab(inter, typ *abi.Type) *abi.ITab {
 
 func growItabCache() {
 	size := max(4*(itabCache.mask+1), 256)
-	table := (*itabTable)(allocForever(unsafe.Sizeof(noItabs) + size*wordSize))
+	table := (*itabTable)(allocForever(unsafe.Sizeof(noItabs) + size*unsafe.Sizeof(itabEntry{})))
 	table.mask, table.count = size-1, itabCache.count
 	for _, entry := range unsafe.Slice(&itabCache.entries[0], itabCache.mask+1) {
-		if entry != nil {
-			*table.slot(entry.inter, entry.typ) = entry
+		if entry.typ != nil {
+			place, _ := table.find(entry.inter, entry.typ)
+			*place = entry
 		}
 	}
 	atomic.StorepNoWB(unsafe.Pointer(&itabCache), unsafe.Pointer(table))

@@ -37,14 +37,15 @@ var specials struct {
 	due      *special
 	runner   *g // Set while the goroutine that runs them is parked.
 	started  bool
+	self     *g
 	lastID   uint64
 	queued   [specialCleanup + 1]uint64
 	executed [specialCleanup + 1]uint64
 
 	// The collector's ways in, which are set with the first special.
-	scan    func(*marker)
-	process func()
-	wake    func()
+	scan        func(*marker)
+	process     func()
+	wake, await func()
 }
 
 // find returns the link to the special of this kind at addr, or the nil link that ends the list. A cleanup
@@ -63,7 +64,7 @@ func (s *span) find(addr uintptr, kind specialKind, id uint64) **special {
 // addSpecial ties a record to an object of the heap, unless it has such a one; it returns the one in force.
 func addSpecial(object unsafe.Pointer, record *special) *special {
 	lock(&specials.lock)
-	specials.scan, specials.process, specials.wake = scanSpecials, processSpecials, wakeFinalizers
+	specials.scan, specials.process, specials.wake, specials.await = scanSpecials, processSpecials, wakeFinalizers, awaitFinalizers
 	record.addr = uintptr(object)
 	s := spanOf(record.addr)
 	groupOf(pageOf(s.base)).specials |= 1 << (pageOf(s.base) % 64)
@@ -165,7 +166,18 @@ func wakeFinalizers() {
 	}
 }
 
+// awaitFinalizers lets the due ones run, since programs expect that of GC. It does not wait for a slow one.
+func awaitFinalizers() {
+	const patience = 20e6
+	for start := nanotime(); specials.started && nanotime()-start < patience; Gosched() {
+		if self := specials.self; self != nil && (self == getg() || self.status == statusWaiting) {
+			return
+		}
+	}
+}
+
 func runFinalizers() {
+	specials.self = getg()
 	for {
 		lock(&specials.lock)
 		sp := specials.due

@@ -37,9 +37,10 @@ type m struct {
 	dying  int32
 	fault  faultRecord // From sigpanic to gopanic.
 
-	g0      g // Stands for the thread's own stack.
-	gsignal g // Stands for its signal stack.
-	sites   siteCache
+	g0        g // Stands for the thread's own stack.
+	gsignal   g // Stands for its signal stack.
+	sites     siteCache
+	positions positionCache
 }
 
 var threads = struct {

@@ -1,0 +1,126 @@
+#include "middle/opt/defers.h"
+
+#include <optional>
+
+#include "middle/ssa/cfg.h"
+#include "middle/ssa/cleanup.h"
+#include "middle/ssa/target.h"
+
+namespace goral::opt {
+
+using namespace ssa;
+
+namespace {
+
+constexpr size_t kMaxExpandedCalls = 8;
+
+// The calls of deferprocStack that have run, oldest first; nothing if that depends on the path.
+using Pending = std::optional<Args>;
+
+class DeferExpander {
+ public:
+  explicit DeferExpander(Func& func) : func_(func), functions_(func.slots.size()) {}
+
+  void Run() {
+    if (!Survey()) return;
+    size_t budget = kMaxExpandedCalls;
+    for (const auto& [call, pending] : returns_) {
+      if (pending.size() > budget) continue;
+      budget -= pending.size();
+      Expand(call, pending);
+    }
+    Cleanup(func_);
+  }
+
+ private:
+  // A defer statement that can run twice takes another helper, so back edges change nothing.
+  bool Survey() {
+    static const Name kPush("runtime.deferprocStack");
+    static const Name kReturn("runtime.deferreturn");
+    static const Name kPushToHeap("runtime.deferproc");
+    static const Name kPushGroup("runtime.deferrangefunc");
+    Store<BlockId, Pending> at_end(func_.blocks.size());
+    IdSet<BlockId> visited(func_.blocks.size());
+    for (BlockId block : ReversePostorder(func_)) {
+      Pending pending = block == BlockId::kEntry ? Pending(Args()) : AtStart(block, at_end, visited);
+      for (ValueId id : func_[block].values) {
+        const Value& value = func_[id];
+        if (value.op == Op::Store) NoteStore(value);
+        if (value.op != Op::Call) continue;
+        if (value.symbol() == kPushToHeap || value.symbol() == kPushGroup) return false;
+        if (pending && value.symbol() == kPush) pending->push_back(id);
+        if (pending && value.symbol() == kReturn) returns_.emplace_back(id, *pending);
+      }
+      at_end[block] = std::move(pending);
+      visited.Insert(block);
+    }
+    return !returns_.empty();
+  }
+
+  Pending AtStart(BlockId block, const Store<BlockId, Pending>& at_end, const IdSet<BlockId>& visited) const {
+    const Pending* agreed = nullptr;
+    for (Edge pred : func_[block].preds) {
+      if (pred.block == BlockId::kEntry && pred.index == 1) return std::nullopt;  // After a recovery.
+      if (!visited.Contains(pred.block)) continue;
+      if (agreed != nullptr && *agreed != at_end[pred.block]) return std::nullopt;
+      agreed = &at_end[pred.block];
+    }
+    return *agreed;
+  }
+
+  // A closure's first word is set once.
+  void NoteStore(const Value& store) {
+    const Value& address = func_[store.args[0]];
+    const Value& stored = func_[store.args[1]];
+    if (address.op != Op::SlotAddr || address.aux != 0 || stored.op != Op::Addr) return;
+    functions_[address.slot()] = stored.symbol();
+  }
+
+  Name FunctionOf(const Value& closure) const {
+    if (closure.op == Op::SlotAddr && closure.aux == 0) return functions_[closure.slot()];
+    std::string_view name = closure.op == Op::Addr ? closure.symbol().text() : "";
+    return name.starts_with(kFuncValuePrefix) ? Name(name.substr(kFuncValuePrefix.size())) : Name();
+  }
+
+  // A record starts with its func value and its link, and the goroutine's second word is the newest record.
+  void Expand(ValueId call, const Args& pending) {
+    BlockId block = func_[call].block;
+    std::vector<ValueId> added;
+    auto emit = [&](Op op, Ty ty, const Args& args, int64_t aux = 0, uint32_t sym = 0) {
+      return added.emplace_back(func_.NewValue(block, op, ty, args, func_[call].loc, aux, sym));
+    };
+    auto second_word = [&](ValueId base) {
+      return emit(Op::OffPtr, Ty::kPtr, {base}, func_.target->word_size);
+    };
+    int64_t signature = Index(func_.signatures.Add({.params = {{Ty::kPtr, Part::Place::kClosure}}}));
+    ValueId memory = func_[call].args.back();
+    for (size_t index = pending.size(); index-- > 0;) {
+      ValueId record = func_[pending[index]].args[0];
+      ValueId closure = func_[pending[index]].args[1];
+      ValueId link = emit(Op::Load, Ty::kPtr, {second_word(record), memory});
+      memory = emit(Op::Store, Ty::kMem, {second_word(emit(Op::GetG, Ty::kPtr, {memory})), link, memory});
+      if (Name function = FunctionOf(func_[closure]); !function.empty()) {
+        memory = emit(Op::Call, Ty::kMem, {closure, memory}, signature, function.id());
+      } else {
+        closure = emit(Op::Load, Ty::kPtr, {record, memory});
+        ValueId code = emit(Op::Load, Ty::kPtr, {closure, memory});
+        memory = emit(Op::CallIndirect, Ty::kMem, {code, closure, memory}, signature);
+      }
+    }
+    func_.ReplaceWith(call, memory);
+    std::vector<ValueId>& values = func_[block].values;
+    values.insert(std::ranges::find(values, call), added.begin(), added.end());
+  }
+
+  Func& func_;
+  Store<SlotId, Name> functions_;  // The code of the closure in a slot.
+  std::vector<std::pair<ValueId, Args>> returns_;
+};
+
+}  // namespace
+
+void ExpandDeferredCalls(Func& func) {
+  if (func[BlockId::kEntry].kind == BlockKind::kRecover) DeferExpander(func).Run();
+}
+
+}  // namespace goral::opt

@@ -1,0 +1,16 @@
+// The pass that runs deferred calls without the runtime's help.
+#pragma once
+
+#include "middle/ssa/func.h"
+
+namespace goral::opt {
+
+// Where the same few defer statements have run on every path to a return, replaces runtime.deferreturn by
+// their calls. The records stay, for panics.
+//
+// Requires: cleaned-up generic SSA, with allocations placed.
+// Ensures:  the function is cleaned up.
+// Cost:     linear in values.
+void ExpandDeferredCalls(ssa::Func& func);
+
+}  // namespace goral::opt
