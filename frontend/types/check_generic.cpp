@@ -138,7 +138,11 @@ const Type* Checker::AddUnknowns(Inference& inference, const Operand& func, bool
   TypeList params = func.object->AsFunc()->type_params;
   TypeList unknowns = rename ? RenameTypeParams(params) : params;
   inference.AddParams(unknowns, func.type_args);
-  return rename ? Subst(func.type, params, unknowns) : func.type;
+  if (!rename && func.type_args.empty()) return func.type;
+  // A parameter whose type the explicit arguments settle takes whatever is assignable to it.
+  std::vector<const Type*> given(unknowns.begin(), unknowns.end());
+  std::ranges::copy(func.type_args, given.begin());
+  return Subst(func.type, params, given);
 }
 
 void Checker::FinishInstance(Operand& func, TypeList args) {
