@@ -11,6 +11,11 @@ Op WithByteForm(const Emitter& e, Op op8, Ty ty) {
   return static_cast<Op>(Index(op8) + (ty == Ty::kI8 ? 0 : WidthOf(e, ty) == Ty::kI32 ? 1 : 2));
 }
 
+ValueId Checked(Emitter& e, ValueId address) {
+  e.CheckNil(address);
+  return address;
+}
+
 ValueId Update(Emitter& e, Op op32, ValueId address, ValueId x) {
   Ty ty = e.TyOf(x);
   return e.Result(e.EmitWithMemory(ssa::Sized32(op32, WidthOf(e, ty)), Ty::kMem, {address, x}), 0, ty);
@@ -45,25 +50,25 @@ ValueId UpdateByte(Emitter& e, Op op32, ValueId address, ValueId byte) {
 
 Args AtomicLoad(Emitter& e, const IntrinsicCall& call) {
   Ty ty = e.Info(call.results[0]).leaves[0].ty;
-  return {e.Result(e.EmitWithMemory(WithByteForm(e, Op::AtomicLoad8, ty), Ty::kMem, {call[0]}), 0, ty)};
+  return {e.Result(e.EmitWithMemory(WithByteForm(e, Op::AtomicLoad8, ty), Ty::kMem, {Checked(e, call[0])}), 0, ty)};
 }
 
 Args AtomicStore(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
-  e.EmitWithMemory(WithByteForm(e, Op::AtomicStore8, e.TyOf(call[1])), Ty::kMem, {call[0], call[1]});
+  e.EmitWithMemory(WithByteForm(e, Op::AtomicStore8, e.TyOf(call[1])), Ty::kMem, {Checked(e, call[0]), call[1]});
   return {};
 }
 
 template <Op kOp32>
 Args AtomicUpdate(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
-  ValueId old = (e.TyOf(call[1]) == Ty::kI8 ? UpdateByte : Update)(e, kOp32, call[0], call[1]);
+  ValueId old = (e.TyOf(call[1]) == Ty::kI8 ? UpdateByte : Update)(e, kOp32, Checked(e, call[0]), call[1]);
   return {kOp32 == Op::AtomicAdd32 ? e.Binary(Op::Add8, old, call[1]) : old};
 }
 
 Args AtomicCompareSwap(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[2]);
-  return {CompareSwap(e, call[0], call[1], call[2])};
+  return {CompareSwap(e, Checked(e, call[0]), call[1], call[2])};
 }
 
 }  // namespace

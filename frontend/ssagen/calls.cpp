@@ -74,7 +74,7 @@ Definition DefineWrapper(Context& context, const Type* receiver, const types::Me
   TypeInfoList param_types = {&e.Info(receiver)};
   param_types.append(e.Infos(method.type->params));
   Operands params = e.Begin(param_types, e.Infos(method.type->results));
-  if (method.path.empty() && method.func != nullptr) {
+  if (method.path.empty() && method.func != nullptr && method.func->has_pointer_receiver != (receiver->kind == Kind::kPointer)) {
     e.If(e.Not(e.NotNil(params[0][0])), -1, [&] {
       std::string type = NameOfMethod(method.owner, method.name, nullptr).display;
       std::string package = SymbolPrefix(*method.func->package);
@@ -181,6 +181,18 @@ Name Context::MethodSymbol(const Type* receiver, const types::Member& method) {
   FuncName name = NameOfMethod(receiver, method.name, method.package);
   return DeclareFunction(name.symbol, [&]() -> Recipe {
     return [this, receiver, method, name] { return DefineWrapper(*this, receiver, method, name); };
+  });
+}
+
+Name Context::MethodExpressionSymbol(const Type* receiver, const types::Member& method) {
+  if (!FindsMethods(method)) return MethodSymbol(receiver, method);
+  FuncName name = NameOfMethod(receiver, method.name, method.package) + "-expr";
+  return DeclareFunction(name.symbol, [&]() -> Recipe {
+    return [this, receiver, method, name] {
+      Definition wrapper = DefineWrapper(*this, receiver, method, name);
+      wrapper.func->marks.push_back(ReflectedMethodsKey());
+      return wrapper;
+    };
   });
 }
 

@@ -180,7 +180,9 @@ Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
   });
 }
 
-Name Context::VarSymbol(const types::Var& var) { return SymbolOf(var); }
+Name Context::VarSymbol(const types::Var& var) {
+  return info(var.type).size == 0 && var.linkname.empty() ? RuntimeSymbol("zerobase") : SymbolOf(var);
+}
 
 Name Context::FuncValueSymbol(Name function) {
   return DeclareData(std::string(ssa::kFuncValuePrefix).append(function.text()), [&]() -> Recipe {

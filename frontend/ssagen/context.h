@@ -78,6 +78,8 @@ class Context {
 
   // calls.cpp. The function that takes exactly this receiver, which has the method in its method set.
   Name MethodSymbol(const Type* receiver, const types::Member& method);
+  // Likewise, for a method expression of the program's.
+  Name MethodExpressionSymbol(const Type* receiver, const types::Member& method);
   // The function that takes the data word of an interface that holds this type.
   Name InterfaceMethodSymbol(const Type* receiver, const types::Member& method);
 

@@ -52,6 +52,8 @@ void ContinueIfSameInterface(Emitter& e, const Operand& x, const Operand& y, Blo
   e.ContinueIf(e.Runtime("efaceeq", {type, x[1], y[1]}, {Ty::kI8})[0], unequal);
 }
 
+void ContinueIfSameFields(Emitter& e, const Place& x, const Place& y, BlockId unequal);
+
 // With `expand`, even a large value is taken apart instead of being handed to its type's function.
 void ContinueIfEqual(Emitter& e, const Place& x, const Place& y, BlockId unequal, bool expand = false) {
   const TypeInfo& type = *x.type;
@@ -65,14 +67,7 @@ void ContinueIfEqual(Emitter& e, const Place& x, const Place& y, BlockId unequal
     return e.ContinueIf(e.CallScalars(e.context.EqualSymbol(type), args, result, Pointers::kBorrowed)[0],
                         unequal);
   }
-  if (type.kind == Kind::kStruct) {
-    for (size_t field = 0; field < type.underlying->fields.size(); ++field) {
-      if (IsBlank(type.underlying->fields[field].name)) continue;
-      Place left = e.Field(x, field);
-      ContinueIfEqual(e, left, e.Field(y, field), unequal);
-    }
-    return;
-  }
+  if (type.kind == Kind::kStruct) return ContinueIfSameFields(e, x, y, unequal);
   if (type.kind == Kind::kArray) {
     auto compare = [&](ValueId index) {
       Place left = e.ArrayElement(x, index);
@@ -87,6 +82,28 @@ void ContinueIfEqual(Emitter& e, const Place& x, const Place& y, BlockId unequal
   if (type.kind == Kind::kInterface) return ContinueIfSameInterface(e, left, right, unequal);
   for (size_t part = 0; part < left.parts.size(); ++part)
     e.ContinueIf(e.Equal(left[part], right[part]), unequal);
+}
+
+// The bytes of strings wait until all cheaper tests have passed, but for those that might panic.
+void ContinueIfSameFields(Emitter& e, const Place& x, const Place& y, BlockId unequal) {
+  std::vector<std::pair<Place, Place>> strings;
+  auto compare_strings = [&] {
+    for (auto& [left, right] : std::exchange(strings, {})) ContinueIfEqual(e, left, right, unequal);
+  };
+  for (size_t field = 0; field < x.type->underlying->fields.size(); ++field) {
+    if (IsBlank(x.type->underlying->fields[field].name)) continue;
+    Place left = e.Field(x, field);
+    Place right = e.Field(y, field);
+    if (left.type->kind == Kind::kString) {
+      ValueId length = e.Get(left)[1];
+      e.ContinueIf(e.Equal(length, e.Get(right)[1]), unequal);
+      strings.emplace_back(left, right);
+      continue;
+    }
+    if (!left.type->plain_memory && !IsNumber(*left.type)) compare_strings();
+    ContinueIfEqual(e, left, right, unequal);
+  }
+  compare_strings();
 }
 
 // Whether the test goes on to its end.

@@ -57,7 +57,8 @@ Definition Translator::Translate() {
     TranslateBody(tree[function_].b);
   } else if (body.func != nullptr) {
     ApplyDirectives(body.func->directives, e_.func().flags);
-    e_.func().flags.runs_once = body.func->name.text() == "init" && body.func->receiver == nullptr;
+    e_.func().flags.runs_once = (body.func->name.text() == "init" && body.func->receiver == nullptr);
+    e_.func().flags.noinline |= name().symbol == "main.main";
     TranslateBody(tree.root());
     if (body.func->directives.platform_abi) e_.func().signature.convention = ssa::Convention::kPlatform;
   } else {

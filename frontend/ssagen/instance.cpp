@@ -45,7 +45,7 @@ bool Instance::Selects(NodeId expression, types::Selection::Kind kind) const {
 Name Instance::PlainFunctionOf(NodeId expression) const {
   if (FuncOf(expression) != nullptr) return FuncSymbolOf(expression);
   if (!Selects(expression, types::Selection::Kind::kMethodExpr)) return {};
-  return context.MethodSymbol(InfoOf(tree[expression].a).type, MemberOf(expression));
+  return context.MethodExpressionSymbol(InfoOf(tree[expression].a).type, MemberOf(expression));
 }
 
 FuncName Instance::NameOfClosure(NodeId node) const {

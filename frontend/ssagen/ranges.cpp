@@ -15,8 +15,10 @@ void Translator::Range(NodeId id) {
   const TypeInfo& type = InfoOf(operand);
   const TypeInfo& index_type = e_.Info(Kind::kInt);
   if ((type.kind == Kind::kArray || type.kind == Kind::kPointer) && !WantsElement(id)) {
-    // The length is a constant, so only calls and receives are evaluated.
+    // The length is a constant, so the operand is evaluated only if it has calls or receives.
+    size_t before = hoisted_.size();
     Hoist(operand);
+    if (hoisted_.size() > before) PlaceOf(operand);
     int64_t length = (type.kind == Kind::kArray ? type : ElemOf(e_, type)).underlying->length;
     return RangeCounted(id, index_type, e_.Word(length), [](ValueId) { return Operand(); });
   }
