@@ -1,0 +1,71 @@
+// What compiled functions, the link step's helpers and the runtime agree on. docs/wasm.md explains it.
+#pragma once
+
+#include <string>
+
+#include "middle/ssa/symbol.h"
+
+namespace goral::backend::wasm {
+
+enum ValueType : char { kI32 = 0x7f, kI64 = 0x7e, kF32 = 0x7d, kF64 = 0x7c };
+
+constexpr ValueType TypeOf(ssa::Ty ty) {
+  return ty == ssa::Ty::kI64 ? kI64 : ty == ssa::Ty::kF32 ? kF32 : ty == ssa::Ty::kF64 ? kF64 : kI32;
+}
+
+// One ValueType for each value. A Go function also takes the stack pointer first, and returns last whether it
+// is unwinding; those two are not listed.
+struct FuncType {
+  std::string params;
+  std::string results;
+
+  Name Intern() const { return Name(params + ' ' + results); }
+  static FuncType FromName(Name name) {
+    size_t space = name.text().find(' ');
+    return {std::string(name.text().substr(0, space)), std::string(name.text().substr(space + 1))};
+  }
+  auto operator<=>(const FuncType&) const = default;
+};
+
+// All are i32.
+enum Global : uint8_t {
+  kStackLimit,    // A function whose caller's stack pointer is below this must call for help.
+  kGoroutine,     //
+  kClosure,       //
+  kResumePoint,   // The address of the word with the pc at which to go on once the engine's stack is empty.
+  kGlobalCount,
+};
+
+// A pc is an index in the table of functions, and then this many bits. A function with more call sites than
+// that takes several entries.
+inline constexpr int kSiteBits = 8;
+// A function's pcs count from its entry. Going on at the first, in any entry of the table, starts it afresh.
+inline constexpr uint32_t kRestartSite = 1;
+inline constexpr uint32_t kRecoverSite = 2;
+
+inline constexpr int kWord = 8;
+// Where arguments and results lie while no wasm frame holds them: a word for each integer, then for each float.
+inline constexpr uint32_t kRegisterFile = 4096;
+// The goroutine's stack that may be used before the engine's is emptied. A frame takes at least
+// 1/kEngineBytesPerByte of what the engine's may, so the engine needs less than its usual 984 KiB.
+inline constexpr int32_t kStackWindow = 128 << 10;
+inline constexpr int kEngineBytesPerByte = 5;
+
+// Each stands for no bytes, until the link step puts in the shortest. `addend` is given in brackets.
+enum Link : uint16_t {
+  kAddress,    // A signed number: the address of data [plus this], or a function's pc.
+  kOwnPC,      // The same, but no func value is made of it.
+  kCall,       // A call [of this FuncType].
+  kCallIndex,  // A call [of this FuncType] to the table index on top of the operands.
+  kCallValue,  // Likewise for a func value, which may be one of reflect's stubs. The upper half names a local.
+  kOverflow,   // A call to the helper for a failed stack check [of a function of this FuncType].
+};
+
+constexpr ssa::RelocKind RelocOf(Link link) {
+  return static_cast<ssa::RelocKind>(Index(ssa::RelocKind::kFirstTarget) + link);
+}
+
+// A function's Symbol::bytes are its FuncType's text, this byte, and its body.
+inline constexpr char kBodyMark = '\n';
+
+}  // namespace goral::backend::wasm

@@ -1,0 +1,84 @@
+#include "backends/wasm/prepare.h"
+
+namespace goral::backend::wasm {
+namespace {
+
+using namespace ssa;
+
+class Speller {
+ public:
+  explicit Speller(Func& func) : func_(func) {}
+
+  void Run(BlockId block) {
+    block_ = block;
+    ValueId atomic_result = ValueId::kNone;
+    std::vector<ValueId> input = std::exchange(func_[block].values, {});
+    func_[block].values.reserve(input.size());
+    for (size_t next = 0; next < input.size(); ++next) {
+      ValueId id = input[next];
+      Op op = func_[id].op;
+      loc_ = func_[id].loc;
+      if (op == Op::CheckNil) {
+        CheckNil(id);
+      } else if (op >= Op::AtomicLoad8 && op <= Op::AtomicCompareSwap64) {
+        bool has_result = next + 1 < input.size() && func_[input[next + 1]].op == Op::Result;
+        atomic_result = Atomic(id, has_result ? func_[input[next + 1]].ty : Ty::kI8);
+      } else if (op == Op::Result && func_[func_[id].args[0]].op != Op::Call && func_[func_[id].args[0]].op != Op::CallIndirect) {
+        func_.ReplaceWith(id, atomic_result);
+      }
+      func_[block].values.push_back(id);
+    }
+  }
+
+ private:
+  ValueId Add(Op op, Ty ty, const Args& args) {
+    return func_[block_].values.emplace_back(func_.NewValue(block_, op, ty, args, loc_));
+  }
+
+  void CheckNil(ValueId id) {
+    static const Name kPanic("runtime.panicmem");
+    ValueId nil = Add(Op::ConstNil, Ty::kPtr, {});
+    ValueId ok = Add(Op::NeqPtr, Ty::kI8, {func_[id].args[0], nil});
+    func_[id].op = Op::Check;
+    func_[id].sym = kPanic.id();
+    func_[id].args[0] = ok;
+  }
+
+  // Gives the result, which for a load has this type.
+  ValueId Atomic(ValueId id, Ty loaded) {
+    const Value value = func_[id];
+    ValueId address = value.args[0];
+    ValueId memory = value.args.back();
+    if (value.op <= Op::AtomicLoad64) {
+      func_.ReplaceWith(id, memory);
+      return Add(Op::Load, loaded, {address, memory});
+    }
+    ValueId stored = value.args[1];
+    Ty ty = func_[stored].ty;
+    ValueId result = Add(Op::Load, ty, {address, memory});
+    if (value.op >= Op::AtomicCompareSwap32) {
+      ValueId old = result;
+      result = Add(ty == Ty::kPtr ? Op::EqPtr : Sized(Op::Eq8, ty), Ty::kI8, {old, stored});
+      stored = Add(Op::Select, ty, {result, value.args[2], old});
+    } else if (value.op >= Op::AtomicAdd32) {
+      Op op8 = value.op >= Op::AtomicOr32 ? Op::Or8 : value.op >= Op::AtomicAnd32 ? Op::And8 : Op::Add8;
+      stored = Add(Sized(op8, ty), ty, {result, stored});
+    }
+    func_[id].op = Op::Store;
+    func_[id].args = {address, stored, memory};
+    return result;
+  }
+
+  Func& func_;
+  BlockId block_{};
+  LocId loc_{};
+};
+
+}  // namespace
+
+void SpellOutChecksAndAtomics(Func& func) {
+  Speller speller(func);
+  for (BlockId block : func.layout) speller.Run(block);
+}
+
+}  // namespace goral::backend::wasm

@@ -1,0 +1,89 @@
+#include "backends/wasm/writer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace goral::backend::wasm {
+namespace {
+
+// Constants, loads and stores each have four opcodes in a row, in this order.
+constexpr std::string_view kTypeNames[] = {"i32", "i64", "f32", "f64"};
+constexpr int OrdinalOf(ValueType type) { return kI32 - type; }
+
+}  // namespace
+
+void Writer::Unsigned(uint64_t number) {
+  for (; number >= 0x80; number >>= 7) Put(static_cast<int64_t>(number | 0x80), 1);
+  Put(static_cast<int64_t>(number), 1);
+}
+
+void Writer::Signed(int64_t number) {
+  for (; number < -0x40 || number >= 0x40; number >>= 7) Put(number | 0x80, 1);
+  Put(number & 0x7f, 1);
+}
+
+void Writer::Counted(std::string_view bytes) {
+  Unsigned(bytes.size());
+  Append(bytes);
+}
+
+void Writer::Op(Opcode opcode) {
+  if (listing) lines.push_back({size(), std::string(opcode.name)});
+  Put(opcode.byte, 1);
+}
+
+void Writer::Op(Opcode opcode, uint64_t immediate) {
+  Op(opcode);
+  if (listing) Print(fmt::format(" {}", immediate));
+  Unsigned(immediate);
+}
+
+void Writer::Open(Opcode opcode) {
+  Op(opcode);
+  Put(0x40, 1);
+}
+
+void Writer::Const(ValueType type, int64_t number) {
+  if (listing) lines.push_back({size(), fmt::format("{}.const {}", kTypeNames[OrdinalOf(type)], number)});
+  Put(0x41 + OrdinalOf(type), 1);
+  if (type == kF32 || type == kF64) return Put(number, type == kF32 ? 4 : 8);
+  Signed(type == kI32 ? static_cast<int32_t>(number) : number);
+}
+
+void Writer::Const(ValueType type, Link link, Name symbol, int64_t addend) {
+  if (listing) lines.push_back({size(), fmt::format("{}.const {}+{}", kTypeNames[OrdinalOf(type)], symbol.text(), addend)});
+  Put(0x41 + OrdinalOf(type), 1);
+  relocs.push_back({size(), RelocOf(link), false, symbol, addend});
+}
+
+void Writer::Access(uint8_t first_opcode, ValueType type, std::string_view verb, uint32_t offset) {
+  if (listing) lines.push_back({size(), fmt::format("{}.{} offset={}", kTypeNames[OrdinalOf(type)], verb, offset)});
+  Put(first_opcode + OrdinalOf(type), 2);  // With no promise of alignment.
+  Unsigned(offset);
+}
+
+void Writer::Load(ValueType type, uint32_t offset) { Access(0x28, type, "load", offset); }
+void Writer::Store(ValueType type, uint32_t offset) { Access(0x36, type, "store", offset); }
+
+void Writer::StoreWord(ValueType type, uint32_t offset) {
+  if (type == kI32) Op(kExtend);
+  Store(type == kI32 ? kI64 : type, offset);
+}
+
+// The link step replaces the byte.
+void Writer::Linked(Link link, Name symbol, int64_t addend) {
+  Op(link == kCallIndex || link == kCallValue ? kCallIndirect : kCallFunction);
+  if (listing && link == kCall) Print(fmt::format(" {}", symbol.text()));
+  relocs.push_back({size(), RelocOf(link), false, symbol, addend});
+}
+
+void Writer::Copy(const Writer& from, uint32_t begin, uint32_t end) {
+  auto reloc = std::ranges::upper_bound(from.relocs, begin, {}, &ssa::Reloc::offset);
+  for (; reloc != from.relocs.end() && reloc->offset <= end; ++reloc) relocs.emplace_back(*reloc).offset += size() - begin;
+  auto line = std::ranges::lower_bound(from.lines, begin, {}, &Line::offset);
+  for (; line != from.lines.end() && line->offset < end; ++line) lines.emplace_back(*line).offset += size() - begin;
+  Append(from.bytes().substr(begin, end - begin));
+}
+
+}  // namespace goral::backend::wasm
