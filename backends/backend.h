@@ -36,4 +36,13 @@ inline constexpr std::string_view kEntrySymbol = "runtime.entry";
 std::string WriteObject(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
                         const std::string& path);
 
+struct ModuleOptions {
+  bool strip = false;    // Leave out the names of functions.
+  bool reactor = false;  // Export _initialize instead of _start.
+};
+
+// For a stack machine: links the symbols into a complete module, and writes that. It answers like WriteObject.
+std::string WriteModule(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
+                        const ModuleOptions& options, const std::string& path);
+
 }  // namespace goral::backend

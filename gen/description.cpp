@@ -30,6 +30,7 @@ constexpr SettingDecl kSettings[] = {
     {"emulator", kString},
     {"host_machine", kString},
     {"llvm", kString, true, true},
+        {"stack_machine", kNumber, false},
     {"word_size", kNumber},
     {"big_endian", kNumber, false},
     {"vectors", kNumber, false},
@@ -57,6 +58,10 @@ constexpr SettingDecl kSettings[] = {
     {"syscall_results", kRegister, true, true},
     {"syscall_clobbers", kRegister, false, true},
 };
+
+// Of the required settings, a machine with an operand stack needs only these.
+constexpr std::string_view kStackMachineSettings[] = {"goos",          "emulator",  "word_size", "stack_align",
+                                                      "stack_pointer", "goroutine", "int_args",  "float_args"};
 
 std::vector<Statement> Read(const std::string& path, Description& description) {
   const std::string& file = description.files.emplace_back(path);
@@ -119,7 +124,8 @@ std::vector<Statement> LoadSettings(const std::string& path, Description& descri
   if (description.classes.size() != 2)
     Fail(start, "a target declares integer registers, then float registers");
   for (const SettingDecl& decl : kSettings) {
-    if (decl.required && !description.settings.contains(std::string(decl.key))) {
+    bool applies = !description.IsStackMachine() || std::ranges::count(kStackMachineSettings, decl.key) != 0;
+    if (decl.required && applies && !description.settings.contains(std::string(decl.key))) {
       Fail(start, fmt::format("the setting {} is missing", decl.key));
     }
   }
@@ -153,7 +159,10 @@ void LoadRules(const std::string& path, bool defaults, Description& description)
 void CheckLowered(const Description& description, Position rules_file) {
   std::string missing;
   for (const OpDecl& op : description.ops) {
-    if (!op.generic || op.builtin) continue;
+        if (!op.generic || op.builtin) continue;
+    // The back end for a stack machine assumes one thread.
+    if (description.IsStackMachine() && op.name.starts_with("Atomic")) continue;
+
     TySet tys = UncoveredTys(op, description);
     if (tys == 0) continue;
     missing += " " + op.name;
@@ -245,7 +254,7 @@ void LoadTarget(const std::string& generic_folder, const std::string& folder, De
   LoadOps(stem + ".ops", false, description);
   for (const Statement& hook : hooks) ParseDeclaration(hook, false, description);
   for (const HookDecl& hook : Hooks()) {
-    if (!description.hooks.contains(hook.name))
+    if (!description.hooks.contains(hook.name) && !description.IsStackMachine())
       Fail(target_file, fmt::format("the hook {} is missing", hook.name));
   }
   LoadRules(generic_folder + "/prelude.rules", false, description);

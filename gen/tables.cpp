@@ -135,7 +135,7 @@ std::string TargetDefinition(const Description& description) {
   target.Scalars({"goos"});
   target.Member("goarch", Quoted(description.name));
   target.Lists("std::string_view", {"aliases", "build_tags"});
-  target.Scalars({"emulator", "host_machine", "word_size", "big_endian", "unaligned"});
+  target.Scalars({"emulator", "host_machine", "stack_machine", "word_size", "big_endian", "unaligned"});
   target.Member("int_arg_registers", std::to_string(description.Values("int_args").size()));
   target.Member("float_arg_registers", std::to_string(description.Values("float_args").size()));
   target.Member("runtime_source", Quoted(RuntimeSource(description)));

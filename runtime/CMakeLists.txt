@@ -2,7 +2,7 @@
 file(GLOB folders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*)
 set(patterns)
 foreach(folder ${CMAKE_CURRENT_SOURCE_DIR} ${folders})
-  list(APPEND patterns ${folder}/*.go ${folder}/overlay.txt)
+  list(APPEND patterns ${folder}/*.go ${folder}/*.mjs ${folder}/overlay.txt)
 endforeach()
 file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
 

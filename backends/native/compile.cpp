@@ -2,6 +2,8 @@
 #include "backends/backend.h"
 #include "backends/native/allocator.h"
 #include "backends/native/emit.h"
+#include "backends/wasm/prepare.h"
+#include "backends/wasm/wasm.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/verifier.h"
 #include "support/check.h"
@@ -38,12 +40,18 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   Unit unit{func, MachineOf(*func.target)};
   func.values.reserve(2 * func.values.size());
 
+    bool is_wasm = func.target->stack_machine;
+  if (is_wasm) wasm::SpellOutChecksAndAtomics(func);
   for (const auto& pass : kPasses) {
+    if (is_wasm && pass.run == Schedule) continue;
+
     pass.run(unit);
     if (options.after_pass) options.after_pass(pass.name, func);
   }
 
+    if (is_wasm) return wasm::EmitFunction(unit, options.assembly);
   BlockOrder order(func);
+
   Liveness liveness(unit, order);
   Code code = Allocator(unit, order, liveness).Run();
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "backends/wasm/operands.h"
 #include "backends/wasm/structure.h"
@@ -375,6 +376,13 @@ class FunctionWriter {
 
 }  // namespace
 
-Symbol EmitFunction(const Unit& unit, std::string* listing) { return FunctionWriter(unit, listing != nullptr).Run(listing); }
+Symbol EmitFunction(Unit& unit, std::string* listing) {
+  Symbol symbol = FunctionWriter(unit, listing != nullptr).Run(listing);
+  symbol.frame->display_name = unit.func.display_name;
+  symbol.frame->flags = unit.func.flags;
+  symbol.frame->locs = std::move(unit.func.locs);
+  symbol.frame->inlined = std::move(unit.func.inlined);
+  return symbol;
+}
 
 }  // namespace goral::backend::wasm

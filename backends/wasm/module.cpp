@@ -8,6 +8,7 @@
 
 #include "backends/wasm/helpers.h"
 #include "backends/wasm/wasm.h"
+#include "support/files.h"
 
 namespace goral::backend::wasm {
 namespace {
@@ -32,7 +33,7 @@ struct List : Writer {
 
 class Linker : Module {
  public:
-  Linker(const ssa::Target& target, std::span<const Symbol* const> symbols) : symbols_(symbols) {
+  Linker(const ssa::Target& target, std::span<const Symbol* const> symbols, const ModuleOptions& options) : symbols_(symbols), options_(options) {
     int_registers = target.int_arg_registers;
     first_stack = kFirstStack;
     all_registers_.params = all_registers_.results = std::string(int_registers, kI64) + std::string(target.float_arg_registers, kF64);
@@ -174,28 +175,23 @@ class Linker : Module {
     if (link == kOverflow) return body_.Op(kCallFunction, FunctionIndex({Helper::kOverflow, type}));
     // The runtime passes every register when it does not know the callee's type.
     if (type == all_registers_) return body_.Op(kCallFunction, FunctionIndex({Helper::kBridge, type}));
-    if (link == kCallValue && !stubs_.empty()) RedirectStubs(type, reloc.addend >> 32);
+    for (uint32_t stub : stubs_) {
+      if (link == kCallValue) RedirectStub(stub, type, reloc.addend >> 32);
+    }
     body_.Op(kCallIndirect, TypeIndex(EngineTypeOf(type)));
     body_.Unsigned(0);
   }
 
-  // reflect's stubs stand for functions of any type. They are neighbours in the table, which has adapters for
-  // them too, of each type by which func values are called.
-  void RedirectStubs(const FuncType& type, uint32_t scratch) {
-    uint32_t span = stubs_.back() - stubs_.front() + 1;
-    auto [adapters, is_new] = stub_adapters_.try_emplace(type, table_.size());
-    for (uint32_t index = stubs_.front(); is_new && index <= stubs_.back(); ++index) {
-      table_.push_back(FunctionIndex({Helper::kAdapter, type, index}));
-    }
+  // One of reflect's stubs stands for functions of any type, so the table has an adapter for each.
+  void RedirectStub(uint32_t stub, const FuncType& type, uint32_t scratch) {
+    HelperKey key{Helper::kAdapter, type, stub};
+    auto [adapter, is_new] = stub_adapters_.try_emplace(key, table_.size());
+    if (is_new) table_.push_back(FunctionIndex(key));
     body_.Op(kLocalTee, scratch);
-    body_.Const(kI32, adapters->second - stubs_.front());
-    body_.Op(kAdd);
+    body_.Const(kI32, adapter->second);
     body_.Get(scratch);
-    body_.Get(scratch);
-    body_.Const(kI32, stubs_.front());
+    body_.Const(kI32, stub);
     body_.Op(kSub);
-    body_.Const(kI32, span);
-    body_.Op(kBelow);
     body_.Op(kSelect);
   }
 
@@ -254,7 +250,7 @@ class Linker : Module {
     }
     exports.Next().Counted("memory");
     exports.Put(2, 2);
-    exports.Next().Counted("_start");
+    exports.Next().Counted(options_.reactor ? "_initialize" : "_start");
     exports.Put(0, 1);
     exports.Unsigned(start);
     elements.Next().Put(0, 1);
@@ -270,6 +266,7 @@ class Linker : Module {
         {kTypes, &types_},    {kImports, &imports_}, {kFunctions, &declarations_}, {kTables, &tables}, {kMemories, &memories},
         {kGlobals, &globals}, {kExports, &exports},  {kElements, &elements},       {kCode, &code_},    {kData, &data}};
     for (auto [id, list] : sections) AddSection(out, id, *list);
+    if (options_.strip) return std::string(out.bytes());
     Writer names;
     names.Counted("name");
     AddSection(names, 1, names_);
@@ -279,6 +276,7 @@ class Linker : Module {
   }
 
   std::span<const Symbol* const> symbols_;
+  const ModuleOptions& options_;
   FuncType all_registers_;
   std::unordered_map<Name, Placed> placed_;
   std::vector<const Symbol*> functions_;
@@ -286,7 +284,7 @@ class Linker : Module {
   std::map<HelperKey, uint32_t> helper_indices_;
   std::map<FuncType, uint32_t> type_indices_;
   std::map<std::pair<uint32_t, int64_t>, uint32_t> import_indices_;
-  std::map<FuncType, uint32_t> stub_adapters_;  // The first entry of the table.
+  std::map<HelperKey, uint32_t> stub_adapters_;  // Entries of the table.
   std::vector<uint32_t> table_;
   std::vector<uint32_t> stubs_;
   Writer thunk_bytes_;
@@ -298,8 +296,12 @@ class Linker : Module {
 
 }  // namespace
 
-std::string LinkModule(const ssa::Target& target, std::span<const Symbol* const> symbols, std::string& error) {
-  return Linker(target, symbols).Run(error);
-}
-
 }  // namespace goral::backend::wasm
+
+std::string goral::backend::WriteModule(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
+                                        const ModuleOptions& options, const std::string& path) {
+  std::string error;
+  std::string module = wasm::Linker(target, symbols, options).Run(error);
+  if (error.empty() && !WriteFile(path, module)) error = fmt::format("cannot write {}: {}", path, std::strerror(errno));
+  return error;
+}

@@ -7,9 +7,8 @@
 namespace goral::backend::wasm {
 
 // Takes a function that has been expanded and lowered.
-ssa::Symbol EmitFunction(const Unit& unit, std::string* listing);
+ssa::Symbol EmitFunction(Unit& unit, std::string* listing);
 
-// Links the symbols into a module.
-std::string LinkModule(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols, std::string& error);
+
 
 }  // namespace goral::backend::wasm

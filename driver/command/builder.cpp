@@ -1,5 +1,6 @@
 #include "driver/command/builder.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include "driver/command/environment.h"
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
+#include "runtime/embedded.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -60,7 +62,8 @@ bool Builder::Generate(const LoadedPackage* main, const std::string& object_path
                          .main = main ? &main->package : nullptr,
                          .verify = GoVariable("GORAL_VERIFY") == "1",
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
-                         .object_path = object_path};
+                         .object_path = object_path,
+ .module = {.strip = flags_.strip}};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
   std::unordered_map<const types::Package*, PackageFlags> package_flags;
   for (const LoadedPackage* loaded : loader_.packages()) {
@@ -84,6 +87,7 @@ bool Builder::Compile() { return Check(nullptr) && Generate(nullptr, ""); }
 bool Builder::Link(LoadedPackage& main, const std::string& output) {
   if (!Check(&main)) return false;
   std::string object = fmt::format("{}/{}.o", WorkFolder(), getpid());
+    if (tree_.settings().target->stack_machine) return LinkModule(main, output);
   Command link{{FindLinker(), "-static", "-e", std::string(backend::kEntrySymbol), "-o", output, object}};
   if (flags_.strip || flags_.strip_debug_info)
     link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");
@@ -93,6 +97,22 @@ bool Builder::Link(LoadedPackage& main, const std::string& output) {
   int status = flags_.dry_run ? 0 : Wait(Start(link));
   if (status != 0) fmt::print(stderr, "goral: cannot link {}: {}\n", output, DescribeStatus(status));
   return status == 0;
+}
+
+// The module is written beside the output, and takes its place once it is complete.
+bool Builder::LinkModule(const LoadedPackage& main, const std::string& output) {
+  if (flags_.dry_run) return true;
+  CheckOutput(output);
+  bool in_place = access(output.c_str(), F_OK) == 0 && !IsFile(output);
+  std::string path = in_place ? output : fmt::format("{}.{}.tmp", output, getpid());
+  bool ok = Generate(&main, path);
+  if (in_place) return ok;
+  if (ok && (chmod(path.c_str(), 0755) != 0 || rename(path.c_str(), output.c_str()) != 0)) {
+    fmt::print(stderr, "goral: cannot write {}: {}\n", output, std::strerror(errno));
+    ok = false;
+  }
+  unlink(path.c_str());
+  return ok;
 }
 
 bool MayOverwrite(const std::string& path) {
@@ -118,12 +138,18 @@ std::vector<std::string> Launcher(const ssa::Target& target, const std::string& 
   std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
   if (!words || words->empty())
     Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
+    // A word of the emulator's command that names a script in the target's folder stands for its text.
+  for (const EmbeddedFile& file : exec.empty() ? EmbeddedFiles() : std::span<const EmbeddedFile>()) {
+    for (std::string& word : *words) {
+      if (file.path == fmt::format("rules/{}/{}", target.goarch, word)) word = file.text;
+    }
+  }
   std::string name = std::exchange(words->front(), FindProgram(words->front()));
   if (!words->front().empty()) return *words;
   if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
   Fatal(
-      "cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install qemu-user",
-      name, TargetName(target));
+      "cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install {}",
+      name, TargetName(target), target.stack_machine ? "nodejs" : "qemu-user");
 }
 
 }  // namespace goral::driver

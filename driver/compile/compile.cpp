@@ -24,7 +24,7 @@ constexpr std::string_view kImplicitHelpers[] = {
 
 bool IsMadeByLink(Name name) {
   return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks ||
-         IsRuntimeTable(name);
+         IsRuntimeTable(name) || name.text().starts_with(ssa::kImportPrefix);
 }
 
 // Collects the live symbols, and adds those that depend on what is live.
@@ -75,10 +75,10 @@ class Linker {
       list.PutAddress(target_, list.size, type->name, 0, ssa::RelocKind::kAddress32);
   }
 
-  void Write(const std::string& path) {
+  void Write(const CompileOptions& options) {
     for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_))
       symbols_.push_back(&made_.emplace_back(std::move(table)));
-    std::string failure = backend::WriteObject(target_, symbols_, path);
+    std::string failure = target_.stack_machine ? backend::WriteModule(target_, symbols_, options.module, options.object_path) : backend::WriteObject(target_, symbols_, options.object_path);
     if (!failure.empty()) context_.program.diagnostics().Error(Pos::kNone, "{}", failure);
   }
 
@@ -114,7 +114,7 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOpti
   linker.AddFuncList(kRuntimeInits, order.runtime);
   linker.AddFuncList(kProgramInits, order.program);
   linker.AddTypelinks();
-  linker.Write(options.object_path);
+  linker.Write(options);
 }
 
 void CompileWhole(ssagen::Context& context, Pipeline& pipeline,

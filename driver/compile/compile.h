@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/backend.h"
 #include "frontend/types/program.h"
 #include "middle/ssa/target.h"
 #include "support/thread_pool.h"
@@ -32,7 +33,8 @@ struct CompileOptions {
   std::map<std::string, std::string, std::less<>> strings;
   bool verify = false;   // Check the SSA after each pass.
   std::string dump_ssa;  // The symbol of a function to print after each pass.
-  std::string object_path;
+    std::string object_path;  // For a stack machine, the finished module goes here.
+  backend::ModuleOptions module;
 };
 
 // Requires that package runtime is declared, and that CheckWhole has passed for the packages outside GOROOT.

@@ -1,0 +1,17 @@
+// Runs a wasip1 command under Node, with the arguments, environment, files and exit status passed through.
+import { readFileSync } from "node:fs";
+import { WASI } from "node:wasi";
+
+const args = process.argv.slice(1);
+const wasi = new WASI({
+  version: "preview1",
+  args,
+  env: { ...process.env, PWD: process.cwd() },
+  preopens: { "/": "/" },
+  returnOnExit: true,
+});
+// Node 20 crashes in its fast calls once memory has grown. It makes none through a JavaScript function.
+const imports = {};
+for (const name in wasi.wasiImport) imports[name] = (...values) => wasi.wasiImport[name](...values);
+const module = new WebAssembly.Module(readFileSync(args[0]));
+process.exit(wasi.start(new WebAssembly.Instance(module, { wasi_snapshot_preview1: imports })));
