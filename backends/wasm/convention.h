@@ -39,7 +39,7 @@ enum Global : uint8_t {
 // A pc is an index in the table of functions, and then this many bits. A function with more call sites than
 // that takes several entries.
 inline constexpr int kSiteBits = 8;
-// A function's pcs count from its entry. Going on at the first, in any entry of the table, starts it afresh.
+// A function's pcs count from its entry. Going on there, or at the stack check's site, starts it afresh.
 inline constexpr uint32_t kRestartSite = 1;
 inline constexpr uint32_t kRecoverSite = 2;
 

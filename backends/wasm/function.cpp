@@ -118,7 +118,7 @@ class FunctionWriter {
         if (NeverReturns(call.value) != never_returns) continue;
         // The runtime looks up the pc before a return address.
         info.loc_ranges.push_back({pc, func_[call.value].loc});
-        if (++pc % (1 << kSiteBits) == kRestartSite) ++pc;
+        if (++pc % (1 << kSiteBits) == 0) pc += kRestartSite + 1;
         info.safe_points.push_back({pc, frame_.maps[call.value]});
         sites_[call.value] = {pc, &call};
       }
@@ -253,10 +253,7 @@ class FunctionWriter {
     code_.Op(kGlobalSet, kResumePoint);
     code_.Op(kGlobalGet, kResumePoint);
     operands_->Push(block.controls[1], kI32);
-    if (is_call) {
-      code_.Const(kI32, kRestartSite);
-      code_.Op(kAdd);
-    }
+    
     code_.StoreWord(kI32, 0);
     if (!is_call) return;
     code_.Op(kGlobalGet, kResumePoint);

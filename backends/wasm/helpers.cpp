@@ -62,7 +62,7 @@ class HelperWriter {
     out_.Const(kI32, module_.first_stack - 2 * kWord);
     out_.Op(kGlobalSet, kResumePoint);
     out_.Op(kGlobalGet, kResumePoint);
-    out_.Const(kI64, module_.PCOf(kEntrySymbol) + kRestartSite);
+    out_.Const(kI64, module_.PCOf(kEntrySymbol) );
     out_.Store(kI64, 0);
     Call(Helper::kRun);
   }
@@ -94,7 +94,7 @@ class HelperWriter {
     out_.Set(kGuard);
     out_.Get(kPC);
     With(kAnd, (1 << kSiteBits) - 1);
-    With(kEqual, kRestartSite);
+    With(kBelow, kRestartSite + 1);
     out_.Open(kIf);
     out_.Op(kGlobalGet, kResumePoint);
     With(kAdd, kWord);
