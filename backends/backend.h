@@ -41,7 +41,8 @@ struct ModuleOptions {
   bool reactor = false;  // Export _initialize instead of _start.
 };
 
-// For a stack machine: links the symbols into a complete module, and writes that. It answers like WriteObject.
+// For a stack machine: links the symbols into a complete module, and writes that. It answers like
+// WriteObject.
 std::string WriteModule(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
                         const ModuleOptions& options, const std::string& path);
 

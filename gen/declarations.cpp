@@ -157,7 +157,7 @@ class Parser {
   TySet NamedTys(const Token& kind) const {
     if (kind.text == "mem") return SetOf(Ty::kMem);
     if (kind.text == "flags") return SetOf(Ty::kFlags);
-        bool names_types = !generic_ && description_.IsStackMachine();
+    bool names_types = !generic_ && description_.IsStackMachine();
     if (names_types && kind.text == "i32") return kGeneralTys & ~SetOf(Ty::kI64);
     if (!generic_ && !names_types) Fail(kind.position, "expected a register class, a register, mem or flags");
     if (std::optional<Ty> ty = FindTy(kind.text)) return SetOf(*ty);

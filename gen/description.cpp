@@ -30,7 +30,7 @@ constexpr SettingDecl kSettings[] = {
     {"emulator", kString},
     {"host_machine", kString},
     {"llvm", kString, true, true},
-        {"stack_machine", kNumber, false},
+    {"stack_machine", kNumber, false},
     {"word_size", kNumber},
     {"big_endian", kNumber, false},
     {"vectors", kNumber, false},
@@ -60,8 +60,8 @@ constexpr SettingDecl kSettings[] = {
 };
 
 // Of the required settings, a machine with an operand stack needs only these.
-constexpr std::string_view kStackMachineSettings[] = {"goos",          "emulator",  "word_size", "stack_align",
-                                                      "stack_pointer", "goroutine", "int_args",  "float_args"};
+constexpr std::string_view kStackMachineSettings[] = {
+    "goos", "emulator", "word_size", "stack_align", "stack_pointer", "goroutine", "int_args", "float_args"};
 
 std::vector<Statement> Read(const std::string& path, Description& description) {
   const std::string& file = description.files.emplace_back(path);
@@ -159,7 +159,7 @@ void LoadRules(const std::string& path, bool defaults, Description& description)
 void CheckLowered(const Description& description, Position rules_file) {
   std::string missing;
   for (const OpDecl& op : description.ops) {
-        if (!op.generic || op.builtin) continue;
+    if (!op.generic || op.builtin) continue;
     // The back end for a stack machine assumes one thread.
     if (description.IsStackMachine() && op.name.starts_with("Atomic")) continue;
 

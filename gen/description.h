@@ -126,7 +126,7 @@ struct Description {
   // A setting that is absent gives no values, or 0.
   const std::vector<Token>& Values(const std::string& key) const;
   int64_t Number(const std::string& key) const { return Values(key).empty() ? 0 : Values(key)[0].number; }
-    // Its ops name types instead of registers, and it has no hooks.
+  // Its ops name types instead of registers, and it has no hooks.
   bool IsStackMachine() const { return Number("stack_machine") != 0; }
   std::vector<int> Registers(const std::string& key) const;
 };

@@ -53,7 +53,7 @@ std::string Encoder(const Description& description) {
   }
   std::string hooks;
   for (const HookDecl& hook : Hooks()) {
-        if (!description.hooks.contains(hook.name)) continue;
+    if (!description.hooks.contains(hook.name)) continue;
     hooks += fmt::format(".{} = {}, ", hook.name, cpp.Use(*description.hooks.find(hook.name)->second));
   }
   std::string instructions;

@@ -224,7 +224,7 @@ class Parser {
   Ty DefaultTy(const Term& term, TySet tys) const {
     if (std::has_single_bit(tys)) return static_cast<Ty>(std::countr_zero(tys));
     if (term.op->generic) Fail(term.position, fmt::format("{} needs a <type> here", term.op->name));
-        if ((tys & kGeneralTys) == 0) return Ty::kF64;
+    if ((tys & kGeneralTys) == 0) return Ty::kF64;
     if (description_.IsStackMachine()) return Ty::kI32;
 
     return ssa::IntegerOfSize(description_.Number("word_size"));

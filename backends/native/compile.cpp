@@ -39,8 +39,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   if (options.verify) ssa::Verify(func);
   Unit unit{func, MachineOf(*func.target)};
   func.values.reserve(2 * func.values.size());
-
-    bool is_wasm = func.target->stack_machine;
+  bool is_wasm = func.target->stack_machine;
   if (is_wasm) wasm::SpellOutChecksAndAtomics(func);
   for (const auto& pass : kPasses) {
     if (is_wasm && pass.run == Schedule) continue;
@@ -49,7 +48,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
     if (options.after_pass) options.after_pass(pass.name, func);
   }
 
-    if (is_wasm) return wasm::EmitFunction(unit, options.assembly);
+  if (is_wasm) return wasm::EmitFunction(unit, options.assembly);
   BlockOrder order(func);
 
   Liveness liveness(unit, order);

@@ -29,10 +29,10 @@ struct FuncType {
 
 // All are i32.
 enum Global : uint8_t {
-  kStackLimit,    // A function whose caller's stack pointer is below this must call for help.
-  kGoroutine,     //
-  kClosure,       //
-  kResumePoint,   // The address of the word with the pc at which to go on once the engine's stack is empty.
+  kStackLimit,   // A function whose caller's stack pointer is below this must call for help.
+  kGoroutine,    //
+  kClosure,      //
+  kResumePoint,  // The address of the word with the pc at which to go on once the engine's stack is empty.
   kGlobalCount,
 };
 
@@ -44,7 +44,8 @@ inline constexpr uint32_t kRestartSite = 1;
 inline constexpr uint32_t kRecoverSite = 2;
 
 inline constexpr int kWord = 8;
-// Where arguments and results lie while no wasm frame holds them: a word for each integer, then for each float.
+// Where arguments and results lie while no wasm frame holds them: a word for each integer, then for each
+// float.
 inline constexpr uint32_t kRegisterFile = 4096;
 // The goroutine's stack that may be used before the engine's is emptied. A frame takes at least
 // 1/kEngineBytesPerByte of what the engine's may, so the engine needs less than its usual 984 KiB.
@@ -57,7 +58,8 @@ enum Link : uint16_t {
   kOwnPC,      // The same, but no func value is made of it.
   kCall,       // A call [of this FuncType].
   kCallIndex,  // A call [of this FuncType] to the table index on top of the operands.
-  kCallValue,  // Likewise for a func value, which may be one of reflect's stubs. The upper half names a local.
+  kCallValue,  // Likewise for a func value, which may be one of reflect's stubs. The upper half names a
+               // local.
   kOverflow,   // A call to the helper for a failed stack check [of a function of this FuncType].
 };
 

@@ -22,8 +22,12 @@ constexpr uint32_t kSmallFrame = 128;
 class FunctionWriter {
  public:
   FunctionWriter(const Unit& unit, bool listing)
-      : unit_(unit), func_(unit.func), order_(func_), locals_(AssignLocals(unit, order_)),
-        type_{TypesOf(func_.signature.params), TypesOf(func_.signature.results)}, code_(graph_.code),
+      : unit_(unit),
+        func_(unit.func),
+        order_(func_),
+        locals_(AssignLocals(unit, order_)),
+        type_{TypesOf(func_.signature.params), TypesOf(func_.signature.results)},
+        code_(graph_.code),
         starts_(func_.blocks.size(), NodeId::kNone) {
     code_.listing = body_.listing = listing;
     symbol_ = {.name = func_.name, .section = Section::kText, .frame = std::make_unique<FrameInfo>()};
@@ -95,7 +99,8 @@ class FunctionWriter {
     }
     constexpr uint32_t kEngineOverhead = 12;  // In words, besides the locals.
     if (unit_.needs_stack) {
-      code.spill_units = std::max(code.spill_units, (Count(locals_.locals) + kEngineOverhead) / kEngineBytesPerByte);
+      code.spill_units =
+          std::max(code.spill_units, (Count(locals_.locals) + kEngineOverhead) / kEngineBytesPerByte);
     }
     frame_ = BuildFrame(unit_, order_, code, *symbol_.frame);
   }
@@ -126,7 +131,9 @@ class FunctionWriter {
     symbol_.size = pc + 1;
   }
 
-  uint32_t RankOf(BlockId block) const { return 2 * order_[block].rank + (order_[block].cold ? kColdRank : 2); }
+  uint32_t RankOf(BlockId block) const {
+    return 2 * order_[block].rank + (order_[block].cold ? kColdRank : 2);
+  }
   NodeId NewNode(uint32_t rank) { return graph_.nodes.Add({.rank = rank}); }
   void Begin(NodeId node) { graph_.nodes[current_ = node].begin = code_.size(); }
 
@@ -163,7 +170,8 @@ class FunctionWriter {
         code_.Get(kFramePointer);
         code_.Get(locals_.locals[local].index);
         ValueType type = TypeOf(locals_.locals[local].ty);
-        locals_.locals[local].ty == Ty::kPtr ? code_.StoreWord(type, SaveOffset(local)) : code_.Store(type, SaveOffset(local));
+        locals_.locals[local].ty == Ty::kPtr ? code_.StoreWord(type, SaveOffset(local))
+                                             : code_.Store(type, SaveOffset(local));
         End(Ending::kJump, {next});
       }
       next = known->second;
@@ -207,7 +215,8 @@ class FunctionWriter {
     const Block& block = func_[id];
     // Moves and saves have nodes of their own, which must not cut into this one's code.
     SmallVector<NodeId, 2> targets;
-    for (Edge succ : block.succs) targets.push_back(block.succs.size() > 1 ? EdgeTarget(id, succ) : starts_[succ.block]);
+    for (Edge succ : block.succs)
+      targets.push_back(block.succs.size() > 1 ? EdgeTarget(id, succ) : starts_[succ.block]);
     NodeId unwind = block.succs.empty() && block.kind != BlockKind::kReturn ? SavePath({}) : NodeId::kNone;
     Begin(starts_[id]);
     std::span<const ValueId> values = block.values;
@@ -215,7 +224,8 @@ class FunctionWriter {
       ValueId value = values[next++];
       size_t first_result = next;
       while (next < values.size() && func_[values[next]].op == Op::Result) ++next;
-      IsCall(func_[value].op) ? WriteCall(value, values.subspan(first_result, next - first_result)) : operands_->Evaluate(value);
+      IsCall(func_[value].op) ? WriteCall(value, values.subspan(first_result, next - first_result))
+                              : operands_->Evaluate(value);
     }
     switch (block.kind) {
       case BlockKind::kPlain: operands_->MoveAlong(block.succs[0]); return End(Ending::kJump, targets);
@@ -253,7 +263,7 @@ class FunctionWriter {
     code_.Op(kGlobalSet, kResumePoint);
     code_.Op(kGlobalGet, kResumePoint);
     operands_->Push(block.controls[1], kI32);
-    
+
     code_.StoreWord(kI32, 0);
     if (!is_call) return;
     code_.Op(kGlobalGet, kResumePoint);
@@ -274,7 +284,8 @@ class FunctionWriter {
     }
     slow != NodeId::kNone ? End(Ending::kIf, {slow, enter}) : End(Ending::kJump, {enter});
     Begin(enter);
-    if (unit_.needs_frame || frame_.size > kWord || Index(unit_.incoming) > 0 || func_.signature.stack_size > 0 || func_.flags.noinline) {
+    if (unit_.needs_frame || frame_.size > kWord || Index(unit_.incoming) > 0 ||
+        func_.signature.stack_size > 0 || func_.flags.noinline) {
       code_.Get(kFramePointer);
       code_.Const(kI32, frame_.size);
       code_.Op(kSub);

@@ -30,7 +30,9 @@ class HelperWriter {
     for (char type : locals) out_.Put(1 | type << 8, 2);
   }
 
-  void Call(Helper helper, const FuncType& type = {}) { out_.Op(kCallFunction, module_.FunctionIndex({helper, type})); }
+  void Call(Helper helper, const FuncType& type = {}) {
+    out_.Op(kCallFunction, module_.FunctionIndex({helper, type}));
+  }
 
   void CallIndirect(const FuncType& type) {
     out_.Op(kCallIndirect, module_.TypeIndex(type));
@@ -62,7 +64,7 @@ class HelperWriter {
     out_.Const(kI32, module_.first_stack - 2 * kWord);
     out_.Op(kGlobalSet, kResumePoint);
     out_.Op(kGlobalGet, kResumePoint);
-    out_.Const(kI64, module_.PCOf(kEntrySymbol) );
+    out_.Const(kI64, module_.PCOf(kEntrySymbol));
     out_.Store(kI64, 0);
     Call(Helper::kRun);
   }
@@ -191,7 +193,9 @@ class HelperWriter {
 
 }  // namespace
 
-FuncType EngineTypeOf(const FuncType& go_type) { return {I32s(1) + go_type.params, go_type.results + I32s(1)}; }
+FuncType EngineTypeOf(const FuncType& go_type) {
+  return {I32s(1) + go_type.params, go_type.results + I32s(1)};
+}
 
 FuncType EngineTypeOf(const HelperKey& key) {
   if (key.helper <= Helper::kRun) return {};

@@ -13,7 +13,8 @@ enum class Helper : uint8_t {
   kThunk,     // The same for one FuncType.
   kBridge,    // (sp, ..., index) -> (..., unwinding): calls a function of another FuncType.
   kAdapter,   // (sp, ...) -> (..., unwinding): the same for one function.
-  kOverflow,  // (sp, ..., pc, frame size) -> (..., unwinding): empties the engine's stack, or grows the goroutine's.
+  kOverflow,  // (sp, ..., pc, frame size) -> (..., unwinding): empties the engine's stack, or grows the
+              // goroutine's.
 };
 
 struct HelperKey {
@@ -33,7 +34,7 @@ class Module {
   virtual uint32_t PCOf(std::string_view symbol) const = 0;
 
   int int_registers = 0;
-  uint32_t thunk_list = 0;  // The address of 16 bits for each entry of the table: which thunk calls it,
+  uint32_t thunk_list = 0;   // The address of 16 bits for each entry of the table: which thunk calls it,
   uint32_t first_thunk = 0;  // counting from this entry.
   uint32_t first_stack = 0;  // The top of the stack on which the runtime starts.
 };

@@ -15,8 +15,13 @@ Ty ClassOf(Ty ty) { return ty < Ty::kI32 ? Ty::kI32 : ty; }
 class Assigner {
  public:
   Assigner(const Unit& unit, const BlockOrder& order)
-      : func_(unit.func), order_(order), liveness_(unit, order), uses_(CountUses(func_)),
-        in_line_(func_.values.size()), live_(func_.values.size()), epochs_(func_.values.size()),
+      : func_(unit.func),
+        order_(order),
+        liveness_(unit, order),
+        uses_(CountUses(func_)),
+        in_line_(func_.values.size()),
+        live_(func_.values.size()),
+        epochs_(func_.values.size()),
         partners_(func_.values.size()) {
     result_.of.resize(func_.values.size(), kNoLocal);
   }
@@ -36,7 +41,8 @@ class Assigner {
 
  private:
   bool NeedsLocal(ValueId id) const {
-    return IsScalar(func_[id].ty) && func_[id].op != Op::Register && !liveness_.IsCheap(id) && !in_line_.Contains(id);
+    return IsScalar(func_[id].ty) && func_[id].op != Op::Register && !liveness_.IsCheap(id) &&
+           !in_line_.Contains(id);
   }
 
   // A value with one use is computed there, if nothing writes memory or calls on the way.
@@ -130,7 +136,9 @@ class Assigner {
       ValueId value = func_[id].values[place];
       // Phis, parameters and results are each set together, so none may take the local of another.
       Op op = func_[value].op;
-      for (; op != Op::Phi && op != Op::Arg && op != Op::Result && !deaths_.empty() && deaths_.back().first <= place; deaths_.pop_back()) {
+      for (; op != Op::Phi && op != Op::Arg && op != Op::Result && !deaths_.empty() &&
+             deaths_.back().first <= place;
+           deaths_.pop_back()) {
         busy_in_[result_.of[deaths_.back().second]] = BlockId::kNone;
       }
       if (NeedsLocal(value)) busy_in_[result_.of[value] = Pick(value, id)] = id;

@@ -16,7 +16,19 @@ namespace {
 using ssa::Reloc;
 using ssa::Symbol;
 
-enum SectionId : uint8_t { kCustom, kTypes, kImports, kFunctions, kTables, kMemories, kGlobals, kExports, kElements = 9, kCode, kData };
+enum SectionId : uint8_t {
+  kCustom,
+  kTypes,
+  kImports,
+  kFunctions,
+  kTables,
+  kMemories,
+  kGlobals,
+  kExports,
+  kElements = 9,
+  kCode,
+  kData
+};
 
 constexpr uint64_t kPage = 64 << 10;
 // Memory starts with the nil page, the register file and the runtime's first stack.
@@ -33,10 +45,12 @@ struct List : Writer {
 
 class Linker : Module {
  public:
-  Linker(const ssa::Target& target, std::span<const Symbol* const> symbols, const ModuleOptions& options) : symbols_(symbols), options_(options) {
+  Linker(const ssa::Target& target, std::span<const Symbol* const> symbols, const ModuleOptions& options)
+      : symbols_(symbols), options_(options) {
     int_registers = target.int_arg_registers;
     first_stack = kFirstStack;
-    all_registers_.params = all_registers_.results = std::string(int_registers, kI64) + std::string(target.float_arg_registers, kF64);
+    all_registers_.params = all_registers_.results =
+        std::string(int_registers, kI64) + std::string(target.float_arg_registers, kF64);
   }
 
   std::string Run(std::string& error) {
@@ -65,7 +79,9 @@ class Linker : Module {
     Name type;             // Of a Go function.
   };
 
-  static Link LinkOf(const Reloc& reloc) { return static_cast<Link>(Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget)); }
+  static Link LinkOf(const Reloc& reloc) {
+    return static_cast<Link>(Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget));
+  }
   static Name TypeOfCall(const Reloc& reloc) { return Name::FromId(static_cast<uint32_t>(reloc.addend)); }
   static bool IsCode(const Symbol& symbol) { return symbol.section == ssa::Section::kText; }
 
@@ -80,7 +96,8 @@ class Linker : Module {
   }
 
   uint32_t FunctionIndex(const HelperKey& key) override {
-    auto [known, is_new] = helper_indices_.try_emplace(key, imports_.count + functions_.size() + helpers_.size());
+    auto [known, is_new] =
+        helper_indices_.try_emplace(key, imports_.count + functions_.size() + helpers_.size());
     if (is_new) helpers_.push_back(key);
     return known->second;
   }
@@ -113,7 +130,8 @@ class Linker : Module {
       Name type(std::string_view(symbol->bytes).substr(0, symbol->bytes.find(kBodyMark)));
       auto [number, is_new] = thunk_numbers.try_emplace(type, thunk_types.size());
       if (is_new) thunk_types.push_back(type);
-      Placed& placed = placed_[symbol->name] = {Count(table_) << kSiteBits, imports_.count + Count(functions_), type};
+      Placed& placed =
+          placed_[symbol->name] = {Count(table_) << kSiteBits, imports_.count + Count(functions_), type};
       for (uint64_t pc = 0; pc < symbol->size; pc += 1 << kSiteBits) {
         table_.push_back(placed.index);
         thunk_bytes_.Put(number->second, 2);
@@ -171,7 +189,9 @@ class Linker : Module {
       if (callee.type == TypeOfCall(reloc)) return body_.Op(kCallFunction, callee.index);
     }
     FuncType type = FuncType::FromName(TypeOfCall(reloc));
-    if (link == kCall) return body_.Op(kCallFunction, FunctionIndex({Helper::kAdapter, type, placed_[reloc.target].address >> kSiteBits}));
+    if (link == kCall)
+      return body_.Op(kCallFunction,
+                      FunctionIndex({Helper::kAdapter, type, placed_[reloc.target].address >> kSiteBits}));
     if (link == kOverflow) return body_.Op(kCallFunction, FunctionIndex({Helper::kOverflow, type}));
     // The runtime passes every register when it does not know the callee's type.
     if (type == all_registers_) return body_.Op(kCallFunction, FunctionIndex({Helper::kBridge, type}));
@@ -212,7 +232,8 @@ class Linker : Module {
       char* start = image.data() + (placed_.at(symbol->name).address - thunk_list);
       std::ranges::copy(symbol->bytes, start);
       for (const Reloc& reloc : symbol->relocs) {
-        for (int byte = 0; byte < 4; ++byte) start[reloc.offset + byte] = static_cast<char>(AddressOf(reloc) >> 8 * byte);
+        for (int byte = 0; byte < 4; ++byte)
+          start[reloc.offset + byte] = static_cast<char>(AddressOf(reloc) >> 8 * byte);
       }
     }
     List segments;
@@ -263,8 +284,9 @@ class Linker : Module {
     out.Append({"\0asm\1\0\0\0", 8});
     const List data = DataSegments();
     const std::pair<SectionId, const List*> sections[] = {
-        {kTypes, &types_},    {kImports, &imports_}, {kFunctions, &declarations_}, {kTables, &tables}, {kMemories, &memories},
-        {kGlobals, &globals}, {kExports, &exports},  {kElements, &elements},       {kCode, &code_},    {kData, &data}};
+        {kTypes, &types_},      {kImports, &imports_}, {kFunctions, &declarations_}, {kTables, &tables},
+        {kMemories, &memories}, {kGlobals, &globals},  {kExports, &exports},         {kElements, &elements},
+        {kCode, &code_},        {kData, &data}};
     for (auto [id, list] : sections) AddSection(out, id, *list);
     if (options_.strip) return std::string(out.bytes());
     Writer names;
@@ -298,10 +320,12 @@ class Linker : Module {
 
 }  // namespace goral::backend::wasm
 
-std::string goral::backend::WriteModule(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
+std::string goral::backend::WriteModule(const ssa::Target& target,
+                                        std::span<const ssa::Symbol* const> symbols,
                                         const ModuleOptions& options, const std::string& path) {
   std::string error;
   std::string module = wasm::Linker(target, symbols, options).Run(error);
-  if (error.empty() && !WriteFile(path, module)) error = fmt::format("cannot write {}: {}", path, std::strerror(errno));
+  if (error.empty() && !WriteFile(path, module))
+    error = fmt::format("cannot write {}: {}", path, std::strerror(errno));
   return error;
 }

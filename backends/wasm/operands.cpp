@@ -39,7 +39,9 @@ void OperandWriter::Push(ValueId id, ValueType type) {
 void OperandWriter::Compute(ValueId id) {
   const Value& value = func_[id];
   switch (value.op) {
-    case Op::Register: return value.aux == unit_.machine.goroutine ? code_.Op(kGlobalGet, kGoroutine) : code_.Get(kFramePointer);
+    case Op::Register:
+      return value.aux == unit_.machine.goroutine ? code_.Op(kGlobalGet, kGoroutine)
+                                                  : code_.Get(kFramePointer);
     case Op::Arg: return code_.Op(kGlobalGet, kClosure);
     case Op::PtrToInt:
     case Op::IntToPtr: return Push(value.args[0], TypeOf(value.ty));
@@ -64,7 +66,8 @@ void OperandWriter::Evaluate(ValueId id) {
   }
   bool has_local = locals_.of[id] != kNoLocal;
   bool is_closure = value.op == Op::Arg && locals_.of[id] >= locals_.params;
-  bool is_computed = value.op >= Op::kFirstTarget || value.op == Op::PtrToInt || value.op == Op::IntToPtr || is_closure;
+  bool is_computed =
+      value.op >= Op::kFirstTarget || value.op == Op::PtrToInt || value.op == Op::IntToPtr || is_closure;
   if (!is_computed || (IsScalar(value.ty) && !has_local)) return;
   Compute(id);
   if (has_local) code_.Set(LocalOf(id));
@@ -73,7 +76,8 @@ void OperandWriter::Evaluate(ValueId id) {
 bool OperandWriter::NeedsMoves(Edge edge) const {
   for (ValueId phi : func_[edge.block].values) {
     if (func_[phi].op != Op::Phi) break;
-    if (locals_.of[phi] != kNoLocal && locals_.of[phi] != locals_.of[func_[phi].args[edge.index]]) return true;
+    if (locals_.of[phi] != kNoLocal && locals_.of[phi] != locals_.of[func_[phi].args[edge.index]])
+      return true;
   }
   return false;
 }
@@ -95,7 +99,8 @@ void OperandWriter::Call(ValueId id) {
   const Value& call = func_[id];
   const Signature& signature = func_.signatures[call.signature()];
   bool is_indirect = call.op == Op::CallIndirect;
-  std::span<const ValueId> args = std::span(call.args).subspan(is_indirect ? 1 : 0, call.args.size() - (is_indirect ? 2 : 1));
+  std::span<const ValueId> args =
+      std::span(call.args).subspan(is_indirect ? 1 : 0, call.args.size() - (is_indirect ? 2 : 1));
   if (!signature.params.empty() && signature.params.back().place == Part::Place::kClosure) {
     Push(args.back());
     code_.Op(kGlobalSet, kClosure);
@@ -112,7 +117,8 @@ void OperandWriter::Call(ValueId id) {
   Push(call.args[0]);
   code_.Const(kI32, kSiteBits);
   code_.Op(kShiftRight);
-  code_.Linked(call.symbol().empty() ? kCallValue : kCallIndex, func_.name, int64_t{scratch_} << 32 | type.Intern().id());
+  code_.Linked(call.symbol().empty() ? kCallValue : kCallIndex, func_.name,
+               int64_t{scratch_} << 32 | type.Intern().id());
 }
 
 void OperandWriter::CallImport(const Value& call, const FuncType& type) {
@@ -120,7 +126,8 @@ void OperandWriter::CallImport(const Value& call, const FuncType& type) {
   GORAL_CHECK(name.starts_with(kImportPrefix));
   name.remove_prefix(kImportPrefix.size());
   for (auto [instruction, bytes] : kInstructions) {
-    if (!name.starts_with(kInstructionModule) || name.substr(kInstructionModule.size()) != instruction) continue;
+    if (!name.starts_with(kInstructionModule) || name.substr(kInstructionModule.size()) != instruction)
+      continue;
     code_.Op({static_cast<uint8_t>(bytes[0]), instruction});
     return code_.Append(bytes.substr(1));
   }
@@ -128,7 +135,8 @@ void OperandWriter::CallImport(const Value& call, const FuncType& type) {
 }
 
 void OperandWriter::SetResult(std::span<const ValueId> results, size_t part) {
-  auto result = std::ranges::find(results, part, [&](ValueId id) { return static_cast<size_t>(func_[id].aux); });
+  auto result =
+      std::ranges::find(results, part, [&](ValueId id) { return static_cast<size_t>(func_[id].aux); });
   result == results.end() ? code_.Op(kDrop) : code_.Set(LocalOf(*result));
 }
 

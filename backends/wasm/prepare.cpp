@@ -23,7 +23,8 @@ class Speller {
       } else if (op >= Op::AtomicLoad8 && op <= Op::AtomicCompareSwap64) {
         bool has_result = next + 1 < input.size() && func_[input[next + 1]].op == Op::Result;
         atomic_result = Atomic(id, has_result ? func_[input[next + 1]].ty : Ty::kI8);
-      } else if (op == Op::Result && func_[func_[id].args[0]].op != Op::Call && func_[func_[id].args[0]].op != Op::CallIndirect) {
+      } else if (op == Op::Result && func_[func_[id].args[0]].op != Op::Call &&
+                 func_[func_[id].args[0]].op != Op::CallIndirect) {
         func_.ReplaceWith(id, atomic_result);
       }
       func_[block].values.push_back(id);

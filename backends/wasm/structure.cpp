@@ -29,7 +29,8 @@ class Nester {
     items.reserve(order.size());
     for (size_t index : order) {
       Component& component = components[index];
-      items.push_back({component.nodes[0], component.cyclic ? Nest(std::move(component.nodes)) : std::vector<Item>()});
+      items.push_back(
+          {component.nodes[0], component.cyclic ? Nest(std::move(component.nodes)) : std::vector<Item>()});
     }
     return items;
   }
@@ -56,7 +57,9 @@ class Nester {
     if (IsInside(nodes_[from].side_exit.target)) visit(nodes_[from].side_exit.target, SIZE_MAX);
   }
 
-  bool IsInside(NodeId id) const { return Index(id) < states_.size() && states_[id].region == region_ && id != first_; }
+  bool IsInside(NodeId id) const {
+    return Index(id) < states_.size() && states_[id].region == region_ && id != first_;
+  }
 
   void FindComponents(const std::vector<NodeId>& region) {
     states_.resize(nodes_.size());
@@ -97,13 +100,15 @@ class Nester {
 
   // The code is what the callback writes.
   template <typename Write>
-  NodeId Add(std::vector<NodeId>& region, uint32_t rank, Ending ending, const SmallVector<NodeId, 2>& targets, const Write& write) {
+  NodeId Add(std::vector<NodeId>& region, uint32_t rank, Ending ending, const SmallVector<NodeId, 2>& targets,
+             const Write& write) {
     uint32_t begin = graph_.code.size();
     write(graph_.code);
     return region.emplace_back(nodes_.Add({begin, graph_.code.size(), rank, ending, targets}));
   }
 
-  NodeId AddAssignment(std::vector<NodeId>& region, uint32_t rank, uint32_t local, uint32_t value, NodeId next) {
+  NodeId AddAssignment(std::vector<NodeId>& region, uint32_t rank, uint32_t local, uint32_t value,
+                       NodeId next) {
     return Add(region, rank, Ending::kJump, {next}, [&](Writer& code) {
       code.Const(kI32, value);
       code.Set(local);
@@ -116,14 +121,17 @@ class Nester {
       for (NodeId id : component.nodes) {
         ForEachEdge(id, [&](NodeId to, size_t index) {
           uint32_t entered = states_[to].component;
-          if (components_[entered].cyclic && entered != states_[id].component) entries[entered].emplace_back(id, index);
+          if (components_[entered].cyclic && entered != states_[id].component)
+            entries[entered].emplace_back(id, index);
         });
       }
     }
     int guards = 0;
     for (size_t index = 0; index < entries.size(); ++index) {
       auto target = [&](std::pair<NodeId, size_t> edge) { return nodes_[edge.first].targets[edge.second]; };
-      if (std::ranges::all_of(entries[index], [&](auto edge) { return target(edge) == target(entries[index][0]); })) continue;
+      if (std::ranges::all_of(entries[index],
+                              [&](auto edge) { return target(edge) == target(entries[index][0]); }))
+        continue;
       NodeId header = target(std::ranges::min(entries[index], {}, [&](auto edge) {
         return std::pair(nodes_[edge.first].ending == Ending::kDispatch, nodes_[target(edge)].rank);
       }));
@@ -139,7 +147,8 @@ class Nester {
     NodeId dispatch = AddAssignment(region, 0, graph_.flag, 0, NodeId::kNone);
     nodes_[dispatch].ending = Ending::kDispatch;
     nodes_[dispatch].targets.clear();
-    NodeId guard = Add(region, rank, Ending::kIf, {dispatch, header}, [&](Writer& code) { code.Get(graph_.flag); });
+    NodeId guard =
+        Add(region, rank, Ending::kIf, {dispatch, header}, [&](Writer& code) { code.Get(graph_.flag); });
     NodeId raise = AddAssignment(region, 0, graph_.flag, 1, guard);
     for (NodeId id : loop) std::ranges::replace(nodes_[id].targets, header, guard);
     for (auto [from, index] : entries) {
@@ -183,7 +192,8 @@ class Nester {
       for (NodeId id : components[index].nodes) {
         ForEachEdge(id, [&](NodeId to, size_t) {
           uint32_t entered = states_[to].component;
-          if (entered != index && --components[entered].entering == 0) ready.emplace(nodes_[to].rank, entered);
+          if (entered != index && --components[entered].entering == 0)
+            ready.emplace(nodes_[to].rank, entered);
         });
       }
     }
@@ -210,7 +220,9 @@ class Printer {
     sequence_.push_back(NodeId::kNone);
     for (NodeId id : std::span(sequence_).first(sequence_.size() - 1)) {
       const Node& node = graph_.nodes[id];
-      auto branches_to = [&](NodeId to) { places_[to].needs_block |= places_[to].position > places_[id].position; };
+      auto branches_to = [&](NodeId to) {
+        places_[to].needs_block |= places_[to].position > places_[id].position;
+      };
       if (node.side_exit.target != NodeId::kNone) branches_to(node.side_exit.target);
       for (NodeId target : node.targets) {
         if (target != After(id) || !CanFallThrough(node)) branches_to(target);
@@ -301,7 +313,8 @@ class Printer {
     const Node& node = graph_.nodes[id];
     auto [low, high] = std::ranges::minmax(node.cases, {}, &Node::Case::label);
     std::vector<NodeId> targets(high.label - low.label + 1, node.targets[0]);
-    for (size_t index = 0; index < node.cases.size(); ++index) targets[node.cases[index].label - low.label] = node.targets[index];
+    for (size_t index = 0; index < node.cases.size(); ++index)
+      targets[node.cases[index].label - low.label] = node.targets[index];
     out_.Get(graph_.label);
     out_.Const(kI32, low.label);
     out_.Op(kSub);

@@ -9,6 +9,4 @@ namespace goral::backend::wasm {
 // Takes a function that has been expanded and lowered.
 ssa::Symbol EmitFunction(Unit& unit, std::string* listing);
 
-
-
 }  // namespace goral::backend::wasm

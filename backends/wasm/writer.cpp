@@ -52,13 +52,16 @@ void Writer::Const(ValueType type, int64_t number) {
 }
 
 void Writer::Const(ValueType type, Link link, Name symbol, int64_t addend) {
-  if (listing) lines.push_back({size(), fmt::format("{}.const {}+{}", kTypeNames[OrdinalOf(type)], symbol.text(), addend)});
+  if (listing)
+    lines.push_back(
+        {size(), fmt::format("{}.const {}+{}", kTypeNames[OrdinalOf(type)], symbol.text(), addend)});
   Put(0x41 + OrdinalOf(type), 1);
   relocs.push_back({size(), RelocOf(link), false, symbol, addend});
 }
 
 void Writer::Access(uint8_t first_opcode, ValueType type, std::string_view verb, uint32_t offset) {
-  if (listing) lines.push_back({size(), fmt::format("{}.{} offset={}", kTypeNames[OrdinalOf(type)], verb, offset)});
+  if (listing)
+    lines.push_back({size(), fmt::format("{}.{} offset={}", kTypeNames[OrdinalOf(type)], verb, offset)});
   Put(first_opcode + OrdinalOf(type), 2);  // With no promise of alignment.
   Unsigned(offset);
 }
@@ -80,9 +83,11 @@ void Writer::Linked(Link link, Name symbol, int64_t addend) {
 
 void Writer::Copy(const Writer& from, uint32_t begin, uint32_t end) {
   auto reloc = std::ranges::upper_bound(from.relocs, begin, {}, &ssa::Reloc::offset);
-  for (; reloc != from.relocs.end() && reloc->offset <= end; ++reloc) relocs.emplace_back(*reloc).offset += size() - begin;
+  for (; reloc != from.relocs.end() && reloc->offset <= end; ++reloc)
+    relocs.emplace_back(*reloc).offset += size() - begin;
   auto line = std::ranges::lower_bound(from.lines, begin, {}, &Line::offset);
-  for (; line != from.lines.end() && line->offset < end; ++line) lines.emplace_back(*line).offset += size() - begin;
+  for (; line != from.lines.end() && line->offset < end; ++line)
+    lines.emplace_back(*line).offset += size() - begin;
   Append(from.bytes().substr(begin, end - begin));
 }
 

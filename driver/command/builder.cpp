@@ -63,7 +63,7 @@ bool Builder::Generate(const LoadedPackage* main, const std::string& object_path
                          .verify = GoVariable("GORAL_VERIFY") == "1",
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
                          .object_path = object_path,
- .module = {.strip = flags_.strip}};
+                         .module = {.strip = flags_.strip}};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
   std::unordered_map<const types::Package*, PackageFlags> package_flags;
   for (const LoadedPackage* loaded : loader_.packages()) {
@@ -87,7 +87,7 @@ bool Builder::Compile() { return Check(nullptr) && Generate(nullptr, ""); }
 bool Builder::Link(LoadedPackage& main, const std::string& output) {
   if (!Check(&main)) return false;
   std::string object = fmt::format("{}/{}.o", WorkFolder(), getpid());
-    if (tree_.settings().target->stack_machine) return LinkModule(main, output);
+  if (tree_.settings().target->stack_machine) return LinkModule(main, output);
   Command link{{FindLinker(), "-static", "-e", std::string(backend::kEntrySymbol), "-o", output, object}};
   if (flags_.strip || flags_.strip_debug_info)
     link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");
@@ -138,7 +138,7 @@ std::vector<std::string> Launcher(const ssa::Target& target, const std::string& 
   std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
   if (!words || words->empty())
     Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
-    // A word of the emulator's command that names a script in the target's folder stands for its text.
+  // A word of the emulator's command that names a script in the target's folder stands for its text.
   for (const EmbeddedFile& file : exec.empty() ? EmbeddedFiles() : std::span<const EmbeddedFile>()) {
     for (std::string& word : *words) {
       if (file.path == fmt::format("rules/{}/{}", target.goarch, word)) word = file.text;
@@ -147,9 +147,8 @@ std::vector<std::string> Launcher(const ssa::Target& target, const std::string& 
   std::string name = std::exchange(words->front(), FindProgram(words->front()));
   if (!words->front().empty()) return *words;
   if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
-  Fatal(
-      "cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install {}",
-      name, TargetName(target), target.stack_machine ? "nodejs" : "qemu-user");
+  Fatal("cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install {}",
+        name, TargetName(target), target.stack_machine ? "nodejs" : "qemu-user");
 }
 
 }  // namespace goral::driver

@@ -29,7 +29,7 @@ class Builder {
       : tree_(tree), flags_(flags), loader_(tree, flags.threads) {}
 
   bool Check(LoadedPackage* main);
-    bool LinkModule(const LoadedPackage& main, const std::string& output);
+  bool LinkModule(const LoadedPackage& main, const std::string& output);
   bool Generate(const LoadedPackage* main, const std::string& object_path);
 
   const SourceTree& tree_;

@@ -78,7 +78,9 @@ class Linker {
   void Write(const CompileOptions& options) {
     for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_))
       symbols_.push_back(&made_.emplace_back(std::move(table)));
-    std::string failure = target_.stack_machine ? backend::WriteModule(target_, symbols_, options.module, options.object_path) : backend::WriteObject(target_, symbols_, options.object_path);
+    std::string failure = target_.stack_machine
+                              ? backend::WriteModule(target_, symbols_, options.module, options.object_path)
+                              : backend::WriteObject(target_, symbols_, options.object_path);
     if (!failure.empty()) context_.program.diagnostics().Error(Pos::kNone, "{}", failure);
   }
 

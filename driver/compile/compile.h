@@ -31,9 +31,9 @@ struct CompileOptions {
   // Values of string variables, by symbol: -ldflags=-X, and runtime.buildVersion, runtime.defaultGOROOT,
   // runtime.godebugDefault and runtime.modinfo.
   std::map<std::string, std::string, std::less<>> strings;
-  bool verify = false;   // Check the SSA after each pass.
-  std::string dump_ssa;  // The symbol of a function to print after each pass.
-    std::string object_path;  // For a stack machine, the finished module goes here.
+  bool verify = false;      // Check the SSA after each pass.
+  std::string dump_ssa;     // The symbol of a function to print after each pass.
+  std::string object_path;  // For a stack machine, the finished module goes here.
   backend::ModuleOptions module;
 };
 

@@ -50,12 +50,14 @@ ValueId UpdateByte(Emitter& e, Op op32, ValueId address, ValueId byte) {
 
 Args AtomicLoad(Emitter& e, const IntrinsicCall& call) {
   Ty ty = e.Info(call.results[0]).leaves[0].ty;
-  return {e.Result(e.EmitWithMemory(WithByteForm(e, Op::AtomicLoad8, ty), Ty::kMem, {Checked(e, call[0])}), 0, ty)};
+  return {e.Result(e.EmitWithMemory(WithByteForm(e, Op::AtomicLoad8, ty), Ty::kMem, {Checked(e, call[0])}), 0,
+                   ty)};
 }
 
 Args AtomicStore(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
-  e.EmitWithMemory(WithByteForm(e, Op::AtomicStore8, e.TyOf(call[1])), Ty::kMem, {Checked(e, call[0]), call[1]});
+  e.EmitWithMemory(WithByteForm(e, Op::AtomicStore8, e.TyOf(call[1])), Ty::kMem,
+                   {Checked(e, call[0]), call[1]});
   return {};
 }
 

@@ -74,7 +74,8 @@ Definition DefineWrapper(Context& context, const Type* receiver, const types::Me
   TypeInfoList param_types = {&e.Info(receiver)};
   param_types.append(e.Infos(method.type->params));
   Operands params = e.Begin(param_types, e.Infos(method.type->results));
-  if (method.path.empty() && method.func != nullptr && method.func->has_pointer_receiver != (receiver->kind == Kind::kPointer)) {
+  if (method.path.empty() && method.func != nullptr &&
+      method.func->has_pointer_receiver != (receiver->kind == Kind::kPointer)) {
     e.If(e.Not(e.NotNil(params[0][0])), -1, [&] {
       std::string type = NameOfMethod(method.owner, method.name, nullptr).display;
       std::string package = SymbolPrefix(*method.func->package);

@@ -73,7 +73,9 @@ Args LeaveFrame(Emitter& e, Call call) {
 // To the host, a uintptr has 32 bits, and so has the length of a string.
 Args HostCall(Emitter& e, Call call) {
   auto host_ty = [&](const TypeInfo& type, Ty ty) {
-    return type.kind == Kind::kUintptr || (type.kind == Kind::kString && ty != Ty::kPtr) || ty == Ty::kI8 ? Ty::kI32 : ty;
+    return type.kind == Kind::kUintptr || (type.kind == Kind::kString && ty != Ty::kPtr) || ty == Ty::kI8
+               ? Ty::kI32
+               : ty;
   };
   Args args;
   for (const Operand& arg : call.args) {
@@ -87,7 +89,8 @@ Args HostCall(Emitter& e, Call call) {
   for (ValueId arg : args) signature.params.push_back({e.TyOf(arg)});
   if (result != nullptr) signature.results.push_back({host_ty(*result, result->leaves[0].ty)});
   const types::FuncDirectives& directives = call.declaration.directives;
-  Name symbol(fmt::format("{}{} {}", ssa::kImportPrefix, directives.wasm_import_module.text(), directives.wasm_import_name.text()));
+  Name symbol(fmt::format("{}{} {}", ssa::kImportPrefix, directives.wasm_import_module.text(),
+                          directives.wasm_import_name.text()));
   Args results = e.EmitCall(Op::Call, symbol, std::move(signature), std::move(args));
   if (result == nullptr || e.TyOf(results[0]) == result->leaves[0].ty) return results;
   if (result->kind == Kind::kBool) return {e.Compare(Op::Neq8, results[0], e.Const(Ty::kI32, 0))};
@@ -228,7 +231,7 @@ Intrinsic FindIntrinsic(const types::Func& func) {
     }
     return table;
   }();
-    if (func.receiver != nullptr) return nullptr;
+  if (func.receiver != nullptr) return nullptr;
   if (!func.has_body && !func.directives.wasm_import_name.empty()) return HostCall;
 
   if (std::string_view path = func.package->path.text();

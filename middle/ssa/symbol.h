@@ -78,7 +78,8 @@ struct FrameInfo {
   Store<InlineId, InlinedCall> inlined;
 };
 
-// A call by the platform's convention to this, a module's name, a space and a function's name, is to the host.
+// A call by the platform's convention to this, a module's name, a space and a function's name, is to the
+// host.
 inline constexpr std::string_view kImportPrefix = "import:";
 
 enum class Section : uint8_t {

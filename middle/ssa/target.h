@@ -36,7 +36,7 @@ struct Target {
   std::span<const std::string_view> build_tags;  // Besides GOOS and GOARCH.
   std::string_view emulator;
   std::string_view host_machine;  // What uname calls a machine that needs no emulator.
-    bool stack_machine = false;     // WebAssembly: the back end links a module, instead of writing an object.
+  bool stack_machine = false;     // WebAssembly: the back end links a module, instead of writing an object.
   int word_size = 8;
   bool big_endian = false;
   bool unaligned = false;  // Unaligned accesses are fast.

@@ -226,7 +226,13 @@ TEST_P(EncodingTest, AgreesWithLlvm) {
   std::filesystem::remove_all(folder);
 }
 
-INSTANTIATE_TEST_SUITE_P(Targets, EncodingTest, testing::ValuesIn(AllMachines().begin(), AllMachines().end()),
+std::vector<const Machine*> RegisterMachines() {
+  std::vector<const Machine*> machines(AllMachines().begin(), AllMachines().end());
+  std::erase_if(machines, [](const Machine* machine) { return machine->target->stack_machine; });
+  return machines;
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, EncodingTest, testing::ValuesIn(RegisterMachines()),
                          [](const auto& info) { return std::string(info.param->target->goarch); });
 
 }  // namespace
