@@ -109,7 +109,7 @@ const Type* Checker::ArrayType(NodeId id) {
   return Limited(id, ArrayOf(element, value.AsInt64()));
 }
 
-// Reports a type that no address space can hold.
+// Notes a type that no address space can hold.
 const Type* Checker::Limited(NodeId id, const Type* type) {
   if (trusted() || type->has_type_params) return type;
   Later([type, pos = Where(id)](Checker& checker) {
@@ -117,7 +117,8 @@ const Type* Checker::Limited(NodeId id, const Type* type) {
     auto is_too_large = [&](const Type* part) { return checker.sizes_.Sizeof(part) >= limit; };
     if (is_too_large(type) && std::ranges::none_of(type->fields, is_too_large, &Field::type) &&
         !(type->elem && is_too_large(type->elem))) {
-      checker.Error(pos, "type {} larger than address space", type);
+      std::lock_guard lock(checker.session_.state().mutex);
+      checker.session_.state().huge_types.emplace_back(pos, type);
     }
   });
   return type;

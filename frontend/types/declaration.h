@@ -78,6 +78,7 @@ struct PackageState {
 
   std::mutex mutex;
   std::vector<Instantiation> instantiations;
+  std::vector<std::pair<Pos, const Type*>> huge_types;  // No address space can hold them.
 };
 
 inline void EnsureResolved(const Object& object) {

@@ -45,6 +45,25 @@ void ReportMisplacedBodies(Session& session) {
   }
 }
 
+void ReportSizes(Session& session) {
+  constexpr int64_t kMaxFrameBytes = int64_t{1} << 30;
+  const Package& package = session.package();
+  for (auto [pos, type] : session.state().huge_types) {
+    session.Error(pos, fmt::format("type {} larger than address space", TypeString(type, &package)));
+  }
+  // Large variables move to the heap, but arguments cannot.
+  for (const Object* object : package.objects) {
+    const Func* func = object->AsFunc();
+    if (!func || !func->type_params.empty()) continue;
+    std::vector<const Type*> all(func->type->params.begin(), func->type->params.end());
+    all.insert(all.end(), func->type->results.begin(), func->type->results.end());
+    if (func->receiver) all.push_back(func->receiver);
+    if (session.program().sizes().Sizeof(TupleOf(all)) >= kMaxFrameBytes) {
+      session.Error(func->pos, "stack frame too large (>1GB); pass large values by pointer");
+    }
+  }
+}
+
 // There are endlessly many instances if a type parameter flows back to itself inside a larger type.
 void ReportEndlessInstantiation(Session& session) {
   std::vector<Instantiation>& instantiations = session.state().instantiations;
@@ -138,6 +157,7 @@ bool Program::CheckWhole(const Package& package) {
   ReportUnusedImports(session);
   if (package.state->has_errors) return false;
   ReportMisplacedBodies(session);
+  ReportSizes(session);
   ReportEndlessInstantiation(session);
   return !package.state->has_errors;
 }
