@@ -1,6 +1,7 @@
 // Writes type descriptors and itabs, in the layouts of GOROOT's internal/abi.
 #include <algorithm>
 
+#include "frontend/ssagen/maps.h"
 #include "frontend/ssagen/context.h"
 
 namespace goral::ssagen {
@@ -52,6 +53,12 @@ void AppendCounted(std::string& bytes, std::string_view text) {
   for (; length >= 0x80; length >>= 7) bytes += static_cast<char>(length | 0x80);
   bytes += static_cast<char>(length);
   bytes += text;
+}
+
+// A pointer counts as what it points to.
+bool IsExportedType(const Type* type) {
+  if (type->kind == Kind::kPointer) type = type->elem;
+  return type->kind == Kind::kNamed && types::IsExported(type->decl->name);
 }
 
 // An abi.Name. `package` is given only where the name's context does not imply it.
@@ -183,7 +190,7 @@ class DescriptorWriter : Record {
     header.flags = (uncommon ? kUncommon : 0) | (IsNamed() ? kNamed : 0) |
                    (info_.plain_memory ? kRegularMemory : 0) | (info_.IsDirect() ? kDirectInterface : 0);
     if (types::Comparable(type_)) header.equal = context_.FuncValueSymbol(context_.EqualSymbol(info_));
-    header.string = NameSymbol(context_, ReflectString(type_));
+    header.string = NameSymbol(context_, ReflectString(type_), IsExportedType(type_) ? kExported : 0);
     if (type_->kind != Kind::kPointer) {
       // reflect can make the pointer type for itself, unless that has methods.
       const Type* pointer = types::PointerTo(type_);
@@ -225,18 +232,10 @@ class DescriptorWriter : Record {
   }
 
   void WriteMapFields() {
+    auto [slot, group] = MapStorageOf(context_, shape_);
     uint32_t flags = 0;
-    auto stored = [&](const Type* type, MapFlags indirect) {
-      if (context_.info(type).size <= kMaxInlineMapItem) return type;
-      flags |= indirect;
-      return types::PointerTo(type);
-    };
-    const types::Field slot_fields[] = {{Name("Key"), nullptr, stored(shape_->key, kIndirectKey)},
-                                        {Name("Elem"), nullptr, stored(shape_->elem, kIndirectElem)}};
-    const TypeInfo& slot = context_.info(types::StructOf(slot_fields));
-    const types::Field group_fields[] = {{Name("Ctrl"), nullptr, types::Basic(Kind::kUint64)},
-                                         {Name("Slots"), nullptr, types::ArrayOf(slot.type, 8)}};
-    const TypeInfo& group = context_.info(types::StructOf(group_fields));
+    if (context_.info(shape_->key).size > kMaxInlineMapItem) flags |= kIndirectKey;
+    if (context_.info(shape_->elem).size > kMaxInlineMapItem) flags |= kIndirectElem;
     // Equal keys may differ: +0 and -0, or strings of which one keeps a larger array alive.
     if (Contains(shape_->key, {Kind::kFloat32, Kind::kFloat64, Kind::kComplex64, Kind::kComplex128,
                                Kind::kInterface, Kind::kString})) {

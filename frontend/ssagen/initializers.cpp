@@ -143,7 +143,9 @@ bool HasEffects(Context& context, const types::Initializer& initializer) {
 
 Definition DefineVariable(Context& context, const types::Var& var) {
   const TypeInfo& type = context.info(var.type);
-  auto data = NewStatic(context, type, ssa::Section::kData);
+  // reflect hands out slices of this table, and counts on a write through one to fault.
+  bool is_constant = var.name.text() == "staticuint64s" && var.package->path.text() == "runtime";
+  auto data = NewStatic(context, type, is_constant ? ssa::Section::kReadOnly : ssa::Section::kData);
   const types::Body* body =
       var.initializer != nullptr ? context.program.CheckedBody(*var.initializer) : nullptr;
   auto given = context.options.strings.find(QualifiedName(var));

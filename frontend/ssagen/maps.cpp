@@ -5,6 +5,8 @@
 namespace goral::ssagen {
 namespace {
 
+constexpr int64_t kGroupSlots = 8;
+
 // Calls the form of a map function that suits the key: some take it by value.
 Args CallWithKey(Emitter& e, std::string helper, const Operand& map, const Operand& key,
                  std::initializer_list<Ty> results) {
@@ -38,11 +40,31 @@ Name ZerosSymbol(Context& context, int64_t size) {
 
 }  // namespace
 
+MapStorage MapStorageOf(Context& context, const Type* map) {
+  auto stored = [&](const Type* type) {
+    return context.info(type).size <= kMaxInlineMapItem ? type : types::PointerTo(type);
+  };
+  const types::Field slot_fields[] = {{Name("Key"), nullptr, stored(map->key)},
+                                      {Name("Elem"), nullptr, stored(map->elem)}};
+  const TypeInfo& slot = context.info(types::StructOf(slot_fields));
+  const types::Field group_fields[] = {{Name("Ctrl"), nullptr, types::Basic(Kind::kUint64)},
+                                       {Name("Slots"), nullptr, types::ArrayOf(slot.type, kGroupSlots)}};
+  return {slot, context.info(types::StructOf(group_fields))};
+}
+
+// A small map that does not escape lies in the frame, with its first group.
 Operand MakeMap(Emitter& e, const TypeInfo& type, ValueId hint) {
-  constexpr int64_t kGroupSlots = 8;
-  if (e.KnownInteger(hint).value_or(INT64_MAX) <= kGroupSlots)
-    return {&type, e.Runtime("makemap_small", {}, {Ty::kPtr})};
-  return {&type, e.Runtime("makemap", {e.TypeAddr(type), hint, e.Nil()}, {Ty::kPtr})};
+  constexpr int64_t kLargestFrameGroup = 1024;
+  if (e.KnownInteger(hint).value_or(INT64_MAX) > kGroupSlots) {
+    return {&type, e.Runtime("makemap", {e.TypeAddr(type), hint, e.Nil()}, {Ty::kPtr})};
+  }
+  ValueId map = e.New(e.context.KnownType("internal/runtime/maps", "Map"));
+  if (const TypeInfo& group = MapStorageOf(e.context, type.underlying).group; group.size <= kLargestFrameGroup) {
+    // The directory follows a 64-bit count and a seed.
+    e.Store(map, 8 + e.word_size(), e.New(e.LayoutOf(group), ssa::kOptional));
+  }
+  e.Runtime("initsmallmap", {e.TypeAddr(type), map});
+  return {&type, {map}};
 }
 
 ValueId MapLength(Emitter& e, const Operand& map) {

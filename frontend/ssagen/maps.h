@@ -5,6 +5,13 @@
 
 namespace goral::ssagen {
 
+// A key with its element, and the group of eight such slots.
+struct MapStorage {
+  const TypeInfo& slot;
+  const TypeInfo& group;
+};
+MapStorage MapStorageOf(Context& context, const Type* map);
+
 Operand MakeMap(Emitter& e, const TypeInfo& type, ValueId hint);
 ValueId MapLength(Emitter& e, const Operand& map);
 // The element or a zero, to be read before the map changes. If `found` is given, it says which.

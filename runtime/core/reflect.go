@@ -108,15 +108,25 @@ func reflectUnsafeslice(t *abi.Type, p unsafe.Pointer, n int) {
 	}
 }
 
+// reflectGcbits serves reflect's tests: it gives a byte for each word of what a pointer points to. In the heap,
+// that is as many elements as the object has room for.
+//
 //go:linkname reflectGcbits reflect.gcbits
-func reflectGcbits(value any) []byte {
-	t := efaceOf(&value).Type.Elem()
+func reflectGcbits(pointer any) (words []byte) {
+	e := efaceOf(&pointer)
+	t := e.Type.Elem()
 	if t.TFlag&abi.TFlagGCMaskOnDemand != 0 {
 		buildPointerMask(t)
 	}
-	words := make([]byte, t.PtrBytes/wordSize)
-	for i := range words {
-		words[i] = *(*byte)(unsafe.Add(pointerMask(t), i/8)) >> (i % 8) & 1
+	count := uintptr(1)
+	if s := spanOf(uintptr(e.Data)); s != nil && t.Pointers() {
+		count = s.size / t.Size_
+	}
+	for element := range count {
+		words = append(words, make([]byte, int(element*t.Size_/wordSize)-len(words))...)
+		for i := range t.PtrBytes / wordSize {
+			words = append(words, *(*byte)(unsafe.Add(pointerMask(t), i/8))>>(i%8)&1)
+		}
 	}
 	return words
 }

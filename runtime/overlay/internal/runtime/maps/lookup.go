@@ -17,11 +17,13 @@ func hashBytes(p unsafe.Pointer, seed, size uintptr) uintptr
 // The compiler's calls come here, and the elements lie in their slots.
 
 //go:linkname lookup32 runtime.maplookup_fast32
+//go:nosplit
 func lookup32(typ *abi.MapType, m *Map, key uint32) (unsafe.Pointer, bool) {
 	return lookupWord(typ, m, key)
 }
 
 //go:linkname lookup64 runtime.maplookup_fast64
+//go:nosplit
 func lookup64(typ *abi.MapType, m *Map, key uint64) (unsafe.Pointer, bool) {
 	return lookupWord(typ, m, key)
 }
