@@ -1,8 +1,8 @@
 // Writes type descriptors and itabs, in the layouts of GOROOT's internal/abi.
 #include <algorithm>
 
-#include "frontend/ssagen/maps.h"
 #include "frontend/ssagen/context.h"
+#include "frontend/ssagen/maps.h"
 
 namespace goral::ssagen {
 namespace {

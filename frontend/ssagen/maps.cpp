@@ -59,7 +59,8 @@ Operand MakeMap(Emitter& e, const TypeInfo& type, ValueId hint) {
     return {&type, e.Runtime("makemap", {e.TypeAddr(type), hint, e.Nil()}, {Ty::kPtr})};
   }
   ValueId map = e.New(e.context.KnownType("internal/runtime/maps", "Map"));
-  if (const TypeInfo& group = MapStorageOf(e.context, type.underlying).group; group.size <= kLargestFrameGroup) {
+  if (const TypeInfo& group = MapStorageOf(e.context, type.underlying).group;
+      group.size <= kLargestFrameGroup) {
     // The directory follows a 64-bit count and a seed.
     e.Store(map, 8 + e.word_size(), e.New(e.LayoutOf(group), ssa::kOptional));
   }

@@ -108,7 +108,8 @@ class TypeWriter {
   // Whether the name of an embedded field follows from its type, which an alias may prevent.
   bool IsImplied(const types::Field& field) const {
     const Type* base = field.type->kind == Kind::kPointer ? field.type->elem : field.type;
-    if (style_ == Style::kReflect && base->kind != Kind::kNamed) return ReflectString(base) == field.name.text();
+    if (style_ == Style::kReflect && base->kind != Kind::kNamed)
+      return ReflectString(base) == field.name.text();
     if (style_ == Style::kReflect && field.name.text() == "error") return ReflectString(base) == "error";
     return base->kind == Kind::kNamed && base->decl->name == field.name && base->type_args.empty() &&
            (field.package == nullptr || field.package == base->decl->package);

@@ -118,6 +118,7 @@ func beginCollection(budget int64) {
 
 func endPause() {
 	startTheWorld()
+	notePause()
 	if specials.wake != nil {
 		specials.wake()
 	}
@@ -181,8 +182,10 @@ func endMarking() {
 		specials.process()
 	}
 	sweepSamples()
-	shrinkStacks()
-	trimStackPool()
+	if !gc.minor || stress.period != 0 {
+		shrinkStacks()
+		trimStackPool()
+	}
 	gc.objectsWhenMarked = 0
 	for _, pp := range allProcessors() {
 		pp.cache.settleAll(true)

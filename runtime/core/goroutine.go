@@ -85,6 +85,7 @@ var goroutines struct {
 	lock   mutex
 	all    []*g // Records are reused, never freed.
 	free   gList
+	bare   gList // Free records whose stacks the collector has taken.
 	lastID uint64
 }
 
@@ -154,6 +155,11 @@ func (pp *p) takeRecord() *g {
 		unlock(&goroutines.lock)
 	}
 	gp := pp.free.pop()
+	if gp == nil && goroutines.bare.size > 0 {
+		lock(&goroutines.lock)
+		gp = goroutines.bare.pop()
+		unlock(&goroutines.lock)
+	}
 	if gp == nil {
 		gp = new(g)
 		lock(&goroutines.lock)

@@ -40,7 +40,7 @@ func runMonitor(*m) {
 		monitor.asleep = sched.idlePCount == processors.active
 		timeout := tick
 		if monitor.asleep {
-			timeout = -1
+			timeout = collectionPeriod / 2
 		}
 		unlock(&sched.lock)
 		if monitor.wake.wait(timeout) {
@@ -59,6 +59,7 @@ func runMonitor(*m) {
 		if nextTimer() <= now {
 			wakeIdleP()
 		}
+		wakePeriodic(now)
 	}
 }
 

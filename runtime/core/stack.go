@@ -113,13 +113,52 @@ func (pp *p) freeStack(s stack) {
 	}
 }
 
-// trimStackPool returns the shared pool's whole pages to the heap. It needs a stopped world.
+// trimStackPool returns the pages of unused stacks to the heap. It needs a stopped world.
 func trimStackPool() {
-	for order := stackOrder(pageSize); order < stackOrders; order++ {
-		size := uintptr(minStack) << order
-		for list := &stackPool.free[order]; list.head != 0; {
-			freeStackPages(list.pop(size), size)
+	const spareRecords = 1024
+	limit := uintptr(32 << 10) // Stacks of each size, to keep the pause short.
+	if gc.budget == forever {
+		limit = ^uintptr(0)
+	}
+	for free, count := &goroutines.free, uintptr(0); free.size > spareRecords && count < limit; count++ {
+		gp := free.pop()
+		if gp.stack.lo != 0 {
+			stackPool.free[0].push(gp.stack.lo, minStack)
+			gp.stack = stack{}
 		}
+		goroutines.bare.push(gp)
+	}
+	for order := range stackPool.free {
+		stackPool.free[order].trim(minStack<<order, limit)
+	}
+}
+
+// trim frees the pages that the first so many stacks fill. It counts in the span table, where they have nil.
+func (l *stackList) trim(size, limit uintptr) {
+	freeIn := func(lo uintptr) *uintptr { return (*uintptr)(unsafe.Pointer(spanSlot(pageOf(lo)))) }
+	var taken stackList
+	for ; l.head != 0 && limit > 0; limit-- {
+		lo := l.pop(size)
+		*freeIn(lo) += size
+		taken.push(lo, size)
+	}
+	var whole, partial stackList
+	for taken.head != 0 {
+		if lo := taken.pop(size); *freeIn(lo) < pageSize {
+			partial.push(lo, size)
+		} else if lo%pageSize == 0 {
+			whole.push(lo, size)
+		}
+	}
+	for partial.head != 0 {
+		lo := partial.pop(size)
+		*freeIn(lo) = 0
+		l.push(lo, size)
+	}
+	for whole.head != 0 {
+		lo := whole.pop(size)
+		*freeIn(lo) = 0
+		freeStackPages(lo, max(size, pageSize))
 	}
 }
 

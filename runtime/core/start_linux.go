@@ -46,7 +46,7 @@ func initPlatform() {
 		numCPU += int32(bits.OnesCount64(cpus[i]))
 	}
 	numCPU = max(numCPU, 1)
-	defaultMaxProcs = numCPU
+	defaultMaxProcs = limitedProcessors(numCPU)
 
 	m0.os.id = uint32(syscall3(sysGettid, 0, 0, 0))
 	signalStack := mapAnywhere(signalStackSize)

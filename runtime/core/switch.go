@@ -143,6 +143,7 @@ const (
 	waitCond
 	waitCoroutine
 	waitFinalizer
+	waitPeriodic
 	waitBubbleRun
 	waitBubbleWait
 )
@@ -164,6 +165,7 @@ var waitReasonNames = [...]string{
 	waitCond:        "sync.Cond.Wait",
 	waitCoroutine:   "coroutine",
 	waitFinalizer:   "finalizer wait",
+	waitPeriodic:    "force gc (idle)",
 	waitBubbleRun:   "synctest.Run",
 	waitBubbleWait:  "synctest.Wait",
 }

@@ -1,0 +1,51 @@
+// A program with a large heap collects now and then even when it allocates little, so that it gives memory back.
+
+package runtime
+
+import "internal/runtime/atomic"
+
+const (
+	collectionPeriod = 120e9
+	periodicFrom     = 32 << 20
+)
+
+var periodic struct {
+	started uint32
+	lock    mutex
+	parked  *g
+	due     int64
+}
+
+// notePause is called after each pause of the collector.
+func notePause() {
+	if hasThreads && heap.mapped >= periodicFrom {
+		atomic.Storeint64(&periodic.due, nanotime()+collectionPeriod)
+		if atomic.Cas(&periodic.started, 0, 1) {
+			startGoroutine(collectPeriodically, 0, true)
+		}
+	}
+}
+
+func collectPeriodically() {
+	for {
+		lock(&periodic.lock)
+		periodic.parked = getg()
+		park(waitPeriodic, &periodic.lock)
+		gc.retained = 0
+		GC()
+	}
+}
+
+// wakePeriodic is the monitor's. A timer would hide a deadlock.
+func wakePeriodic(now int64) {
+	if now < atomic.Loadint64(&periodic.due) || gc.percent < 0 || periodic.parked == nil {
+		return
+	}
+	var woken gList
+	lock(&periodic.lock)
+	woken.push(periodic.parked)
+	periodic.parked = nil
+	unlock(&periodic.lock)
+	pushGlobal(woken)
+	wakeIdleP()
+}
