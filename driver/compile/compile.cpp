@@ -17,10 +17,10 @@ constexpr std::string_view kRuntimeInits = "runtime.runtimeInits";
 constexpr std::string_view kProgramInits = "runtime.programInits";
 constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
 
-// What the back end and the placement of allocations may call without the translator having named it.
+// What later passes and the back end may refer to without the translator having named it.
 constexpr std::string_view kImplicitHelpers[] = {
-    "morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers",
-    "newobject", "newarray",    "convT16",  "convT32", "convT64"};
+    "morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers", "newobject", "newarray",
+    "convT16",   "convT32",     "convT64",  "cards"};
 
 bool IsMadeByLink(Name name) {
   return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks ||
