@@ -181,7 +181,7 @@ func (c *allocCache) take(r *run) uintptr {
 
 // refill finds the next run in the span, or in another.
 func (c *allocCache) refill(r *run) {
-	atomic.Xadduintptr(&gc.allocated, c.settle(r))
+	settled := c.settle(r)
 	s := r.span
 	var first uintptr
 	if s != nil {
@@ -209,6 +209,8 @@ func (c *allocCache) refill(r *run) {
 	if r.start < r.dirty {
 		memclrNoHeapPointers(unsafe.Pointer(r.start), min(r.end, r.dirty)-r.start)
 	}
+	// As a fence, this also lets a thread that races to a new object see the zeros.
+	atomic.Xadduintptr(&gc.allocated, settled)
 }
 
 // settle counts what has been taken from a run since it was last settled, and returns the bytes.
