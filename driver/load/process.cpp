@@ -25,7 +25,9 @@ std::string FindProgram(const std::string& name) {
   return "";
 }
 
-std::string BesideThisProgram(std::string_view name) { return JoinPath(ParentPath(RealPath("/proc/self/exe")), name); }
+std::string BesideThisProgram(std::string_view name) {
+  return JoinPath(ParentPath(RealPath("/proc/self/exe")), name);
+}
 
 std::string ShellWords(const std::vector<std::string>& words) {
   std::vector<std::string> quoted;

@@ -13,19 +13,19 @@ SOURCE = """package main
 
 //go:noinline
 func leaf(n int) {
-	println(n)
+    println(n)
 }
 
 func inlined(n int) { leaf(n + 1) }
 
 //go:noinline
 func outer(n int) {
-	inlined(n)
-	println("done")
+    inlined(n)
+    println("done")
 }
 
 func main() {
-	outer(1)
+    outer(1)
 }
 """
 NATIVE = [target.split("/")[1] for target in TARGETS if target.startswith("linux/")]
