@@ -13,5 +13,7 @@ const wasi = new WASI({
 // Node 20 crashes in its fast calls once memory has grown. It makes none through a JavaScript function.
 const imports = {};
 for (const name in wasi.wasiImport) imports[name] = (...values) => wasi.wasiImport[name](...values);
+// Go asks for output that never blocks, and then fails on a full pipe instead of waiting.
+imports.fd_fdstat_set_flags = (fd, flags) => (fd === 1 || fd === 2 ? 0 : wasi.wasiImport.fd_fdstat_set_flags(fd, flags));
 const module = new WebAssembly.Module(readFileSync(args[0]));
 process.exit(wasi.start(new WebAssembly.Instance(module, { wasi_snapshot_preview1: imports })));

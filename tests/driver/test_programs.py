@@ -10,16 +10,18 @@ class Programs(TreeTest):
     """Its tests are added below."""
 
 
-def add(name, check):
+def add(name, check, only_linux=False):
     for target in TARGETS:
         goos, goarch = target.split("/")
+        if only_linux and goos != "linux":
+            continue
         env = {"GOOS": goos, "GOARCH": goarch}
         setattr(Programs, f"test_{name}_{goarch}", lambda self, env=env: check(self, env))
 
 
-def add_program(name, folder, arguments, expected):
+def add_program(name, folder, arguments, expected, only_linux=False):
     add(name, lambda self, env: self.assertEqual(
-        self.ok("run", *arguments, cwd=folder, GORAL_VERIFY="1", **env), expected.read_text()))
+        self.ok("run", *arguments, cwd=folder, GORAL_VERIFY="1", **env), expected.read_text()), only_linux)
 
 
 def gofmt_leaves_formatted_source_alone(self, env):
@@ -32,7 +34,9 @@ def library_has_no_type_errors(self, env):
 
 
 for output in sorted(ROOT.glob("tests/*/*.out")):
-    add_program(f"{output.parent.name}_{output.stem}", output.parent, [f"{output.stem}.go"], output)
+    source = output.with_suffix(".go")
+    add_program(f"{output.parent.name}_{output.stem}", output.parent, [source], output,
+                only_linux=source.read_text().startswith("//go:build linux\n"))
 for output in sorted(ROOT.glob("tests/bench/programs/*/expected-5.txt")):
     add_program(f"bench_{output.parent.name}", output.parent, [".", "5"], output)
 add("gofmt", gofmt_leaves_formatted_source_alone)

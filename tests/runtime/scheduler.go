@@ -1,3 +1,5 @@
+//go:build linux
+
 // Goroutines make progress past tight loops, blocking calls, locked threads, timers, sockets and signals.
 package main
 
