@@ -100,10 +100,13 @@ func sampleCPU(mp *m, context *signalContext) {
 // outsideGoCode stands in a profile for the vDSO.
 func outsideGoCode() { throw("not to be called") }
 
-// The result of readProfile is valid until the next call.
+// readProfile waits for samples to gather. Its result is valid until the next call.
 //
 //go:linkname readProfile runtime/pprof.readProfile
 func readProfile() (words []uint64, tags []unsafe.Pointer, finished bool) {
+	if cpuProfile.on {
+		timeSleep(20e6)
+	}
 	mp := lockCPUProfile()
 	log, spare := cpuProfile.filling, cpuProfile.beingRead
 	clear(spare.tags)

@@ -26,9 +26,17 @@ func (b *memBucket) stack() []uintptr { return unsafe.Slice(&b.pcs[0], b.depth) 
 
 // A memSample is a sampled object that is still alive.
 type memSample struct {
-	next   *memSample
-	addr   uintptr
-	bucket *memBucket
+	next    *memSample
+	addr    uintptr
+	bucket  *memBucket
+	counted bool // The profile shows the heap as the last collection left it.
+}
+
+func (s *memSample) count() {
+	if !s.counted {
+		s.counted = true
+		s.bucket.allocs++
+	}
 }
 
 var memProfile struct {
@@ -97,13 +105,12 @@ func recordSample(addr, size uintptr) {
 		copy(b.stack(), stack)
 		*link = b
 	}
-	(*link).allocs++
 	sample := memProfile.free
 	if sample == nil {
 		sample = (*memSample)(allocForever(unsafe.Sizeof(*sample)))
 	}
 	memProfile.free = sample.next
-	*sample = memSample{memProfile.live, addr, *link}
+	*sample = memSample{memProfile.live, addr, *link, false}
 	memProfile.live = sample
 	unlock(&memProfile.lock)
 }
@@ -112,6 +119,7 @@ func recordSample(addr, size uintptr) {
 func sweepSamples() {
 	for link := &memProfile.live; *link != nil; {
 		sample := *link
+		sample.count()
 		if s := spanOf(sample.addr); s.isMarked(s.indexOf(sample.addr)) {
 			link = &sample.next
 			continue
@@ -126,9 +134,12 @@ func pprof_memProfileInternal(p []profilerecord.MemProfileRecord, inuseZero bool
 		return 0, true
 	}
 	lock(&memProfile.lock)
+	for sample := memProfile.live; sample != nil && gc.cycles == 0; sample = sample.next {
+		sample.count()
+	}
 	for _, b := range memProfile.buckets {
 		for ; b != nil; b = b.next {
-			if !inuseZero && b.allocs == b.frees {
+			if b.allocs == 0 || !inuseZero && b.allocs == b.frees {
 				continue
 			}
 			if n < len(p) {
