@@ -3,6 +3,7 @@
 #include "backends/native/allocator.h"
 #include "backends/native/emit.h"
 #include "backends/wasm/prepare.h"
+#include "backends/wasm/reenter.h"
 #include "backends/wasm/wasm.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/verifier.h"
@@ -41,6 +42,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   func.values.reserve(2 * func.values.size());
   bool is_wasm = func.target->stack_machine;
   if (is_wasm) wasm::SpellOutChecksAndAtomics(func);
+  if (is_wasm && options.optimize) wasm::ReenterLongLoops(func);
   for (const auto& pass : kPasses) {
     if (is_wasm && pass.run == Schedule) continue;
 

@@ -16,6 +16,7 @@ class HelperWriter {
     switch (key_.helper) {
       case Helper::kStart: return Start();
       case Helper::kRun: return Run();
+            case Helper::kExport: return Export();
       case Helper::kInvoke: return Invoke();
       case Helper::kThunk: return Thunk();
       case Helper::kBridge: return Bridge();
@@ -59,19 +60,38 @@ class HelperWriter {
     });
   }
 
-  void Start() {
-    Declare("");
-    out_.Const(kI32, module_.first_stack - 2 * kWord);
+  // Takes a stack pointer, and runs the function there until it returns.
+  void RunFrom(std::string_view function) {
+    With(kSub, 2 * kWord);
     out_.Op(kGlobalSet, kResumePoint);
-    out_.Op(kGlobalGet, kResumePoint);
-    out_.Const(kI64, module_.PCOf(kEntrySymbol));
-    out_.Store(kI64, 0);
+    for (uint32_t word : {0, 1}) {
+      out_.Op(kGlobalGet, kResumePoint);
+      out_.Const(kI64, word == 0 ? module_.AddressOf(function) : 0);
+      out_.Store(kI64, word * kWord);
+    }
     Call(Helper::kRun);
   }
 
+  void Start() {
+    Declare("");
+    out_.Const(kI32, module_.first_stack);
+    RunFrom(kEntrySymbol);
+  }
+
+  void Export() {
+    Declare("");
+    ToRegisters(key_.type.params, 0);
+    out_.Const(kI32, key_.callee);
+    out_.Op(kGlobalSet, kClosure);
+    out_.Const(kI32, module_.AddressOf("runtime.hostStack"));
+    out_.Load(kI32, 0);
+    RunFrom("runtime.callFromHost");
+    FromRegisters(key_.type.results);
+  }
+
   void Run() {
-    enum : uint8_t { kPC, kGuard, kWindowEnd };
-    Declare(I32s(3));
+    enum : uint8_t { kPC, kGuard };
+    Declare(I32s(2));
     out_.Open(kLoop);
     out_.Op(kGlobalGet, kResumePoint);
     out_.Load(kI32, 0);
@@ -84,9 +104,9 @@ class HelperWriter {
     out_.Op(kLocalTee, kGuard);
     out_.Op(kGlobalGet, kResumePoint);
     With(kSub, kStackWindow);
-    out_.Op(kLocalTee, kWindowEnd);
-    out_.Get(kGuard);
-    out_.Get(kWindowEnd);
+        out_.Get(kGuard);
+    With(kAdd, kStackWindow);
+    out_.Op(kGlobalGet, kResumePoint);
     out_.Op(kAbove);
     out_.Op(kSelect);
     out_.Op(kGlobalSet, kStackLimit);
@@ -177,7 +197,7 @@ class HelperWriter {
     out_.Op(kBelow);
     out_.Open(kIf);
     out_.Get(0);
-    out_.Const(kI32, module_.PCOf("runtime.morestack") >> kSiteBits);
+    out_.Const(kI32, module_.AddressOf("runtime.morestack") >> kSiteBits);
     Call(Helper::kInvoke);
     out_.Op(kDrop);
     out_.Op(kEnd);
@@ -198,7 +218,7 @@ FuncType EngineTypeOf(const FuncType& go_type) {
 }
 
 FuncType EngineTypeOf(const HelperKey& key) {
-  if (key.helper <= Helper::kRun) return {};
+    if (key.helper <= Helper::kExport) return key.type;
   if (key.helper <= Helper::kThunk) return {I32s(2), I32s(1)};
   FuncType type = EngineTypeOf(key.type);
   type.params += I32s(key.helper == Helper::kOverflow ? 2 : key.helper == Helper::kBridge ? 1 : 0);

@@ -9,6 +9,7 @@ namespace goral::backend::wasm {
 enum class Helper : uint8_t {
   kStart,     // () -> (): runs runtime.entry.
   kRun,       // () -> (): goes on from the resume point, until that holds a pc of 0.
+    kExport,    // (...) -> (...): has the runtime call a func value for the host.
   kInvoke,    // (sp, index) -> unwinding: calls any function, with values in the register file.
   kThunk,     // The same for one FuncType.
   kBridge,    // (sp, ..., index) -> (..., unwinding): calls a function of another FuncType.
@@ -20,7 +21,7 @@ enum class Helper : uint8_t {
 struct HelperKey {
   Helper helper;
   FuncType type;
-  uint32_t callee = 0;  // The index in the table of an adapter's function.
+  uint32_t callee = 0;  // An adapter's index in the table, or the address of an export's func value.
   auto operator<=>(const HelperKey&) const = default;
 };
 
@@ -31,7 +32,8 @@ class Module {
   virtual uint32_t FunctionIndex(const HelperKey& key) = 0;
   // The type is as the engine sees it.
   virtual uint32_t TypeIndex(const FuncType& type) = 0;
-  virtual uint32_t PCOf(std::string_view symbol) const = 0;
+  // For a function, its first pc.
+  virtual uint32_t AddressOf(std::string_view symbol) const = 0;
 
   int int_registers = 0;
   uint32_t thunk_list = 0;   // The address of 16 bits for each entry of the table: which thunk calls it,

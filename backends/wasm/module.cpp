@@ -62,14 +62,14 @@ class Linker : Module {
       return {};
     }
     for (const Symbol* function : functions_) WriteFunction(*function);
-    uint32_t start = FunctionIndex({Helper::kStart});
+    AddExports();
     // NOLINTNEXTLINE(modernize-loop-convert): one helper may ask for another.
     for (size_t next = 0; next < helpers_.size(); ++next) {
       body_.Clear();
       WriteHelper(*this, HelperKey(helpers_[next]), body_);
       AddFunction(EngineTypeOf(helpers_[next]), fmt::format("goral.helper{}", next));
     }
-    return Assemble(start);
+    return Assemble();
   }
 
  private:
@@ -102,7 +102,7 @@ class Linker : Module {
     return known->second;
   }
 
-  uint32_t PCOf(std::string_view symbol) const override { return placed_.at(Name(symbol)).address; }
+  uint32_t AddressOf(std::string_view symbol) const override { return placed_.at(Name(symbol)).address; }
 
   // An import is named "MODULE NAME". Declarations of it with different types are imported one by one.
   void NumberImports() {
@@ -141,7 +141,7 @@ class Linker : Module {
     first_thunk = Count(table_);
     for (Name type : thunk_types) table_.push_back(FunctionIndex({Helper::kThunk, FuncType::FromName(type)}));
     for (std::string_view stub : {"reflect.makeFuncStub", "reflect.methodValueCall"}) {
-      if (placed_.contains(Name(stub))) stubs_.push_back(PCOf(stub) >> kSiteBits);
+      if (placed_.contains(Name(stub))) stubs_.push_back(AddressOf(stub) >> kSiteBits);
     }
   }
 
@@ -161,7 +161,7 @@ class Linker : Module {
     }
   }
 
-  int64_t AddressOf(const Reloc& reloc) const {
+  int64_t ValueOf(const Reloc& reloc) const {
     auto found = placed_.find(reloc.target);
     return found == placed_.end() ? 0 : found->second.address + reloc.addend;
   }
@@ -174,7 +174,7 @@ class Linker : Module {
       bool is_call = LinkOf(reloc) >= kCall;
       body_.Append(bytes.substr(done, reloc.offset - done - (is_call ? 1 : 0)));
       done = reloc.offset;
-      is_call ? WriteCall(reloc) : body_.Signed(AddressOf(reloc));
+      is_call ? WriteCall(reloc) : body_.Signed(ValueOf(reloc));
     }
     body_.Append(bytes.substr(done));
     AddFunction(EngineTypeOf(FuncType::FromName(placed_[function.name].type)), function.name.text());
@@ -215,6 +215,23 @@ class Linker : Module {
     body_.Op(kSelect);
   }
 
+  void AddExports() {
+    auto add = [&](std::string_view name, const HelperKey& key) {
+      exports_.Next().Counted(name);
+      exports_.Put(0, 1);
+      exports_.Unsigned(FunctionIndex(key));
+    };
+    exports_.Next().Counted("memory");
+    exports_.Put(2, 2);
+    add(options_.reactor ? "_initialize" : "_start", {Helper::kStart});
+    for (const Symbol* function : functions_) {
+      std::string_view name = function->name.text();
+      if (!name.starts_with(ssa::kExportPrefix)) continue;
+      uint32_t func_value = AddressOf(fmt::format("{}{}", ssa::kFuncValuePrefix, name));
+      add(name.substr(ssa::kExportPrefix.size()), {Helper::kExport, FuncType::FromName(placed_[function->name].type), func_value});
+    }
+  }
+
   void AddFunction(const FuncType& type, std::string_view name) {
     names_.Next().Unsigned(imports_.count + code_.count);
     names_.Counted(name);
@@ -233,7 +250,7 @@ class Linker : Module {
       std::ranges::copy(symbol->bytes, start);
       for (const Reloc& reloc : symbol->relocs) {
         for (int byte = 0; byte < 4; ++byte)
-          start[reloc.offset + byte] = static_cast<char>(AddressOf(reloc) >> 8 * byte);
+          start[reloc.offset + byte] = static_cast<char>(ValueOf(reloc) >> 8 * byte);
       }
     }
     List segments;
@@ -258,8 +275,8 @@ class Linker : Module {
     out.Append(list.bytes());
   }
 
-  std::string Assemble(uint32_t start) {
-    List tables, memories, globals, exports, elements;
+  std::string Assemble() {
+    List tables, memories, globals, elements;
     tables.Next().Put(0x70, 2);  // Of functions, with no maximum.
     tables.Unsigned(table_.size());
     memories.Next().Put(0, 1);
@@ -269,11 +286,6 @@ class Linker : Module {
       globals.Const(kI32, 0);
       globals.Op(kEnd);
     }
-    exports.Next().Counted("memory");
-    exports.Put(2, 2);
-    exports.Next().Counted(options_.reactor ? "_initialize" : "_start");
-    exports.Put(0, 1);
-    exports.Unsigned(start);
     elements.Next().Put(0, 1);
     elements.Const(kI32, 1);
     elements.Op(kEnd);
@@ -285,7 +297,7 @@ class Linker : Module {
     const List data = DataSegments();
     const std::pair<SectionId, const List*> sections[] = {
         {kTypes, &types_},      {kImports, &imports_}, {kFunctions, &declarations_}, {kTables, &tables},
-        {kMemories, &memories}, {kGlobals, &globals},  {kExports, &exports},         {kElements, &elements},
+        {kMemories, &memories}, {kGlobals, &globals},  {kExports, &exports_},         {kElements, &elements},
         {kCode, &code_},        {kData, &data}};
     for (auto [id, list] : sections) AddSection(out, id, *list);
     if (options_.strip) return std::string(out.bytes());
@@ -313,7 +325,7 @@ class Linker : Module {
   uint64_t image_end_ = 0;
   uint64_t memory_end_ = 0;
   Writer body_;
-  List types_, imports_, declarations_, code_, names_;
+  List types_, imports_, exports_, declarations_, code_, names_;
 };
 
 }  // namespace

@@ -116,7 +116,12 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   for (const char* name : {"race", "msan", "asan", "cover", "linkshared"}) allow_only(name, false, {"false"});
   for (const char* name : {"coverprofile", "covermode", "coverpkg", "overlay", "modfile", "toolexec"})
     allow_only(name, true, {""});
-  allow_only("buildmode", true, {"default", "exe"});
+  flags.Add("buildmode", true, [this](const std::string& value) {
+    build_mode = value == "default" ? "exe" : value;
+    if (build_mode == "exe" || build_mode == "c-shared") return;
+    Fatal("-buildmode={} is not supported by Goral; use the go command for it", value);
+  });
+
   allow_only("compiler", true, {"gc"});
   allow_only("pgo", true, {"off", "auto"});
 }

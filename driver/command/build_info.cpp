@@ -75,7 +75,7 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
     bool is_plain = value.find_first_of(" \t\r\n\"`") == std::string_view::npos;
     text += fmt::format("build\t{}={}\n", key, is_plain ? std::string(value) : syntax::Quote(value));
   };
-  add("-buildmode", "exe");
+  add("-buildmode", flags.build_mode);
   add("-compiler", "gc");
   for (const auto& [key, value] : flags.recorded) {
     if (key != "-ldflags" || !flags.trim_paths) add(key, value);
@@ -99,6 +99,7 @@ std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& 
   std::map<std::string, std::string, std::less<>> strings = flags.strings;
   strings.emplace("runtime.buildVersion", GoVersion(tree.settings().goroot));
   strings.emplace("runtime.defaultGOROOT", flags.trim_paths ? "" : tree.settings().goroot);
+    strings.emplace("runtime.buildMode", flags.build_mode);
   strings.emplace("runtime.godebugDefault", godebug);
   strings.emplace("runtime.modinfo", frame + BuildInfo(tree, flags, loader, main, godebug) + frame);
   if (main.is_test_main) strings.emplace("testing.testBinary", "1");

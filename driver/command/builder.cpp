@@ -63,7 +63,7 @@ bool Builder::Generate(const LoadedPackage* main, const std::string& object_path
                          .verify = GoVariable("GORAL_VERIFY") == "1",
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
                          .object_path = object_path,
-                         .module = {.strip = flags_.strip}};
+                         .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"}};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
   std::unordered_map<const types::Package*, PackageFlags> package_flags;
   for (const LoadedPackage* loaded : loader_.packages()) {
@@ -88,6 +88,8 @@ bool Builder::Link(LoadedPackage& main, const std::string& output) {
   if (!Check(&main)) return false;
   std::string object = fmt::format("{}/{}.o", WorkFolder(), getpid());
   if (tree_.settings().target->stack_machine) return LinkModule(main, output);
+  if (flags_.build_mode != "exe") Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
+
   Command link{{FindLinker(), "-static", "-e", std::string(backend::kEntrySymbol), "-o", output, object}};
   if (flags_.strip || flags_.strip_debug_info)
     link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");

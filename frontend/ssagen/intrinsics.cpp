@@ -1,9 +1,8 @@
 #include "frontend/ssagen/intrinsics.h"
 
-#include <fmt/core.h>
-
 #include <unordered_map>
 
+#include "frontend/ssagen/host_calls.h"
 #include "frontend/ssagen/slices.h"
 
 namespace goral::ssagen {
@@ -68,33 +67,6 @@ template <ssa::BlockKind kKind>
 Args LeaveFrame(Emitter& e, Call call) {
   OwnFrame(e).Leave(kKind, Leaves(call));
   return {};
-}
-
-// To the host, a uintptr has 32 bits, and so has the length of a string.
-Args HostCall(Emitter& e, Call call) {
-  auto host_ty = [&](const TypeInfo& type, Ty ty) {
-    return type.kind == Kind::kUintptr || (type.kind == Kind::kString && ty != Ty::kPtr) || ty == Ty::kI8
-               ? Ty::kI32
-               : ty;
-  };
-  Args args;
-  for (const Operand& arg : call.args) {
-    for (ValueId leaf : arg.parts) {
-      Ty ty = host_ty(*arg.type, e.TyOf(leaf));
-      args.push_back(ty == e.TyOf(leaf) ? leaf : e.Resize(leaf, ty, false));
-    }
-  }
-  const TypeInfo* result = call.results.empty() ? nullptr : &e.Info(call.results[0]);
-  ssa::Signature signature{.convention = ssa::Convention::kPlatform, .borrows = true};
-  for (ValueId arg : args) signature.params.push_back({e.TyOf(arg)});
-  if (result != nullptr) signature.results.push_back({host_ty(*result, result->leaves[0].ty)});
-  const types::FuncDirectives& directives = call.declaration.directives;
-  Name symbol(fmt::format("{}{} {}", ssa::kImportPrefix, directives.wasm_import_module.text(),
-                          directives.wasm_import_name.text()));
-  Args results = e.EmitCall(Op::Call, symbol, std::move(signature), std::move(args));
-  if (result == nullptr || e.TyOf(results[0]) == result->leaves[0].ty) return results;
-  if (result->kind == Kind::kBool) return {e.Compare(Op::Neq8, results[0], e.Const(Ty::kI32, 0))};
-  return {e.Resize(results[0], result->leaves[0].ty, false)};
 }
 
 Args CodeAddress(Emitter& e, Call call) { return {e.Load(e.word(), call.args[0][1])}; }
@@ -232,7 +204,7 @@ Intrinsic FindIntrinsic(const types::Func& func) {
     return table;
   }();
   if (func.receiver != nullptr) return nullptr;
-  if (!func.has_body && !func.directives.wasm_import_name.empty()) return HostCall;
+  if (!func.has_body && !func.directives.wasm_import_name.empty()) return CallImport;
 
   if (std::string_view path = func.package->path.text();
       path == "sync/atomic" || path == "internal/runtime/atomic") {
@@ -248,7 +220,12 @@ Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::s
   Operands values;
   for (const Type* result : results) {
     const TypeInfo& type = e.Info(result);
+        if (leaves.empty()) {  // There was an error.
+      values.push_back(e.Zero(type));
+      continue;
+    }
     ValueId leaf = leaves[values.size()];
+
     values.push_back({&type, {e.TyOf(leaf) == Ty::kPtr && !type.has_pointers ? e.PtrToInt(leaf) : leaf}});
   }
   return values;

@@ -81,6 +81,9 @@ struct FrameInfo {
 // A call by the platform's convention to this, a module's name, a space and a function's name, is to the
 // host.
 inline constexpr std::string_view kImportPrefix = "import:";
+// Starts the symbol of a function that the host calls by the rest of the name.
+inline constexpr std::string_view kExportPrefix = "export:";
+
 
 enum class Section : uint8_t {
   kText,

@@ -50,10 +50,10 @@ const (
 
 //goral:topframe
 func entry() {
-	const stackBottom, stackTop = 8 << 10, 256 << 10
+	
 	setg(&m0.g0)
 	m0.g0.m = &m0
-	m0.g0.stack, m0.g0.guard = stack{stackBottom, stackTop - 256}, stackBottom
+	m0.g0.stack, m0.g0.guard = stack{firstStackBottom, firstStackTop - 256}, firstStackBottom
 	reserveInitialMemory()
 	bootstrap()
 }
@@ -122,3 +122,6 @@ func walltime() (seconds int64, nanos int32) {
 func syscallNow() (seconds int64, nanos int32) { return walltime() }
 
 func getAuxv() []uintptr { return nil }
+
+// The link step leaves this range for the system stack.
+const firstStackBottom, firstStackTop = 8 << 10, 256 << 10

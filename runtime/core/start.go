@@ -53,7 +53,9 @@ func main() {
 	}
 	m0.internalLocks = 0
 	getg().unlockIfFree()
+		leaveIfLibrary()
 	mainMain()
+
 	if atomic.Load(&crash.count) != 0 {
 		park(waitEmptySelect, nil) // The thread that is reporting a panic decides the exit status.
 	}

@@ -78,3 +78,6 @@ func cString(addr uintptr) string {
 }
 
 func getAuxv() []uintptr { return auxv }
+
+// leaveIfLibrary has nothing to do, since every program for Linux is a command.
+func leaveIfLibrary() {}

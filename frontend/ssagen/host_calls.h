@@ -1,0 +1,14 @@
+// //go:wasmimport and //go:wasmexport: calls to and from the program's host.
+#pragma once
+
+#include "frontend/ssagen/intrinsics.h"
+
+namespace goral::ssagen {
+
+// The intrinsic for every imported function.
+Args CallImport(Emitter& e, const IntrinsicCall& call);
+
+// A func value for a function that takes and returns what the host passes, and calls the exported one.
+Name ExportSymbol(Context& context, const types::Func& func);
+
+}  // namespace goral::ssagen
