@@ -16,7 +16,7 @@ class HelperWriter {
     switch (key_.helper) {
       case Helper::kStart: return Start();
       case Helper::kRun: return Run();
-            case Helper::kExport: return Export();
+      case Helper::kExport: return Export();
       case Helper::kInvoke: return Invoke();
       case Helper::kThunk: return Thunk();
       case Helper::kBridge: return Bridge();
@@ -104,7 +104,7 @@ class HelperWriter {
     out_.Op(kLocalTee, kGuard);
     out_.Op(kGlobalGet, kResumePoint);
     With(kSub, kStackWindow);
-        out_.Get(kGuard);
+    out_.Get(kGuard);
     With(kAdd, kStackWindow);
     out_.Op(kGlobalGet, kResumePoint);
     out_.Op(kAbove);
@@ -218,7 +218,7 @@ FuncType EngineTypeOf(const FuncType& go_type) {
 }
 
 FuncType EngineTypeOf(const HelperKey& key) {
-    if (key.helper <= Helper::kExport) return key.type;
+  if (key.helper <= Helper::kExport) return key.type;
   if (key.helper <= Helper::kThunk) return {I32s(2), I32s(1)};
   FuncType type = EngineTypeOf(key.type);
   type.params += I32s(key.helper == Helper::kOverflow ? 2 : key.helper == Helper::kBridge ? 1 : 0);

@@ -9,7 +9,7 @@ namespace goral::backend::wasm {
 enum class Helper : uint8_t {
   kStart,     // () -> (): runs runtime.entry.
   kRun,       // () -> (): goes on from the resume point, until that holds a pc of 0.
-    kExport,    // (...) -> (...): has the runtime call a func value for the host.
+  kExport,    // (...) -> (...): has the runtime call a func value for the host.
   kInvoke,    // (sp, index) -> unwinding: calls any function, with values in the register file.
   kThunk,     // The same for one FuncType.
   kBridge,    // (sp, ..., index) -> (..., unwinding): calls a function of another FuncType.

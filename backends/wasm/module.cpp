@@ -228,7 +228,8 @@ class Linker : Module {
       std::string_view name = function->name.text();
       if (!name.starts_with(ssa::kExportPrefix)) continue;
       uint32_t func_value = AddressOf(fmt::format("{}{}", ssa::kFuncValuePrefix, name));
-      add(name.substr(ssa::kExportPrefix.size()), {Helper::kExport, FuncType::FromName(placed_[function->name].type), func_value});
+      add(name.substr(ssa::kExportPrefix.size()),
+          {Helper::kExport, FuncType::FromName(placed_[function->name].type), func_value});
     }
   }
 
@@ -297,7 +298,7 @@ class Linker : Module {
     const List data = DataSegments();
     const std::pair<SectionId, const List*> sections[] = {
         {kTypes, &types_},      {kImports, &imports_}, {kFunctions, &declarations_}, {kTables, &tables},
-        {kMemories, &memories}, {kGlobals, &globals},  {kExports, &exports_},         {kElements, &elements},
+        {kMemories, &memories}, {kGlobals, &globals},  {kExports, &exports_},        {kElements, &elements},
         {kCode, &code_},        {kData, &data}};
     for (auto [id, list] : sections) AddSection(out, id, *list);
     if (options_.strip) return std::string(out.bytes());

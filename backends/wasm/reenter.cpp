@@ -14,7 +14,8 @@ constexpr int kDeepestCountedLoop = 2;
 
 // The back end orders memory accesses by their place alone, so any memory state serves.
 void AddCounter(Func& func, BlockId header, uint32_t counter) {
-  ValueId memory = *std::ranges::find(func[BlockId::kEntry].values, Op::InitMem, [&](ValueId id) { return func[id].op; });
+  ValueId memory =
+      *std::ranges::find(func[BlockId::kEntry].values, Op::InitMem, [&](ValueId id) { return func[id].op; });
   BlockId rest = func.NewBlock();
   BlockId rare = func.NewBlock();
   std::vector<ValueId>& values = func[header].values;
@@ -28,7 +29,8 @@ void AddCounter(Func& func, BlockId header, uint32_t counter) {
   auto add = [&](BlockId block, Op op, Ty ty, const Args& args, int64_t aux = 0, Name symbol = {}) {
     return func[block].values.emplace_back(func.NewValue(block, op, ty, args, loc, aux, symbol.id()));
   };
-  ValueId address = add(header, Op::Addr, Ty::kPtr, {}, int64_t{4} * (counter % kCounters), Name("runtime.loopCounters"));
+  ValueId address =
+      add(header, Op::Addr, Ty::kPtr, {}, int64_t{4} * (counter % kCounters), Name("runtime.loopCounters"));
   ValueId old = add(header, Op::Load, Ty::kI32, {address, memory});
   ValueId count = add(header, Op::Add32, Ty::kI32, {old, add(header, Op::Const32, Ty::kI32, {}, 1)});
   add(header, Op::Store, Ty::kMem, {address, count, memory});
@@ -55,7 +57,8 @@ void ReenterLongLoops(Func& func) {
     const Loops::Loop& loop = loops[LoopId{number}];
     has_inner.Insert(loop.parent);
     // main is called only once, so there even a single loop needs this.
-    if ((has_inner.Contains(LoopId{number}) && loop.depth <= kDeepestCountedLoop) || (is_main && loop.depth == 1)) {
+    if ((has_inner.Contains(LoopId{number}) && loop.depth <= kDeepestCountedLoop) ||
+        (is_main && loop.depth == 1)) {
       AddCounter(func, loop.header, hash + number);
     }
   }

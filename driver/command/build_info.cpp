@@ -99,7 +99,7 @@ std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& 
   std::map<std::string, std::string, std::less<>> strings = flags.strings;
   strings.emplace("runtime.buildVersion", GoVersion(tree.settings().goroot));
   strings.emplace("runtime.defaultGOROOT", flags.trim_paths ? "" : tree.settings().goroot);
-    strings.emplace("runtime.buildMode", flags.build_mode);
+  strings.emplace("runtime.buildMode", flags.build_mode);
   strings.emplace("runtime.godebugDefault", godebug);
   strings.emplace("runtime.modinfo", frame + BuildInfo(tree, flags, loader, main, godebug) + frame);
   if (main.is_test_main) strings.emplace("testing.testBinary", "1");

@@ -22,7 +22,7 @@ constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
 // What later passes and the back end may refer to without the translator having named it.
 constexpr std::string_view kImplicitHelpers[] = {
     "morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers", "newobject", "newarray",
-    "convT16",   "convT32",     "convT64", "reenter", "loopCounters",  "cards"};
+    "convT16",   "convT32",     "convT64",  "reenter", "loopCounters",         "cards"};
 
 bool IsMadeByLink(Name name) {
   return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks ||
@@ -108,7 +108,8 @@ class Linker {
 std::vector<const types::Func*> FindExports(const types::Program& program) {
   std::vector<const types::Func*> exports;
   for (const types::Package* package : program.Packages()) {
-    for (const types::Object* object : package->in_goroot ? std::span<types::Object* const>() : package->objects) {
+    for (const types::Object* object :
+         package->in_goroot ? std::span<types::Object* const>() : package->objects) {
       const types::Func* func = object->AsFunc();
       if (func != nullptr && !func->directives.wasm_export_name.empty()) exports.push_back(func);
     }
@@ -120,9 +121,11 @@ void AddExports(ssagen::Context& context, std::vector<Name>& roots) {
   std::set<std::string_view> names = {"memory", "_start", "_initialize"};
   for (const types::Func* func : FindExports(context.program)) {
     std::string_view name = func->directives.wasm_export_name.text();
-    if (!names.insert(name).second) context.program.diagnostics().Error(func->pos, "go:wasmexport: {} is already exported", name);
+    if (!names.insert(name).second)
+      context.program.diagnostics().Error(func->pos, "go:wasmexport: {} is already exported", name);
     if (Name symbol = ssagen::ExportSymbol(context, *func); !symbol.empty()) {
-      roots.insert(roots.end(), {symbol, context.RuntimeSymbol("callFromHost"), context.RuntimeSymbol("hostStack")});
+      roots.insert(roots.end(),
+                   {symbol, context.RuntimeSymbol("callFromHost"), context.RuntimeSymbol("hostStack")});
     }
   }
 }
@@ -132,7 +135,7 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOpti
   StartUp start_up(context, *options.main);
   std::vector<Name> roots = start_up.Roots(pool);
   roots.push_back(context.Resolve(Name(backend::kEntrySymbol)));
-    AddExports(context, roots);
+  AddExports(context, roots);
   pipeline.Reach(roots, [](Name name) { return !IsMadeByLink(name); });
   Linker linker(context, pipeline);
   linker.ReportMissing();
@@ -179,7 +182,7 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   translation.checks_bounds = [&](const types::Package& package) {
     return !options.flags || options.flags(package).check_bounds;
   };
-    translation.strings = options.strings;
+  translation.strings = options.strings;
   translation.has_exports = options.target->stack_machine && !FindExports(program).empty();
   // Taking these apart would only delay the end of the process, so they stay.
   auto& context = *new ssagen::Context(program, *options.target, std::move(translation));

@@ -29,8 +29,8 @@ struct Definition {
 using Recipe = std::function<Definition()>;
 
 struct Options {
-  bool columns = false;  // Keep exact columns, for the optimizer's notes.
-    bool has_exports = false;  // The host may call the program, and so any import may.
+  bool columns = false;      // Keep exact columns, for the optimizer's notes.
+  bool has_exports = false;  // The host may call the program, and so any import may.
   std::function<bool(const types::Package&)> checks_bounds;
   std::map<std::string, std::string, std::less<>>
       strings;  // -ldflags=-X: values of string variables, by symbol.

@@ -16,7 +16,8 @@ TypeInfoList HostTypes(const Context& context, TypeList types) {
     bool is_pointer = kind == Kind::kString || kind == Kind::kPointer;
     if (is_pointer) scalars.push_back(&context.info(Kind::kUnsafePointer));
     if (kind == Kind::kPointer) continue;
-    scalars.push_back(&context.info(is_pointer || kind == Kind::kBool || kind == Kind::kUintptr ? Kind::kUint32 : kind));
+    scalars.push_back(
+        &context.info(is_pointer || kind == Kind::kBool || kind == Kind::kUintptr ? Kind::kUint32 : kind));
   }
   return scalars;
 }
@@ -43,27 +44,33 @@ bool CheckSignature(Context& context, const types::Func& func, std::string_view 
     return false;
   };
   auto is_allowed = [](const Type* type) {
-    constexpr Kind kAllowed[] = {Kind::kBool,    Kind::kInt32,   Kind::kUint32,  Kind::kInt64,   Kind::kUint64,
-                                 Kind::kUintptr, Kind::kFloat32, Kind::kFloat64, Kind::kPointer, Kind::kUnsafePointer};
+    constexpr Kind kAllowed[] = {Kind::kBool,    Kind::kInt32,        Kind::kUint32,  Kind::kInt64,
+                                 Kind::kUint64,  Kind::kUintptr,      Kind::kFloat32, Kind::kFloat64,
+                                 Kind::kPointer, Kind::kUnsafePointer};
     return std::ranges::count(kAllowed, types::UnderlyingKind(type)) > 0;
   };
   if (!context.target.stack_machine) return fail("only supported on wasm");
   for (const Type* param : func.type->params) {
-    if (!is_allowed(param) && !types::IsString(param)) return fail("unsupported parameter type " + types::TypeString(param));
+    if (!is_allowed(param) && !types::IsString(param))
+      return fail("unsupported parameter type " + types::TypeString(param));
   }
   TypeList results = func.type->results;
   if (results.size() > 1) return fail("too many return values");
-  return results.empty() || is_allowed(results[0]) || fail("unsupported result type " + types::TypeString(results[0]));
+  return results.empty() || is_allowed(results[0]) ||
+         fail("unsupported result type " + types::TypeString(results[0]));
 }
 
 // The runtime passes calls to and from the host in the argument registers.
 bool CheckFitsRegisters(Context& context, const types::Func& func) {
   TypeInfoList params = HostTypes(context, func.type->params);
-  auto floats = std::ranges::count_if(params, [](const TypeInfo* type) { return ssa::IsFloat(type->leaves[0].ty); });
+  auto floats =
+      std::ranges::count_if(params, [](const TypeInfo* type) { return ssa::IsFloat(type->leaves[0].ty); });
   const ssa::Target& target = context.target;
-  if (floats <= target.float_arg_registers && std::ssize(params) - floats <= target.int_arg_registers) return true;
-  context.program.diagnostics().Error(func.pos, "{} has too many parameters: with go:wasmexport, the limit is {} integers and {} floats",
-                                      func.name.text(), target.int_arg_registers, target.float_arg_registers);
+  if (floats <= target.float_arg_registers && std::ssize(params) - floats <= target.int_arg_registers)
+    return true;
+  context.program.diagnostics().Error(
+      func.pos, "{} has too many parameters: with go:wasmexport, the limit is {} integers and {} floats",
+      func.name.text(), target.int_arg_registers, target.float_arg_registers);
   return false;
 }
 
@@ -88,7 +95,8 @@ Name DeclareShim(Context& context, const types::Func& func, const std::string& n
   return context.FuncValueSymbol(context.DeclareFunction(name, [&]() -> Recipe {
     return [&context, &func, name, body] {
       Emitter e(context, {name, name});
-      e.Return(body(e, func, e.Begin(HostTypes(context, func.type->params), HostTypes(context, func.type->results))));
+      e.Return(body(e, func,
+                    e.Begin(HostTypes(context, func.type->params), HostTypes(context, func.type->results))));
       return e.Done();
     };
   }));
@@ -118,19 +126,21 @@ Operands CallExported(Emitter& e, const types::Func& func, std::span<const Opera
 Args CallImport(Emitter& e, const IntrinsicCall& call) {
   const types::Func& func = call.declaration;
   if (!CheckSignature(e.context, func, "wasmimport")) {
-        e.Leave(ssa::BlockKind::kExit);
+    e.Leave(ssa::BlockKind::kExit);
     return {};
-
   }
   bool may_call_back = e.context.options.has_exports && !func.package->in_goroot;
   Operands args = Retype(e, call.args, HostTypes(e.context, func.type->params));
-  Operands results = Retype(e, (may_call_back ? CallHostSuspended : CallHost)(e, func, args), e.Infos(call.results));
+  Operands results =
+      Retype(e, (may_call_back ? CallHostSuspended : CallHost)(e, func, args), e.Infos(call.results));
   return results.empty() ? Args() : results[0].parts;
 }
 
 Name ExportSymbol(Context& context, const types::Func& func) {
   if (!CheckSignature(context, func, "wasmexport") || !CheckFitsRegisters(context, func)) return {};
-  return DeclareShim(context, func, fmt::format("{}{}", ssa::kExportPrefix, func.directives.wasm_export_name.text()), CallExported);
+  return DeclareShim(context, func,
+                     fmt::format("{}{}", ssa::kExportPrefix, func.directives.wasm_export_name.text()),
+                     CallExported);
 }
 
 }  // namespace goral::ssagen

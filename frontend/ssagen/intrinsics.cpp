@@ -220,7 +220,7 @@ Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::s
   Operands values;
   for (const Type* result : results) {
     const TypeInfo& type = e.Info(result);
-        if (leaves.empty()) {  // There was an error.
+    if (leaves.empty()) {  // There was an error.
       values.push_back(e.Zero(type));
       continue;
     }

@@ -84,7 +84,6 @@ inline constexpr std::string_view kImportPrefix = "import:";
 // Starts the symbol of a function that the host calls by the rest of the name.
 inline constexpr std::string_view kExportPrefix = "export:";
 
-
 enum class Section : uint8_t {
   kText,
   kReadOnly,
