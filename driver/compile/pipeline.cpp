@@ -2,6 +2,7 @@
 
 #include "driver/compile/call_graph.h"
 #include "driver/compile/stages.h"
+#include "middle/ipo/devirtualize.h"
 
 namespace goral::driver {
 
@@ -39,6 +40,13 @@ void Pipeline::Translate(Unit& unit) {
   // The runtime counts on inlining to stay within its stacks and off the heap.
   if (unit.func->flags.in_runtime) unit.flags.optimize = unit.flags.inline_calls = true;
   SimplifyTranslated(unit, options_);
+  for (Name itab : ipo::FindUsefulItabs(*unit.func)) {
+    // Its weak relocations are the methods.
+    std::unique_ptr<ssa::Symbol> table = context_.Define(itab).data;
+    for (const ssa::Reloc& reloc : table->relocs) {
+      if (reloc.weak) unit.func->known_methods.push_back({itab, reloc.offset, reloc.target});
+    }
+  }
   for (Name callee : ipo::FindCallees(*unit.func)) unit.callees.push_back(&UnitOf(callee));
   Request(unit.callees);
 }

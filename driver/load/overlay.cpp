@@ -24,7 +24,7 @@ Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_exte
   for (const EmbeddedFile& file : EmbeddedFiles()) {
     std::string_view name = file.path;
     if (CutPrefix(name, "runtime/") || CutPrefix(name, rules))
-      Add(name, fmt::format("goral/{}", file.path), file.text);
+      Add(name, fmt::format("goral/src/{}", file.path), file.text);
   }
 }
 

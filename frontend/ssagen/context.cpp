@@ -122,6 +122,12 @@ const types::Object& Context::Definer(const types::Object& object) const {
   for (int links = 0; links < kMaxLinks && !HasDefinition(*at); ++links) {
     Name name = OwnName(*at);
     auto pushed = pushed_.find(name);
+    // A vendored copy of a package gets the definitions meant for the original.
+    constexpr std::string_view kVendor = "vendor/";
+    if (size_t vendor = name.text().rfind(kVendor);
+        pushed == pushed_.end() && vendor != std::string_view::npos) {
+      pushed = pushed_.find(Name(name.text().substr(vendor + kVendor.size())));
+    }
     const types::Object* next = pushed != pushed_.end() ? pushed->second : FindObject(name);
     if (next == nullptr || next == at || next->kind != at->kind) break;
     at = next;

@@ -336,9 +336,9 @@ Name Context::TypeSymbol(const Type* type) {
 }
 
 Name Context::ItabSymbol(const Type* type, const Type* interface) {
-  return DeclareData("itab:" + LinkString(type) + "," + LinkString(interface), [&]() -> Recipe {
-    return [this, type, interface] { return DefineItab(*this, type, interface); };
-  });
+  return DeclareData(
+      std::string(ssa::kItabPrefix) + LinkString(type) + "," + LinkString(interface),
+      [&]() -> Recipe { return [this, type, interface] { return DefineItab(*this, type, interface); }; });
 }
 
 }  // namespace goral::ssagen

@@ -9,4 +9,8 @@ namespace goral::ipo {
 // indirect one whose code is then known. Returns those calls. It leaves copies.
 std::vector<ssa::ValueId> Devirtualize(ssa::Func& func);
 
+// The itabs whose methods are worth knowing: those that the function calls through, or returns if it is
+// small.
+std::vector<Name> FindUsefulItabs(const ssa::Func& func);
+
 }  // namespace goral::ipo

@@ -28,6 +28,9 @@ class Copier {
   // Ends `before` with the body, and returns the block where the caller goes on.
   BlockId Run(BlockId before) {
     func_.marks.insert(func_.marks.end(), callee_.marks.begin(), callee_.marks.end());
+    for (const KnownMethod& method : callee_.known_methods) {
+      if (std::ranges::count(func_.known_methods, method) == 0) func_.known_methods.push_back(method);
+    }
     ValueId memory = call_.args.back();
     for (Slot slot : callee_.slots) {
       SlotId copy = func_.slots.Add({slot.layout});

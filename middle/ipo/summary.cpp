@@ -50,6 +50,7 @@ std::vector<Name> FindCallees(const ssa::Func& func) {
       }
     }
   }
+  for (const ssa::KnownMethod& method : func.known_methods) callees.push_back(method.function);
   std::ranges::sort(callees, [](Name a, Name b) { return a.id() < b.id(); });
   callees.erase(std::unique(callees.begin(), callees.end()), callees.end());
   return callees;

@@ -185,6 +185,15 @@ struct FuncFlags {
   bool in_runtime = false;     // Part of package runtime or a package below it.
 };
 
+inline constexpr std::string_view kItabPrefix = "itab:";
+
+struct KnownMethod {
+  Name itab;
+  int64_t offset = 0;
+  Name function;
+  bool operator==(const KnownMethod&) const = default;
+};
+
 struct Func {
   explicit Func(const Target& target);
 
@@ -203,6 +212,9 @@ struct Func {
   Store<InlineId, InlinedCall> inlined;  // The first is a dummy.
   // Keys that become live with this code, as in Symbol::conditional. Inlining carries them along.
   std::vector<Name> marks;
+  // The methods in itabs that the code names, where calls through them may become direct. Inlining carries
+  // them along too.
+  std::vector<KnownMethod> known_methods;
 
   Value& operator[](ValueId id) { return values[id]; }
   const Value& operator[](ValueId id) const { return values[id]; }

@@ -1,4 +1,4 @@
-// Bodies for functions that the standard library has only in assembly. The processor claims no features.
+// Bodies for functions that the standard library and golang.org/x/sys/cpu have only in assembly. The processor claims no features.
 
 package runtime
 
@@ -29,3 +29,21 @@ func chachaPortableBlock(seed *[4]uint64, blocks *[32]uint64, counter uint32)
 func chachaBlock(seed *[4]uint64, blocks *[32]uint64, counter uint32) {
 	chachaPortableBlock(seed, blocks, counter)
 }
+
+//go:linkname xsysCPUID golang.org/x/sys/cpu.cpuid
+func xsysCPUID(_, _ uint32) (a, b, c, d uint32) { return }
+
+//go:linkname xsysXgetbv golang.org/x/sys/cpu.xgetbv
+func xsysXgetbv() (a, d uint32) { return }
+
+//go:linkname xsysIsar0 golang.org/x/sys/cpu.getisar0
+func xsysIsar0() uint64 { return 0 }
+
+//go:linkname xsysIsar1 golang.org/x/sys/cpu.getisar1
+func xsysIsar1() uint64 { return 0 }
+
+//go:linkname xsysPfr0 golang.org/x/sys/cpu.getpfr0
+func xsysPfr0() uint64 { return 0 }
+
+//go:linkname xsysZfr0 golang.org/x/sys/cpu.getzfr0
+func xsysZfr0() uint64 { return 0 }

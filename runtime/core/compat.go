@@ -58,3 +58,5 @@ func reflectMapiterkey(it *oldIterator) unsafe.Pointer { return it.key }
 
 //go:linkname reflectMapiterelem reflect.mapiterelem
 func reflectMapiterelem(it *oldIterator) unsafe.Pointer { return it.elem }
+
+func stringHash(s string, seed uintptr) uintptr { return strhash(unsafe.Pointer(&s), seed) }
