@@ -1,0 +1,132 @@
+// Generator prints a valid, deterministic Go program for a seed. Each of its functions prints a checksum, so
+// two builds that disagree show which function one of them got wrong.
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+)
+
+const functions = 24
+
+const prelude = `package main
+
+import "math/bits"
+
+var _ = bits.Len
+var sum uint64
+
+type integer interface {
+	~int8 | ~int16 | ~int32 | ~int64 | ~int | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uint
+}
+
+func mix[T integer](x T)      { sum = (sum ^ uint64(x)) * 1099511628211 }
+func same[T any](x T) T       { return x }
+func pick[T any](c bool, x, y T) T {
+	if c {
+		return x
+	}
+	return y
+}
+
+//go:noinline
+func hide[T any](x T) T { return x }
+
+// Conversions of floats that are out of range give any value.
+func tame(x float64) float64 { return pick(x > -1e9 && x < 1e9, x, 7) }
+
+func upTo(n int) func(func(int) bool) {
+	return func(yield func(int) bool) {
+		for i := range n {
+			if !yield(i) {
+				return
+			}
+		}
+	}
+}
+
+// deep moves the stack.
+func deep(n int) int {
+	var pad [20]int
+	if pad[n%20] = n; n == 0 {
+		return 0
+	}
+	return deep(n-1) + pad[n%20]
+}
+
+type pair struct {
+	a int8
+	b uint32
+	p *int64
+}
+
+type record struct {
+	pair
+	c   uint16
+	row [5]int32
+	d   int64
+}
+
+type far struct {
+	head uint8
+	gap  [9000]uint16
+	tail int64
+}
+
+var distant far
+
+func run(name string, f func()) {
+	defer func() {
+		println(name, sum, recover() != nil)
+	}()
+	sum = 0
+	f()
+}
+`
+
+type generator struct {
+	*rand.Rand
+	out       strings.Builder
+	variables []variable
+	names     int
+	loops     int // How many enclose the statement, within the same function.
+	function  int
+}
+
+type variable struct {
+	name, kind string
+	fixed      bool
+}
+
+func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.out, format+"\n", args...) }
+
+func (g *generator) oneOf(choices ...string) string { return choices[g.IntN(len(choices))] }
+
+func (g *generator) fresh() string {
+	g.names++
+	return "v" + strconv.Itoa(g.names)
+}
+
+func main() {
+	seed, err := strconv.ParseUint(os.Args[len(os.Args)-1], 10, 64)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "usage: generator SEED")
+		os.Exit(2)
+	}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	g.out.WriteString(prelude)
+	for g.function = range functions {
+		g.declaration()
+	}
+	g.line("func main() {")
+	for f := range functions {
+		for range 3 {
+			g.line("run(\"f%d\", func() { mix(f%[1]d(%s, %s, %s)) })", f, g.literal("int64"), g.literal("uint32"), g.literal("int8"))
+		}
+	}
+	g.line("}")
+	fmt.Print(g.out.String())
+}
