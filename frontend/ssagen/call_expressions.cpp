@@ -10,7 +10,10 @@ Operands Translator::Call(NodeId id) {
   auto first = static_cast<ValueId>(e_.func().values.size());
   PreparedCall call = Prepare(id);
   Args kept = PointersInIntegers(id, call, first);
+  for (const Operand& arg : call.args) KeepComputed(arg);
   Operands results = Invoke(e_, call);
+  for (const Operand& result : results) KeepComputed(result);
+
   for (ValueId pointer : kept) e_.EmitWithMemory(Op::KeepAlive, Ty::kMem, {pointer});
   return results;
 }

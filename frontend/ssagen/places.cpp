@@ -97,6 +97,7 @@ const TypeInfo* Translator::TargetType(NodeId target) const {
 void Translator::AssignTo(NodeId target, const Operand& value) {
   target = tree.Unparen(target);
   if (tree.IsBlank(target)) return;
+  KeepComputed(value);
   if (tree.KindOf(target) == Syntax::kName && body.Defines(target))
     return Declare(*body.ObjectOf(target)->AsVar(), &value);
   if (!IsMapElement(target)) return e_.Set(PlaceOf(target), value);

@@ -100,6 +100,20 @@ void Translator::LoopBody(NodeId loop, NodeId block, BlockId leave) {
   e_.SetPos(tree.PosOf(loop));
 }
 
+bool Translator::IsBenchmarkLoop(NodeId condition) const {
+  NodeId callee = tree[condition].a;
+  if (tree.KindOf(condition) != Syntax::kCall || !Selects(callee, types::Selection::Kind::kMethodValue))
+    return false;
+  const types::Func* method = body.SelectionOf(callee)->member.func;
+  return method != nullptr && method->name.text() == "Loop" && method->package->path.text() == "testing";
+}
+
+// Package testing promises that in `for b.Loop()` the optimizer drops no argument, result or assigned value.
+void Translator::KeepComputed(const Operand& value) {
+  if (in_benchmark_loop_ && value.type->size > 0)
+    e_.EmitWithMemory(Op::KeepAlive, Ty::kMem, {e_.AddressOf(value)});
+}
+
 void Translator::For(NodeId id) {
   auto [init, condition, post, block] = tree.Operands<4>(id);
   Statement(init);
@@ -133,7 +147,9 @@ void Translator::For(NodeId id) {
     BranchOn(condition, inside, done);
     e_.Start(inside);
   }
+  bool outer = std::exchange(in_benchmark_loop_, in_benchmark_loop_ || IsBenchmarkLoop(condition));
   LoopBody(id, block, done);
+  in_benchmark_loop_ = outer;
   carried.empty() ? Statement(post) : carry(true);
   e_.Jump(head);
   e_.Start(done);

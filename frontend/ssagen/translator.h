@@ -114,6 +114,8 @@ class Translator : Instance {
   void Statement(NodeId id);
   void If(NodeId id);
   void For(NodeId id);
+  bool IsBenchmarkLoop(NodeId condition) const;
+  void KeepComputed(const Operand& value);
   void LoopBody(NodeId loop, NodeId block, BlockId leave);
   BlockId LabelBlock(NodeId labeled);
   void TakeExit(Exit exit);
@@ -158,6 +160,7 @@ class Translator : Instance {
   ValueId range_frame_ = ValueId::kNone;
   bool defers_ = false;
   int loop_depth_ = 0;  // A label counts for the rest of the function.
+  bool in_benchmark_loop_ = false;
   int thunks_ = 0;
 };
 
