@@ -20,7 +20,7 @@ namespace goral::driver {
 namespace {
 
 std::string FindLinker() {
-  for (const char* name : {"ld.lld", "ld.lld-19"}) {
+  for (const char* name : {"ld.lld-19", "ld.lld"}) {
     if (std::string path = FindProgram(name); !path.empty()) return path;
   }
   Fatal("cannot find the linker ld.lld in PATH; install it, on Debian with: apt install lld-19");

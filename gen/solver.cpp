@@ -1,0 +1,57 @@
+#include "gen/solver.h"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+namespace goral::gen {
+namespace {
+
+constexpr int kEffort = 30'000'000;
+
+template <typename Result, typename... Args>
+Result CallZ3(const char* name, Args... args) {
+  static void* const library = dlopen("libz3.so.4", RTLD_NOW);
+  void* function = library == nullptr ? nullptr : dlsym(library, name);
+  if (function == nullptr) {
+    fmt::print(stderr, "goral-gen: cannot load Z3; install it, on Debian with: apt install libz3-4\n");
+    std::exit(1);
+  }
+  return reinterpret_cast<Result (*)(Args...)>(function)(args...);
+}
+
+}  // namespace
+
+Solver::Solver() {
+  void* config = CallZ3<void*>("Z3_mk_config");
+  context_ = CallZ3<void*>("Z3_mk_context", config);
+  CallZ3<void>("Z3_del_config", config);
+  CallZ3<void>("Z3_set_error_handler", context_, static_cast<void*>(nullptr));
+}
+
+Solver::~Solver() { CallZ3<void>("Z3_del_context", context_); }
+
+std::string Solver::Run(const std::string& commands) {
+  return CallZ3<const char*>("Z3_eval_smtlib2_string", context_, commands.c_str());
+}
+
+Solver::Answer Solver::Check(const std::string& script) {
+  std::string answer = Run(fmt::format("(reset)(set-option :rlimit {})\n{}(check-sat)", kEffort, script));
+  if (answer == "sat\n") return Answer::kSatisfiable;
+  if (answer == "unsat\n") return Answer::kUnsatisfiable;
+  if (answer != "unknown\n" && answer.find("resource limit") == std::string::npos && answer.find("canceled") == std::string::npos) {
+    fmt::print(stderr, "goral-gen: internal error: Z3 says {}about\n{}", answer, script);
+    std::abort();
+  }
+  return Answer::kUnknown;
+}
+
+std::string Solver::ValueOf(const std::string& variable) {
+  std::string value = Run(fmt::format("(eval {} :completion true)", variable));
+  value.pop_back();
+  if (!value.starts_with("#x")) return value;
+  return "0x" + value.substr(std::min(value.find_first_not_of('0', 2), value.size() - 1));
+}
+
+}  // namespace goral::gen
