@@ -1,4 +1,4 @@
-goral_library(goral_gen . fmt::fmt)
+goral_library(goral_gen . fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 add_executable(goral-gen main.cpp)
 target_link_libraries(goral-gen goral_gen)
 set_target_properties(goral-gen PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -145,9 +145,11 @@ class Parser {
       operand.tys = variable.register_class == 0 ? kGeneralTys : kFloatTys & ~SetOf(Ty::kV128);
       variable.may_be_none = tokens_.Accept("?");
       if (tokens_.Accept("vector")) operand.tys = SetOf(Ty::kV128);
+      if (tokens_.At("f32") || tokens_.At("f64")) operand.tys = SetOf(*FindTy(tokens_.Next().text));
     } else {
       operand.tys = NamedTys(kind);
       operand.is_word = kind.text == "word";
+      operand.is_bool = kind.text == "bool";
     }
     if (operand.IsMemory()) variable.type = Type::kMemory;
     if (operand.tys == SetOf(Ty::kV128)) variable.type = Type::kVector;
@@ -257,8 +259,9 @@ class Parser {
 
   void Meaning(OpDecl& op) {
     Scope scope = Variables(op, false);
-    if (op.kind == OpDecl::Kind::kBlock) {
-      op.meaning.push_back(ParseExpression(tokens_, description_, scope, Type::kBool, kInMeaning));
+    if (op.results.empty()) {
+      Type type = op.kind == OpDecl::Kind::kGroup ? Type::kInt : Type::kBool;
+      op.meaning.push_back(ParseExpression(tokens_, description_, scope, type, kInMeaning));
     }
     for (const Operand& result : op.results) {
       if (!op.meaning.empty()) tokens_.Expect(",");
@@ -284,6 +287,7 @@ class Parser {
       op.encoding = Define(std::move(function));
       CheckShape(op);
     }
+    if (tokens_.Accept("given")) op.given = ParseExpression(tokens_, description_, Variables(op, false), Type::kBool, kInMeaning);
     if (tokens_.Accept("means")) {
       Meaning(op);
     } else if (!op.builtin && kind != OpDecl::Kind::kGroup) {

@@ -47,6 +47,7 @@ constexpr SettingDecl kSettings[] = {
     {"allocate", kRegister, true, true},
     {"stack_pointer", kRegister},
     {"link", kRegister, false},
+    {"zero", kRegister, false},
     {"goroutine", kRegister},
     {"closure", kRegister},
     {"shuffle", kRegister},
@@ -149,7 +150,9 @@ void LoadRules(const std::string& path, bool defaults, Description& description)
         std::ranges::find_if(description.rules, [&](const Rule& other) { return Shadows(other, rule); });
     if (earlier == description.rules.end()) {
       description.rules.push_back(std::move(rule));
-    } else if (!defaults) {
+    } else if (defaults) {
+      description.unused_defaults.push_back(std::move(rule));
+    } else {
       Fail(rule.position, fmt::format("this rule can never fire: the one at {}:{} matches first",
                                       *earlier->position.file, earlier->position.line));
     }

@@ -34,6 +34,7 @@ struct Operand {
   Variable variable;
   TySet tys = 0;
   bool is_word = false;
+  bool is_bool = false;
 
   bool InRegister() const { return variable.register_class >= 0; }
   bool IsMemory() const { return tys == SetOf(ssa::Ty::kMem); }
@@ -70,6 +71,8 @@ struct OpDecl {
   const Function* encoding = nullptr;
   std::vector<Expression> meaning;  // One for each result; for a block, whether the first successor is taken.
 
+  std::optional<Expression> given;  // What holds of its inputs wherever the op is used.
+
   // The types that a value of this op may have.
   TySet tys() const { return results.empty() ? SetOf(ssa::Ty::kVoid) : results.back().tys; }
 };
@@ -98,6 +101,7 @@ struct Rule {
   std::vector<std::pair<std::string, Term>> shared;      // New values that the result uses more than once.
   Term result;                                           // `_` deletes a value without a type.
   Successors successors = Successors::kSame;
+  std::string excuse;  // Why it cannot be proved.
 };
 
 // A line of the .target file, such as `stack_align 16`.
@@ -118,6 +122,7 @@ struct Description {
   std::map<std::string, const OpDecl*, std::less<>> ops_by_name;
   std::map<std::string, const Function*, std::less<>> hooks;
   std::vector<Rule> rules;
+  std::vector<Rule> unused_defaults;  // Those that the target's own rules pre-empt.
 
   const OpDecl* FindOp(std::string_view op) const;
   int FindClass(std::string_view name) const;  // -1 if there is none.

@@ -1,4 +1,4 @@
-// goral-gen: compiles description files into C++.
+// goral-gen: compiles description files into C++, or proves their rules.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "gen/output.h"
+#include "gen/prover/prover.h"
 
 namespace {
 
@@ -21,11 +22,27 @@ bool Write(const std::filesystem::path& path, const std::string& contents) {
   return false;
 }
 
+// The shared lowering rules are proved with each target.
+bool ProveFolders(std::span<const std::string> args) {
+  goral::gen::ProofOptions options;
+  for (; args.size() > 2 && (args[0] == "--cache" || args[0] == "--only"); args = args.subspan(2)) {
+    (args[0] == "--cache" ? options.cache : options.only) = args[1];
+  }
+  std::vector<goral::gen::Description> descriptions(args.size());
+  LoadGeneric(args[0], descriptions[0]);
+  for (size_t index = 1; index < args.size(); ++index) LoadTarget(args[0], args[index], descriptions[index]);
+  std::string report;
+  bool passes = Prove(descriptions, options, report);
+  fmt::print("{}", report);
+  return passes;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace goral::gen;
   std::vector<std::string> args(argv + 1, argv + argc);
+  if (args.size() >= 2 && args[0] == "prove") return ProveFolders(std::span(args).subspan(1)) ? 0 : 1;
   Description description;
   bool written = false;
   if (args.size() == 3 && args[0] == "generic") {
@@ -43,7 +60,8 @@ int main(int argc, char** argv) {
   } else {
     fmt::print(stderr,
                "usage: goral-gen generic GENERIC_FOLDER OUTPUT_FOLDER\n"
-               "       goral-gen target GENERIC_FOLDER TARGET_FOLDER OUTPUT_FOLDER\n");
+               "       goral-gen target GENERIC_FOLDER TARGET_FOLDER OUTPUT_FOLDER\n"
+ "       goral-gen prove [--cache FILE] [--only PATH] GENERIC_FOLDER [TARGET_FOLDER...]\n");
   }
   return written ? 0 : 1;
 }

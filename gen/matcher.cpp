@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <filesystem>
 
 #include "gen/cpp_writer.h"
 #include "gen/output.h"
@@ -63,6 +64,7 @@ class RuleWriter {
       Match(pattern.args[i], fmt::format("a{}", i), fmt::format("n{}", i));
     for (const auto& [actual, wanted] : comparisons_) Require(actual + " == " + cpp_.Value(*wanted));
     if (rule_.guard) Require(cpp_.Value(*rule_.guard));
+    Line(fmt::format("r.Fire({});", Quoted(fmt::format("{}:{}", std::filesystem::path(*rule_.position.file).filename().string(), rule_.position.line))));
     for (const auto& [name, value] : rule_.lets) Bind(name, "int64_t", cpp_.Value(value));
     for (const auto& [name, term] : rule_.shared) Bind(name, "ssa::ValueId", Build(term));
     Replace();
@@ -129,8 +131,8 @@ class RuleWriter {
       if (field.bits == 64) return value;
       if (term.op->generic)
         return fmt::format("bv::{}Extend({}, {})", field.is_signed ? "Sign" : "Zero", value, field.bits);
-      aux += fmt::format("{}r.Field({}, {}, {}, {}) << {}", i == 0 ? "" : " | ", value, field.bits,
-                         field.is_signed, rule_.position.line, shift);
+      aux += fmt::format("{}r.Field({}, {}, {}) << {}", i == 0 ? "" : " | ", value, field.bits,
+                         field.is_signed, shift);
       shift += field.bits;
     }
     if (term.op->kind == OpDecl::Kind::kGroup) {

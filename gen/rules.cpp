@@ -51,6 +51,7 @@ class Parser {
     } else {
       ValueResult(rule);
     }
+    if (tokens_.Accept("unproved")) rule.excuse = tokens_.Expect(Token::Kind::kString, "a reason").text;
     tokens_.ExpectEnd();
     return rule;
   }

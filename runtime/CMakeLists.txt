@@ -1,7 +1,6 @@
 # Embeds the runtime, the overlay and the targets' own Go files in the goral command.
-file(GLOB folders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rules/*)
 set(patterns)
-foreach(folder ${CMAKE_CURRENT_SOURCE_DIR} ${folders})
+foreach(folder ${CMAKE_CURRENT_SOURCE_DIR} ${GORAL_TARGET_FOLDERS})
   list(APPEND patterns ${folder}/*.go ${folder}/*.mjs ${folder}/overlay.txt)
 endforeach()
 file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
@@ -9,7 +8,8 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})
 set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(
   OUTPUT ${source}
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${source}
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" "-DTARGETS=${GORAL_TARGET_FOLDERS}"
+          -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${source}
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS ${files} embed.cmake
   VERBATIM)

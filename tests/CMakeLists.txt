@@ -10,3 +10,8 @@ foreach(folder ${folders})
   # Tests spend their time in the libraries, so optimizing them would only slow the build.
   target_compile_options(${folder}_test PRIVATE -O0)
 endforeach()
+
+# The meanings of ops are only in the descriptions, so their test reads those.
+target_link_libraries(backends_test goral_gen)
+list(JOIN GORAL_TARGET_FOLDERS "\",\"" target_folders)
+target_compile_definitions(backends_test PRIVATE GORAL_TARGET_FOLDERS="${target_folders}")

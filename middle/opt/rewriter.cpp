@@ -1,6 +1,8 @@
 #include "middle/opt/rewriter.h"
 
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <string>
 
 #include "middle/opt/bit_vector.h"
@@ -29,8 +31,11 @@ Rewriter::Rewriter(Func& func, RuleSet rules) : func_(func), rules_(rules) {
   }
 }
 
-void Rewriter::CountStep() {
-  if (++steps_ > 10000) InternalError("rules keep rewriting each other's results");
+void Rewriter::Fire(const char* rule) {
+  static const bool kTrace = std::getenv("GORAL_TRACE_RULES") != nullptr;
+  if (kTrace) std::fprintf(stderr, "fired %s\n", rule);
+  rule_ = rule;
+  if (++steps_ > 10000) InternalError(std::string("rules keep rewriting each other's results, among them ") + rule);
 }
 
 void Rewriter::NumberEpochs(const Block& block) {
@@ -54,7 +59,6 @@ void Rewriter::SimplifyValue(ValueId id) {
   if (func_[id].op == Op::Phi) return;
   SkipCopies(func_[id].args);
   do {
-    CountStep();
     Value& value = func_[id];
     if (value.args.size() == 2 && IsConstant(func_[value.args[0]]) && !IsConstant(func_[value.args[1]]) &&
         func_.target->Info(value.op).commutative) {
@@ -78,7 +82,7 @@ void Rewriter::Simplify() {
     loc_ = func_[block].loc;
     epoch_ = epochs_;
     SkipCopies(func_[block].controls);
-    while (rules_.match_block(*this, func_[block])) CountStep();
+    while (rules_.match_block(*this, func_[block])) continue;
     if (sequence_.size() != func_[block].values.size()) func_[block].values = sequence_;
   }
 }
@@ -95,7 +99,7 @@ void Rewriter::Lower() {
     loc_ = block.loc;
     epoch_ = epochs_;
     steps_ = 0;
-    while (rules_.match_block(*this, block)) CountStep();
+    while (rules_.match_block(*this, block)) continue;
     for (size_t untouched = sequence_.size(); !sequence_.empty();) {
       ValueId id = sequence_.back();
       sequence_.pop_back();
@@ -106,7 +110,7 @@ void Rewriter::Lower() {
       if (facts_[id].uses == 0 && !HasEffect(func_[id])) continue;
       loc_ = func_[id].loc;
       epoch_ = facts_[id].epoch;
-      while (rules_.match_value(*this, id)) CountStep();
+      while (rules_.match_value(*this, id)) continue;
       if (func_[id].op != Op::Invalid) block.values.push_back(id);
     }
     std::ranges::reverse(block.values);
@@ -183,9 +187,9 @@ void Rewriter::KeepSuccessor(size_t succ) {
   func_.KeepOnlySuccessor(block_, succ);
 }
 
-int64_t Rewriter::Field(int64_t value, int bits, bool is_signed, int line) const {
+int64_t Rewriter::Field(int64_t value, int bits, bool is_signed) const {
   if (value != (is_signed ? bv::SignExtend(value, bits) : bv::ZeroExtend(value, bits))) {
-    InternalError("the rule on line " + std::to_string(line) + " puts " + std::to_string(value) +
+    InternalError(std::string("the rule at ") + rule_ + " puts " + std::to_string(value) +
                   " in a field that is too narrow");
   }
   return bv::ZeroExtend(value, bits);

@@ -39,14 +39,16 @@ class Rewriter {
   const ssa::Value& operator[](ssa::ValueId id) const { return func_[id]; }
   ssa::ValueId Make(ssa::Op op, ssa::Ty ty, int64_t aux, uint32_t sym, ArgList args);
   ssa::ValueId Register(int number);
+  // Says which rule is about to be applied. With GORAL_TRACE_RULES set, that is printed.
+  void Fire(const char* rule);
   void Become(ssa::ValueId id, ssa::Op op, int64_t aux, uint32_t sym, ArgList args);
   // Keeps the op and its later arguments.
   void ReplaceGroup(ssa::ValueId id, int64_t aux, uint32_t sym, ArgList args);
   void Delete(ssa::ValueId id) { Become(id, ssa::Op::Invalid, 0, 0, {}); }
   void EndBlock(ssa::BlockKind kind, int64_t aux, ArgList controls, bool swapped);
   void KeepSuccessor(size_t succ);
-  // The low bits of a constant that must fit them. `line` is the rule's.
-  int64_t Field(int64_t value, int bits, bool is_signed, int line) const;
+  // The low bits of a constant that must fit them.
+  int64_t Field(int64_t value, int bits, bool is_signed) const;
 
   int64_t WordBits() const { return int64_t{8} * func_.target->word_size; }
   bool IsBigEndian() const { return func_.target->big_endian; }
@@ -67,12 +69,13 @@ class Rewriter {
   void NumberEpochs(const ssa::Block& block);
   void SetArgs(ssa::Args& args, ssa::Args fresh);
   void Release(ssa::ValueId id);
-  void CountStep();
+  
 
   ssa::Func& func_;
   RuleSet rules_;
   Store<ssa::ValueId, Facts> facts_;
   bool lowering_ = false;
+  const char* rule_ = "";
   ssa::BlockId block_{};
   ssa::LocId loc_{};
   uint32_t epoch_ = 0;

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
 #include <random>
 #include <set>
@@ -11,7 +10,7 @@
 
 #include "backends/native/assembler.h"
 #include "backends/native/machine.h"
-#include "middle/opt/bit_vector.h"
+#include "tests/unit/backends/helpers.h"
 
 namespace goral::backend {
 namespace {
@@ -27,30 +26,10 @@ struct Sample {
   std::string bytes;
 };
 
-std::string ReadFile(const std::string& path) {
-  std::ostringstream contents;
-  contents << std::ifstream(path).rdbuf();
-  return contents.str();
-}
-
 std::string Hex(std::string_view bytes) {
   std::string text;
   for (char byte : bytes) text += fmt::format("{:#04x} ", static_cast<uint8_t>(byte));
   return text;
-}
-
-// Favours what encodings treat specially: small, aligned and repeating numbers, and the ends of a range.
-int64_t RandomNumber(std::mt19937_64& random) {
-  auto below = [&](int limit) { return static_cast<int64_t>(random() % limit); };
-  int64_t bits = bv::Signed(random());
-  switch (below(7)) {
-    case 0: return below(4);
-    case 1: return bv::Shl(below(2) * 2 - 1, below(64)) - below(2);
-    case 2: return bv::Shl(bv::SignExtend(bits, 1 + below(12)), below(5));
-    case 3: return bv::Shl(bv::ZeroExtend(-1, below(33)), below(64));
-    case 4: return bv::Mul(bv::Shl(bv::ZeroExtend(-1, below(8)), below(8)), 0x0001000100010001);
-    default: return bv::SignExtend(bits, 1 + below(64));
-  }
 }
 
 std::vector<int64_t> RandomParams(const Machine& machine, std::string_view kinds, std::mt19937_64& random) {
@@ -210,26 +189,42 @@ class EncodingTest : public testing::TestWithParam<const Machine*> {};
 
 TEST_P(EncodingTest, AgreesWithLlvm) {
   const Machine& machine = *GetParam();
-  std::string folder = testing::TempDir() + "goral-encoding-XXXXXX";
-  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  TemporaryFolder folder;
   Assembler trap(machine.target->big_endian);
   machine.encoders->hooks.trap(trap);
   std::vector<Sample> samples = MakeSamples(machine);
   ASSERT_GT(samples.size(), machine.encoders->instructions.size());
   for (std::string_view options : machine.llvm)
-    samples = Disputed(Llvm(options, folder), samples, trap.bytes());
+    samples = Disputed(Llvm(options, folder.path), samples, trap.bytes());
   std::set<std::string_view> reported;
   for (const Sample& sample : samples) {
     if (reported.insert(sample.name).second)
       ADD_FAILURE() << sample.name << " gives " << Hex(sample.bytes) << "for\n" << sample.text;
   }
-  std::filesystem::remove_all(folder);
 }
 
 std::vector<const Machine*> RegisterMachines() {
   std::vector<const Machine*> machines(AllMachines().begin(), AllMachines().end());
   std::erase_if(machines, [](const Machine* machine) { return machine->target->stack_machine; });
   return machines;
+}
+
+TEST_P(EncodingTest, NoticesAWrongBit) {
+  const Machine& machine = *GetParam();
+  if (machine.target->stack_machine) GTEST_SKIP();
+  TemporaryFolder folder;
+  Assembler code(machine.target->big_endian);
+  code.listing = true;
+  machine.encoders->hooks.adjust_sp(code, 48);
+  Sample right{"adjust_sp", code.lines.at(0).text + "\n", std::string(code.bytes())};
+  code.Clear();
+  machine.encoders->hooks.adjust_sp(code, 112);
+  std::vector<Sample> samples = {right, {"wrong", right.text, std::string(code.bytes())}};
+  code.Clear();
+  machine.encoders->hooks.trap(code);
+  for (std::string_view options : machine.llvm) samples = Disputed(Llvm(options, folder.path), samples, code.bytes());
+  ASSERT_EQ(samples.size(), 1U);
+  EXPECT_EQ(samples[0].name, "wrong");
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, EncodingTest, testing::ValuesIn(RegisterMachines()),

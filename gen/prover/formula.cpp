@@ -1,4 +1,4 @@
-#include "gen/formula.h"
+#include "gen/prover/formula.h"
 
 #include <fmt/core.h>
 

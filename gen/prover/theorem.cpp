@@ -1,4 +1,4 @@
-#include "gen/theorem.h"
+#include "gen/prover/theorem.h"
 
 #include <fmt/core.h>
 

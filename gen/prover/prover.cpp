@@ -1,4 +1,4 @@
-#include "gen/prover.h"
+#include "gen/prover/prover.h"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,10 @@
 #include <fstream>
 #include <mutex>
 #include <thread>
+#include <utility>
 
-#include "gen/solver.h"
-#include "gen/theorem.h"
+#include "gen/prover/solver.h"
+#include "gen/prover/theorem.h"
 
 namespace goral::gen {
 namespace {

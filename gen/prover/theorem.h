@@ -1,7 +1,7 @@
 // States in SMT-LIB that a rule is right.
 #pragma once
 
-#include "gen/formula.h"
+#include "gen/prover/formula.h"
 
 namespace goral::gen {
 

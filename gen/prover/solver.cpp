@@ -1,4 +1,4 @@
-#include "gen/solver.h"
+#include "gen/prover/solver.h"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

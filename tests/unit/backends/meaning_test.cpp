@@ -1,0 +1,393 @@
+// Runs every op under the target's emulator, and asks the solver whether its meaning allows what happened.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "backends/backend.h"
+#include "backends/native/assembler.h"
+#include "backends/native/machine.h"
+#include "gen/prover/formula.h"
+#include "gen/prover/solver.h"
+#include "tests/unit/backends/helpers.h"
+
+namespace goral::backend {
+namespace {
+
+using namespace ssa;
+using gen::Formula;
+using gen::OpDecl;
+using gen::Smt;
+
+constexpr int kTrialsPerOp = 8;
+// Each trial has a record in the program's data: its inputs, its result, and the memory that it may touch.
+constexpr int kInputSize = 16;
+constexpr int kResultAt = 128;
+constexpr int kWindowAt = 144;
+constexpr int kRecordSize = 208;
+// Where the meaning takes the record to be.
+constexpr int64_t kRecordAddress = 0x10000;
+
+struct Input {
+  enum class Kind : uint8_t { kNumber, kNone, kWindow };
+  Kind kind = Kind::kNumber;
+  int64_t low = 0;
+  int64_t high = 0;
+};
+
+struct Step {
+  const OpDecl* op;
+  std::vector<int64_t> fields;
+  std::vector<Input> args;
+};
+
+// One op, or one that makes flags and one that uses them.
+struct Trial {
+  const OpDecl* subject;
+  std::vector<Step> steps;
+  int64_t filler;  // Of the window.
+};
+
+bool IsFlags(const gen::Operand& operand) { return operand.tys == gen::SetOf(Ty::kFlags); }
+bool MakesFlags(const OpDecl& op) { return std::ranges::any_of(op.results, IsFlags); }
+bool UsesFlags(const OpDecl& op) { return std::ranges::any_of(op.args, IsFlags); }
+
+Ty TyOf(const gen::Operand& operand) {
+  if (std::has_single_bit(operand.tys)) return static_cast<Ty>(std::countr_zero(operand.tys));
+  return operand.variable.register_class == 0 ? Ty::kI64 : Ty::kF64;
+}
+
+int64_t Pack(const Step& step) {
+  int64_t aux = 0;
+  int shift = 0;
+  for (size_t index = 0; index < step.fields.size(); ++index) {
+    aux |= bv::Shl(bv::ZeroExtend(step.fields[index], step.op->fields[index].bits), shift);
+    shift += step.op->fields[index].bits;
+  }
+  return aux;
+}
+
+// Gives the results of the step. It reads `memory` and `flags`, and updates them.
+std::vector<Smt> Evaluate(Formula& formula, const Step& step, Smt& memory, Smt& flags, bool given) {
+  const OpDecl& op = *step.op;
+  gen::Bindings bindings = {{op.sym_name, Formula::Number(0, gen::Type::kSym)}};
+  for (size_t index = 0; index < op.fields.size(); ++index) bindings[op.fields[index].name] = Formula::Number(step.fields[index]);
+  for (size_t index = 0; index < op.args.size(); ++index) {
+    const gen::Operand& arg = op.args[index];
+    Smt& value = bindings[arg.variable.name] = arg.IsMemory() ? memory : IsFlags(arg) ? flags : Formula::Number(step.args[index].low);
+    if (TyOf(arg) == Ty::kV128) value = formula.Call("vector", {Formula::Number(step.args[index].high), value});
+  }
+  if (given) return {op.given ? formula.Evaluate(*op.given, bindings) : Formula::Truth(true)};
+  std::vector<Smt> results;
+  for (const gen::Expression& meaning : op.meaning) results.push_back(formula.AsInt(formula.Evaluate(meaning, bindings)));
+  if (results.back().type == gen::Type::kMemory) memory = results.back();
+  flags = results[0];
+  return results;
+}
+
+class Planner {
+ public:
+  Planner(const Machine& machine, const gen::Description& description) : machine_(machine) {
+    for (const OpDecl& op : description.ops) {
+      // Without a base, a place must be a symbol, and only the linker knows what that means.
+      bool needs_symbol = op.sym != gen::SymKind::kNone && op.args.empty();
+      if (op.encoding != nullptr && !needs_symbol) ops_.push_back(&op);
+    }
+  }
+
+  std::vector<Trial> Plan() {
+    std::vector<Trial> trials;
+    for (const OpDecl* op : ops_) {
+      for (int count = 0; count < kTrialsPerOp; ++count) {
+        Trial& trial = trials.emplace_back(Trial{op, {}, RandomNumber(random_)});
+        if (UsesFlags(*op)) trial.steps.push_back(NewStep(AnyOp(MakesFlags), trial.filler));
+        trial.steps.push_back(NewStep(*op, trial.filler));
+        if (MakesFlags(*op)) trial.steps.push_back(NewStep(AnyOp(UsesFlags), trial.filler));
+      }
+    }
+    return trials;
+  }
+
+ private:
+  const OpDecl& AnyOp(bool (*is_wanted)(const OpDecl&)) {
+    while (true) {
+      const OpDecl& op = *ops_[random_() % ops_.size()];
+      if (is_wanted(op)) return op;
+    }
+  }
+
+  int64_t RandomFloat(Ty ty) {
+    const double edges[] = {0.0, -0.0, 1, -1.5, 0x1p31, -0x1p31, 0x1p63, 1e-40, 1e300, INFINITY, NAN};
+    double number = random_() % 2 == 0 ? edges[random_() % std::size(edges)] : static_cast<double>(RandomNumber(random_)) / 3;
+    return bv::ToBits(ty == Ty::kF32 ? 32 : 64, number);
+  }
+
+  // Inputs often equal `common`, and so each other and memory.
+  Input RandomInput(const gen::Operand& operand, int64_t common) {
+    if (operand.variable.may_be_none && random_() % 3 == 0) return {Input::Kind::kNone};
+    int64_t low = random_() % 3 == 0 ? common : IsFloat(TyOf(operand)) ? RandomFloat(TyOf(operand)) : RandomNumber(random_);
+    return {Input::Kind::kNumber, low, RandomNumber(random_)};
+  }
+
+  Step NewStep(const OpDecl& op, int64_t common) {
+    for (int tries = 0; tries < 10000; ++tries) {
+      Step step{&op};
+      for (const gen::Variable& field : op.fields) {
+        step.fields.push_back((field.is_signed ? bv::SignExtend : bv::ZeroExtend)(RandomNumber(random_), field.bits));
+      }
+      for (const gen::Operand& arg : op.args) step.args.push_back(RandomInput(arg, common));
+      if (!op.args.empty() && op.args.back().IsMemory()) {
+        step.args[0] = {Input::Kind::kWindow, kRecordAddress + kWindowAt + 16};
+        if (op.sym != gen::SymKind::kNone) step.fields[0] = 8 * static_cast<int64_t>(random_() % 5) - 16;
+        for (size_t index = 1; op.group != nullptr && index < op.group->args.size(); ++index) step.args[index].low &= 1;
+      }
+      if (IsValid(step)) return step;
+    }
+    throw std::runtime_error("found no operands for " + op.name);
+  }
+
+  bool IsValid(const Step& step) {
+    Operands operands{.result = machine_.allocate[kMaxArgs], .aux = Pack(step)};
+    for (size_t index = 0; index < kMaxArgs; ++index) operands.args[index] = machine_.allocate[index];
+    Assembler code(machine_.target->big_endian);
+    code.listing = true;
+    if (step.op->kind == OpDecl::Kind::kBlock) {
+      machine_.encoders->branch(code, step.op->number, operands, false, 16);
+    } else {
+      machine_.encoders->value(code, static_cast<Op>(step.op->number), operands);
+    }
+    if (code.unencodable) return false;
+    Formula formula;
+    Smt memory = formula.Free(gen::Type::kMemory);
+    Smt flags = formula.Free(gen::Type::kInt);
+    std::vector<Smt> given = Evaluate(formula, step, memory, flags, true);
+    return given[0].known ? *given[0].known != 0 : solver_.Check(formula.Script(given)) == gen::Solver::Answer::kSatisfiable;
+  }
+
+  const Machine& machine_;
+  std::vector<const OpDecl*> ops_;
+  std::mt19937_64 random_{1};
+  gen::Solver solver_;
+};
+
+// A function with machine ops in it, which the back end passes through as they are.
+class FunctionBuilder {
+ public:
+  FunctionBuilder(const Target& target, std::string_view name) : func_(target) {
+    func_.name = Name(name);
+    func_.flags.nosplit = true;
+    block_ = func_.NewBlock();
+    memory_ = Add(Op::InitMem, Ty::kMem, {});
+  }
+
+  ValueId Add(Op op, Ty ty, std::vector<ValueId> args, int64_t aux = 0, Name symbol = {}) {
+    return func_[block_].values.emplace_back(func_.NewValue(block_, op, ty, args, LocId::kFunc, aux, symbol.id()));
+  }
+  ValueId Data(int64_t offset) { return Add(Op::Addr, Ty::kPtr, {}, offset, Name("data")); }
+  ValueId Number(int64_t number) { return Add(Op::Const64, Ty::kI64, {}, number); }
+
+  void Call(Op op, Name callee, std::vector<ValueId> args) {
+    Signature signature{.convention = op == Op::Syscall ? Convention::kSyscall : Convention::kGo};
+    for (int at = 0; at < std::ssize(args); ++at) signature.params.push_back({Ty::kI64, Part::Place::kIntReg, at});
+    args.push_back(memory_);
+    Add(op, Ty::kMem, args, Index(func_.signatures.Add(signature)), callee);
+  }
+
+  void AddTrial(const Trial& trial, int64_t record, Symbol& data) {
+    for (int at = kWindowAt; at < kRecordSize; at += 8) data.PutInteger(*func_.target, record + at, 8, trial.filler);
+    std::vector<std::vector<ValueId>> args;
+    int64_t at = record;
+    for (const Step& step : trial.steps) {
+      args.emplace_back();
+      for (size_t index = 0; index < step.args.size(); ++index, at += kInputSize) {
+        const gen::Operand& operand = step.op->args[index];
+        args.back().push_back(operand.InRegister() ? LoadInput(step.args[index], TyOf(operand), record, at, data) : memory_);
+        if (!operand.InRegister()) at -= kInputSize;
+      }
+    }
+    // This keeps rules from merging the loads into the op.
+    Add(Op::KeepAlive, Ty::kMem, {Data(0), memory_});
+    ValueId result = ValueId::kNone;
+    for (size_t index = 0; index < trial.steps.size(); ++index) {
+      const OpDecl& op = *trial.steps[index].op;
+      auto flags = std::ranges::find_if(op.args, IsFlags);
+      if (flags != op.args.end()) args[index][flags - op.args.begin()] = result;
+      result = AddStep(trial.steps[index], args[index]);
+    }
+    if (func_[result].ty != Ty::kMem) Add(Op::Store, Ty::kMem, {Data(record + kResultAt), result, memory_});
+  }
+
+  Symbol Finish() {
+    func_[block_].kind = BlockKind::kReturn;
+    func_[block_].controls = {memory_};
+    return CompileFunction(func_, {});
+  }
+
+ private:
+  ValueId LoadInput(const Input& input, Ty ty, int64_t record, int64_t at, Symbol& data) {
+    if (input.kind == Input::Kind::kNone) return func_.NewValue(block_, Op::Register, Ty::kPtr, {}, LocId::kFunc, kNoReg);
+    if (input.kind == Input::Kind::kWindow) {
+      data.PutAddress(*func_.target, at, data.name, record + input.low - kRecordAddress);
+    } else {
+      bool high_first = ty == Ty::kV128 && func_.target->big_endian;
+      data.PutInteger(*func_.target, at, std::min(SizeOf(ty, 8), 8), high_first ? input.high : input.low);
+      data.PutInteger(*func_.target, at + 8, 8, high_first ? input.low : input.high);
+    }
+    return Add(Op::Load, ty, {Data(at), memory_});
+  }
+
+  ValueId AddStep(const Step& step, const std::vector<ValueId>& args) {
+    const OpDecl& op = *step.op;
+    if (op.kind == OpDecl::Kind::kValue) {
+      ValueId value = Add(static_cast<Op>(op.number), TyOf(op.results.back()), args, Pack(step));
+      return op.results.size() == 1 ? value : Add(Op::Result, TyOf(op.results[0]), {value});
+    }
+    std::vector<ValueId> outcomes = {Number(1), Number(0)};
+    BlockId test = std::exchange(block_, func_.NewBlock());
+    func_[test].kind = opt::TargetBlockKind(op.number);
+    func_[test].aux = Pack(step);
+    func_[test].controls = Args(args);
+    // Which way is likely decides whether the branch is negated.
+    func_[test].likely = func_.values.size() % 2 == 0 ? 1 : -1;
+    func_.AddEdge(test, block_);
+    func_.AddEdge(test, block_);
+    return Add(Op::Phi, Ty::kI64, outcomes);
+  }
+
+  Func func_;
+  BlockId block_;
+  ValueId memory_;
+};
+
+// Returns the records as the program leaves them.
+std::string Execute(const Machine& machine, const gen::Description& description, const std::vector<Trial>& trials) {
+  const Target& target = *machine.target;
+  std::deque<Symbol> symbols;
+  Symbol& data = symbols.emplace_back(Symbol{.name = Name("data"), .section = Section::kData, .align = 16});
+  FunctionBuilder entry(target, kEntrySymbol);
+  for (size_t index = 0; index < trials.size(); ++index) {
+    FunctionBuilder function(target, fmt::format("{}.{}", trials[index].subject->name, index));
+    function.AddTrial(trials[index], static_cast<int64_t>(index) * kRecordSize, data);
+    entry.Call(Op::Call, symbols.emplace_back(function.Finish()).name, {});
+  }
+  std::map<std::string, int64_t> constants(description.runtime_constants.begin(), description.runtime_constants.end());
+  entry.Call(Op::Syscall, {}, {entry.Number(constants.at("sysWrite")), entry.Number(1), entry.Data(0), entry.Number(bv::Signed(data.size))});
+  entry.Call(Op::Syscall, {}, {entry.Number(constants.at("sysExitGroup")), entry.Number(0)});
+  symbols.push_back(entry.Finish());
+  std::vector<const Symbol*> pointers;
+  for (const Symbol& symbol : symbols) pointers.push_back(&symbol);
+  TemporaryFolder folder;
+  EXPECT_EQ(WriteObject(target, pointers, folder.path + "/program.o"), "");
+  setenv("GORAL_TEST_FOLDER", folder.path.c_str(), 1);
+  std::string command = fmt::format("cd \"$GORAL_TEST_FOLDER\" && ld.lld-19 -static -e {} -o program program.o && {} program >out", kEntrySymbol, target.emulator);
+  EXPECT_EQ(std::system(command.c_str()), 0);
+  return ReadFile(folder.path + "/out");
+}
+
+int64_t ReadNumber(const Target& target, std::string_view bytes) {
+  int64_t number = 0;
+  for (size_t index = 0; index < bytes.size(); ++index) {
+    number = bv::Shl(number, 8) | static_cast<uint8_t>(bytes[target.big_endian ? index : bytes.size() - 1 - index]);
+  }
+  return number;
+}
+
+// Adds claims that the meanings give what the record shows.
+void Compare(Formula& formula, const Target& target, const Trial& trial, std::string_view record, std::vector<Smt>& claims) {
+  const OpDecl& first = *trial.steps[0].op;
+  bool uses_memory = !first.args.empty() && first.args.back().IsMemory();
+  Smt memory = formula.Apply(gen::Type::kMemory, "((as const (Array (_ BitVec 64) (_ BitVec 8))) #x00)", {});
+  auto address = [](int at) { return Formula::Number(kRecordAddress + at); };
+  for (int at = kWindowAt; uses_memory && at < kRecordSize; at += 8) {
+    memory = formula.Call("store", {memory, address(at), Formula::Number(8), Formula::Number(trial.filler)});
+  }
+  Smt result;
+  for (const Step& step : trial.steps) Evaluate(formula, step, memory, result, false);
+  auto word = [&](int at, int size) { return Formula::Number(ReadNumber(target, record.substr(at, size))); };
+  for (int at = kWindowAt; uses_memory && at < kRecordSize; at += 8) {
+    claims.push_back(formula.Equal(formula.Call("load", {memory, address(at), Formula::Number(8)}), word(at, 8)));
+  }
+  const OpDecl& last = *trial.steps.back().op;
+  Ty ty = last.results.empty() ? Ty::kI64 : TyOf(last.results[0]);
+  int high = target.big_endian ? 0 : 8;
+  if (ty == Ty::kV128) {
+    claims.push_back(formula.Equal(result, formula.Call("vector", {word(kResultAt + high, 8), word(kResultAt + 8 - high, 8)})));
+  } else if (ty != Ty::kMem) {
+    claims.push_back(formula.Equal(result, word(kResultAt, SizeOf(ty, 8)), 8 * SizeOf(ty, 8)));
+  }
+}
+
+std::string Describe(const Target& target, const Trial& trial, std::string_view record) {
+  std::string text;
+  for (const Step& step : trial.steps) {
+    text += step.op->name;
+    for (int64_t field : step.fields) text += fmt::format(" [{}]", field);
+    for (size_t index = 0; index < step.args.size(); ++index) {
+      if (step.op->args[index].InRegister()) text += fmt::format(" {:#x}", bv::Unsigned(step.args[index].low));
+    }
+    text += ", ";
+  }
+  return text + fmt::format("with memory full of {:#x}, gave {:#x}\n", bv::Unsigned(trial.filler),
+                            bv::Unsigned(ReadNumber(target, record.substr(kResultAt, 8))));
+}
+
+// One line for each op that does not do what it means.
+std::string FindMismatches(const Machine& machine, const gen::Description& description, const std::vector<Trial>& trials) {
+  std::string records = Execute(machine, description, trials);
+  if (records.size() != trials.size() * kRecordSize) return "the program did not finish";
+  auto record = [&](size_t index) { return std::string_view(records).substr(index * kRecordSize, kRecordSize); };
+  gen::Solver solver;
+  auto agree = [&](size_t first, size_t count) {
+    Formula formula;
+    formula.big_endian = machine.target->big_endian;
+    std::vector<Smt> claims;
+    for (size_t index = first; index < first + count; ++index) Compare(formula, *machine.target, trials[index], record(index), claims);
+    return solver.Check(formula.Script(claims)) == gen::Solver::Answer::kSatisfiable;
+  };
+  std::string mismatches;
+  for (size_t first = 0; first < trials.size(); first += kTrialsPerOp) {
+    // Together the trials may ask for different bits of a NaN, so only one that fails alone counts.
+    if (agree(first, kTrialsPerOp)) continue;
+    for (size_t index = first; index < first + kTrialsPerOp; ++index) {
+      if (agree(index, 1)) continue;
+      mismatches += Describe(*machine.target, trials[index], record(index));
+      break;
+    }
+  }
+  return mismatches;
+}
+
+class MeaningTest : public testing::TestWithParam<const Machine*> {
+ protected:
+  void SetUp() override {
+    if (GetParam()->target->stack_machine || GetParam()->target->word_size != 8) GTEST_SKIP();
+    for (const char* folder : {GORAL_TARGET_FOLDERS}) {
+      if (std::filesystem::path(folder).filename() != GetParam()->target->goarch) continue;
+      gen::LoadTarget(GORAL_SOURCE_DIR "/rules/generic", folder, description_);
+    }
+    trials_ = Planner(*GetParam(), description_).Plan();
+    ASSERT_FALSE(trials_.empty());
+  }
+
+  gen::Description description_;
+  std::vector<Trial> trials_;
+};
+
+TEST_P(MeaningTest, AgreesWithTheEmulator) {
+  std::string mismatches = FindMismatches(*GetParam(), description_, trials_);
+  EXPECT_TRUE(mismatches.empty()) << mismatches;
+}
+
+TEST_P(MeaningTest, NoticesAWrongMeaning) {
+  OpDecl& op = *std::ranges::find_if(description_.ops, [](const OpDecl& op) { return !op.generic && op.commutative; });
+  op.meaning[0] = {.number = 0x1234};
+  std::erase_if(trials_, [&](const Trial& trial) { return trial.subject != &op; });
+  EXPECT_TRUE(FindMismatches(*GetParam(), description_, trials_).starts_with(op.name + " "));
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, MeaningTest, testing::ValuesIn(AllMachines().begin(), AllMachines().end()),
+                         [](const auto& info) { return std::string(info.param->target->goarch); });
+
+}  // namespace
+}  // namespace goral::backend
