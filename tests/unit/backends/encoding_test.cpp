@@ -211,7 +211,6 @@ std::vector<const Machine*> RegisterMachines() {
 
 TEST_P(EncodingTest, NoticesAWrongBit) {
   const Machine& machine = *GetParam();
-  if (machine.target->stack_machine) GTEST_SKIP();
   TemporaryFolder folder;
   Assembler code(machine.target->big_endian);
   code.listing = true;
