@@ -287,7 +287,8 @@ class Parser {
       op.encoding = Define(std::move(function));
       CheckShape(op);
     }
-    if (tokens_.Accept("given")) op.given = ParseExpression(tokens_, description_, Variables(op, false), Type::kBool, kInMeaning);
+    if (tokens_.Accept("given"))
+      op.given = ParseExpression(tokens_, description_, Variables(op, false), Type::kBool, kInMeaning);
     if (tokens_.Accept("means")) {
       Meaning(op);
     } else if (!op.builtin && kind != OpDecl::Kind::kGroup) {

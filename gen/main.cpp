@@ -61,7 +61,7 @@ int main(int argc, char** argv) {
     fmt::print(stderr,
                "usage: goral-gen generic GENERIC_FOLDER OUTPUT_FOLDER\n"
                "       goral-gen target GENERIC_FOLDER TARGET_FOLDER OUTPUT_FOLDER\n"
- "       goral-gen prove [--cache FILE] [--only PATH] GENERIC_FOLDER [TARGET_FOLDER...]\n");
+               "       goral-gen prove [--cache FILE] [--only PATH] GENERIC_FOLDER [TARGET_FOLDER...]\n");
   }
   return written ? 0 : 1;
 }

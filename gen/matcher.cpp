@@ -64,7 +64,10 @@ class RuleWriter {
       Match(pattern.args[i], fmt::format("a{}", i), fmt::format("n{}", i));
     for (const auto& [actual, wanted] : comparisons_) Require(actual + " == " + cpp_.Value(*wanted));
     if (rule_.guard) Require(cpp_.Value(*rule_.guard));
-    Line(fmt::format("r.Fire({});", Quoted(fmt::format("{}:{}", std::filesystem::path(*rule_.position.file).filename().string(), rule_.position.line))));
+    Line(fmt::format(
+        "r.Fire({});",
+        Quoted(fmt::format("{}:{}", std::filesystem::path(*rule_.position.file).filename().string(),
+                           rule_.position.line))));
     for (const auto& [name, value] : rule_.lets) Bind(name, "int64_t", cpp_.Value(value));
     for (const auto& [name, term] : rule_.shared) Bind(name, "ssa::ValueId", Build(term));
     Replace();

@@ -39,8 +39,10 @@ constexpr Operator kBinary[] = {
     {"<<", kInt, "(bvshl {} {})", bv::Shl},
     {">>", kInt, "(bvashr {} {})", bv::Shr},
     {">>>", kInt, "(bvlshr {} {})", bv::ShrU},
-    {"mulhi", kInt, "((_ extract 127 64) (bvmul ((_ sign_extend 64) {}) ((_ sign_extend 64) {})))", bv::MulHigh},
-    {"mulhiu", kInt, "((_ extract 127 64) (bvmul ((_ zero_extend 64) {}) ((_ zero_extend 64) {})))", bv::MulHighU},
+    {"mulhi", kInt, "((_ extract 127 64) (bvmul ((_ sign_extend 64) {}) ((_ sign_extend 64) {})))",
+     bv::MulHigh},
+    {"mulhiu", kInt, "((_ extract 127 64) (bvmul ((_ zero_extend 64) {}) ((_ zero_extend 64) {})))",
+     bv::MulHighU},
     {"<", kBool, "(bvslt {} {})", [](I x, I y) -> I { return x < y; }},
     {"<=", kBool, "(bvsle {} {})", [](I x, I y) -> I { return x <= y; }},
     {">", kBool, "(bvsgt {} {})", [](I x, I y) -> I { return x > y; }},
@@ -66,7 +68,9 @@ std::string BitsOf(int64_t width, std::string_view number) {
 
 }  // namespace
 
-Smt Formula::Number(int64_t number, Type type) { return {type, fmt::format("#x{:016x}", bv::Unsigned(number)), number}; }
+Smt Formula::Number(int64_t number, Type type) {
+  return {type, fmt::format("#x{:016x}", bv::Unsigned(number)), number};
+}
 
 Smt Formula::Free(Type type, std::string_view hint) {
   std::string name = fmt::format("{}.{}", hint, variables_++);
@@ -97,8 +101,10 @@ Smt Formula::Choose(const Smt& condition, const Smt& yes, const Smt& no) {
 Smt Formula::AsInt(const Smt& term) { return term.type == kBool ? Choose(term, Number(1), Number(0)) : term; }
 
 Smt Formula::Equal(const Smt& a, const Smt& b, int bits) {
-  if (a.type == kInt && bits < 64) return Call("==", {Call("zext", {a, Number(bits)}), Call("zext", {b, Number(bits)})});
-  if (a.type != kMemory || a.text == b.text) return a.text == b.text ? Truth(true) : Apply(kBool, "(= {} {})", {a, b});
+  if (a.type == kInt && bits < 64)
+    return Call("==", {Call("zext", {a, Number(bits)}), Call("zext", {b, Number(bits)})});
+  if (a.type != kMemory || a.text == b.text)
+    return a.text == b.text ? Truth(true) : Apply(kBool, "(= {} {})", {a, b});
   return Apply(kBool, "(= {} {})", {a, b});
 }
 
@@ -111,17 +117,25 @@ std::optional<Smt> Formula::CallOnBits(std::string_view name, const std::vector<
     int64_t width = args[1].known.value_or(0);
     if (width == 64) return x;
     if (width > 0 && width < 64 && !x.known) {
-      return Apply(kInt, fmt::format("((_ {}_extend {}) ((_ extract {} 0) {{}}))", name == "sext" ? "sign" : "zero", 64 - width, width - 1), {x});
+      return Apply(kInt,
+                   fmt::format("((_ {}_extend {}) ((_ extract {} 0) {{}}))", name == "sext" ? "sign" : "zero",
+                               64 - width, width - 1),
+                   {x});
     }
     Smt unused = Call("-", {Number(64), args[1]});
     return Call(name == "sext" ? ">>" : ">>>", {Call("<<", {x, unused}), unused});
   }
-  if (name == "divu_wide") return Apply(kInt, "((_ extract 63 0) (bvudiv (concat {} {}) ((_ zero_extend 64) {})))", args);
-  auto bits = [&](int first, int count) { return fmt::format("((_ extract {} {}) {})", first + count - 1, first, x.text); };
+  if (name == "divu_wide")
+    return Apply(kInt, "((_ extract 63 0) (bvudiv (concat {} {}) ((_ zero_extend 64) {})))", args);
+  auto bits = [&](int first, int count) {
+    return fmt::format("((_ extract {} {}) {})", first + count - 1, first, x.text);
+  };
   std::string text;
   if (name == "ctz" || name == "clz") {
     if (x.known) return Number(name == "ctz" ? bv::TrailingZeros(*x.known) : bv::LeadingZeros(*x.known));
-    for (int count = 0; count < 64; ++count) text += fmt::format("(ite (= {} #b1) {} ", bits(name == "ctz" ? count : 63 - count, 1), Number(count).text);
+    for (int count = 0; count < 64; ++count)
+      text +=
+          fmt::format("(ite (= {} #b1) {} ", bits(name == "ctz" ? count : 63 - count, 1), Number(count).text);
     return Apply(kInt, text + Number(64).text + std::string(64, ')'), {});
   }
   if (name == "popcount") {
@@ -129,7 +143,8 @@ std::optional<Smt> Formula::CallOnBits(std::string_view name, const std::vector<
     // A tree of narrow sums is much easier on the solver than a chain of wide ones.
     std::function<std::string(int, int)> sum = [&](int first, int count) {
       if (count == 1) return bits(first, 1);
-      return fmt::format("(bvadd (concat #b0 {}) (concat #b0 {}))", sum(first, count / 2), sum(first + count / 2, count / 2));
+      return fmt::format("(bvadd (concat #b0 {}) (concat #b0 {}))", sum(first, count / 2),
+                         sum(first + count / 2, count / 2));
     };
     return Apply(kInt, fmt::format("((_ zero_extend 57) {})", sum(0, 64)), {});
   }
@@ -143,23 +158,32 @@ std::optional<Smt> Formula::CallOnFloats(std::string_view name, const std::vecto
   if (!name.starts_with('f') && name != "int_of_float") return std::nullopt;
   int64_t width = Known(args[0]);
   std::string x = AsFloat(width, args[1]);
-  auto result = [&](int64_t result_width, const std::string& number) { return Apply(kInt, BitsOf(result_width, number), {}); };
+  auto result = [&](int64_t result_width, const std::string& number) {
+    return Apply(kInt, BitsOf(result_width, number), {});
+  };
   if (name == "fsqrt") return result(width, fmt::format("(fp.sqrt RNE {})", x));
-  if (name == "fconvert") return result(96 - width, fmt::format("((_ to_fp {}) RNE {})", FloatSort(96 - width), x));
-  if (name == "float_of_int") return result(width, fmt::format("((_ to_fp {}) RNE {})", FloatSort(width), args[1].text));
+  if (name == "fconvert")
+    return result(96 - width, fmt::format("((_ to_fp {}) RNE {})", FloatSort(96 - width), x));
+  if (name == "float_of_int")
+    return result(width, fmt::format("((_ to_fp {}) RNE {})", FloatSort(width), args[1].text));
   if (name == "int_of_float") {
     // Out of range the result is unspecified, which Z3 reads as some function of x.
-    return Apply(kInt, fmt::format("((_ sign_extend {}) ((_ fp.to_sbv {}) RTZ {}))", 64 - Known(args[2]), Known(args[2]), x), {});
+    return Apply(
+        kInt,
+        fmt::format("((_ sign_extend {}) ((_ fp.to_sbv {}) RTZ {}))", 64 - Known(args[2]), Known(args[2]), x),
+        {});
   }
   std::string y = AsFloat(width, args[2]);
-  if (name == "feq" || name == "flt") return Apply(kBool, fmt::format("(fp.{} {} {})", name.substr(1), x, y), {});
+  if (name == "feq" || name == "flt")
+    return Apply(kBool, fmt::format("(fp.{} {} {})", name.substr(1), x, y), {});
   return result(width, fmt::format("(fp.{} RNE {} {})", name.substr(1), x, y));
 }
 
 Smt Formula::Load(const Smt& memory, const Smt& address, int64_t bytes) {
   std::string text = bytes < 8 ? fmt::format(" (_ bv0 {})", 64 - 8 * bytes) : "";
   for (int64_t byte = 0; byte < bytes; ++byte) {
-    text += fmt::format(" (select {} {})", memory.text, Call("+", {address, Number(big_endian ? byte : bytes - 1 - byte)}).text);
+    text += fmt::format(" (select {} {})", memory.text,
+                        Call("+", {address, Number(big_endian ? byte : bytes - 1 - byte)}).text);
   }
   return Apply(bytes == 16 ? kVector : kInt, "(concat" + text + ")", {});
 }
@@ -167,7 +191,8 @@ Smt Formula::Load(const Smt& memory, const Smt& address, int64_t bytes) {
 Smt Formula::Store(Smt memory, const Smt& address, int64_t bytes, const Smt& value) {
   for (int64_t byte = 0; byte < bytes; ++byte) {
     Smt at = Call("+", {address, Number(big_endian ? bytes - 1 - byte : byte)});
-    memory = Apply(kMemory, fmt::format("(store {{}} {{}} ((_ extract {} {}) {{}}))", 8 * byte + 7, 8 * byte), {memory, at, value});
+    memory = Apply(kMemory, fmt::format("(store {{}} {{}} ((_ extract {} {}) {{}}))", 8 * byte + 7, 8 * byte),
+                   {memory, at, value});
   }
   return memory;
 }
@@ -185,8 +210,10 @@ Smt Formula::Call(std::string_view name, std::vector<Smt> args) {
   // A symbol is its own address. A slot is its offset from SP.
   if (name == "address") return {kInt, args[0].text, args[0].known};
   if (name == "is_slot" || name == "is_symbol") return Free(kBool, name);
-  if (name == "load" || name == "load_vector") return Load(args[0], args[1], name == "load" ? Known(args[2]) : 16);
-  if (name == "store" || name == "store_vector") return Store(args[0], args[1], name == "store" ? Known(args[2]) : 16, args.back());
+  if (name == "load" || name == "load_vector")
+    return Load(args[0], args[1], name == "load" ? Known(args[2]) : 16);
+  if (name == "store" || name == "store_vector")
+    return Store(args[0], args[1], name == "store" ? Known(args[2]) : 16, args.back());
   if (name == "vector") return Apply(kVector, "(concat {} {})", args);
   if (std::optional<Smt> result = CallOnBits(name, args)) return *result;
   return CallOnFloats(name, args).value();

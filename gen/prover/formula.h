@@ -1,4 +1,5 @@
-// Translates expressions into SMT-LIB. Functions are expanded in place and constants folded, so that widths are known.
+// Translates expressions into SMT-LIB. Functions are expanded in place and constants folded, so that widths
+// are known.
 #pragma once
 
 #include <functional>

@@ -49,6 +49,23 @@ size_t KindOf(const Term& term) {
   return kind;
 }
 
+// Where a guard lets few constants through, such as the powers of two, each is easy on its own.
+Answer CheckByCases(Solver& solver, const Theorem& theorem, const std::string& script) {
+  constexpr int kMaxCases = 65;
+  if (theorem.constants.empty()) return Answer::kUnknown;
+  const std::string& constant = theorem.constants[0];
+  std::string remaining = theorem.applies;
+  for (int count = 0; count <= kMaxCases; ++count) {
+    Answer another = solver.Check(remaining);
+    if (another != Answer::kSatisfiable) return another;
+    std::string chosen = fmt::format("(= {} #x{:0>16})", constant, solver.ValueOf(constant).substr(2));
+    Answer answer = solver.Check(fmt::format("{}(assert {})", script, chosen));
+    if (answer != Answer::kUnsatisfiable) return answer;
+    remaining += fmt::format("(assert (not {}))", chosen);
+  }
+  return Answer::kUnknown;
+}
+
 // The solver's answers by the hash of their script. Any thread may use it.
 class Cache {
  public:
@@ -59,12 +76,13 @@ class Cache {
     if (!path.empty()) file_.open(path, std::ios::app);
   }
 
-  Answer Check(Solver& solver, const std::string& script) {
+  Answer Check(Solver& solver, const Theorem& theorem, const std::string& script) {
     size_t hash = std::hash<std::string>()(script);
     std::unique_lock lock(mutex_);
     if (auto found = answers_.find(hash); found != answers_.end()) return found->second;
     lock.unlock();
     Answer answer = solver.Check(script);
+    if (answer == Answer::kUnknown) answer = CheckByCases(solver, theorem, script);
     lock.lock();
     file_ << hash << ' ' << static_cast<int>(answer) << std::endl;
     return answers_[hash] = answer;
@@ -77,7 +95,7 @@ class Cache {
 };
 
 std::string Counterexample(Solver& solver, const Theorem& theorem, const Theorem::Claim& claim) {
-  solver.Check(claim.refutation);
+  if (solver.Check(claim.refutation) == Answer::kUnknown) CheckByCases(solver, theorem, claim.refutation);
   std::string text = claim.failure;
   std::string_view joint = " for ";
   for (const auto& [name, variable] : theorem.inputs) {
@@ -92,22 +110,29 @@ Outcome Judge(const Job& job, Solver& solver, Cache& cache) {
   if (!rule.excuse.empty()) return {Verdict::kExcused, rule.excuse};
   if (const OpDecl* op = FindMeaningless(rule)) return {Verdict::kUnproved, op->name + " has no meaning"};
   Outcome outcome;
-  bool applies = false;
-  for (const Theorem& theorem : TheoremsOf(rule, *job.description)) {
-    if (cache.Check(solver, theorem.applies) == Answer::kUnsatisfiable) continue;
+  std::vector<Theorem> theorems = TheoremsOf(rule, *job.description);
+  // There are none if the rule is for another word size.
+  bool applies = theorems.empty();
+  for (const Theorem& theorem : theorems) {
+    if (rule.guard && cache.Check(solver, theorem, theorem.applies) == Answer::kUnsatisfiable) continue;
     applies = true;
     for (const Theorem::Claim& claim : theorem.claims) {
-      Answer answer = cache.Check(solver, claim.refutation);
-      if (answer == Answer::kSatisfiable && &claim == &theorem.claims.back() && !theorem.weaker_refutation.empty()) {
-        answer = cache.Check(solver, theorem.weaker_refutation);
+      Answer answer = cache.Check(solver, theorem, claim.refutation);
+      if (answer == Answer::kSatisfiable && &claim == &theorem.claims.back() &&
+          !theorem.weaker_refutation.empty()) {
+        answer = cache.Check(solver, theorem, theorem.weaker_refutation);
       }
       if (answer == Answer::kSatisfiable) {
-        return {Verdict::kWrong, fmt::format("with {}, {}", rule.pattern.op->name, Counterexample(solver, theorem, claim))};
+        return {Verdict::kWrong,
+                fmt::format("with {}, {}", rule.pattern.op->name, Counterexample(solver, theorem, claim))};
       }
-      if (answer == Answer::kUnknown) outcome = {Verdict::kUnproved, fmt::format("with {}, the solver gave up", rule.pattern.op->name)};
+      if (answer == Answer::kUnknown)
+        outcome = {Verdict::kUnproved, fmt::format("with {}, the solver gave up", rule.pattern.op->name)};
     }
   }
-  if (!applies) return {Verdict::kWrong, fmt::format("with {}, nothing satisfies the pattern and the guard", rule.pattern.op->name)};
+  if (!applies)
+    return {Verdict::kWrong,
+            fmt::format("with {}, nothing satisfies the pattern and the guard", rule.pattern.op->name)};
   return outcome;
 }
 
@@ -117,7 +142,8 @@ void RunAll(std::vector<Job>& jobs, Cache& cache) {
   for (std::jthread& thread : threads) {
     thread = std::jthread([&] {
       Solver solver;
-      for (size_t index = next++; index < jobs.size(); index = next++) jobs[index].outcome = Judge(jobs[index], solver, cache);
+      for (size_t index = next++; index < jobs.size(); index = next++)
+        jobs[index].outcome = Judge(jobs[index], solver, cache);
     });
   }
 }
@@ -156,12 +182,15 @@ bool Prove(std::span<const Description> descriptions, const ProofOptions& option
     ++counts[std::size(kKinds)][column];
     passes &= verdict <= Verdict::kExcused;
     if (verdict == Verdict::kProved) continue;
-    report += fmt::format("{}:{}: {}: {}{}\n", place.first, place.second, column == 2 ? "wrong" : "unproved", entry.outcome.message,
-                          verdict == Verdict::kUnproved ? "; mend that, or end the rule with `unproved \"reason\"`" : "");
+    report += fmt::format(
+        "{}:{}: {}: {}{}\n", place.first, place.second, column == 2 ? "wrong" : "unproved",
+        entry.outcome.message,
+        verdict == Verdict::kUnproved ? "; mend that, or end the rule with `unproved \"reason\"`" : "");
   }
   for (size_t kind = 0; kind <= std::size(kKinds); ++kind) {
     if (kind < std::size(kKinds)) report += fmt::format("{} rules: ", kKinds[kind]);
-    report += fmt::format("{} proved, {} unproved, {} wrong\n", counts[kind][0], counts[kind][1], counts[kind][2]);
+    report +=
+        fmt::format("{} proved, {} unproved, {} wrong\n", counts[kind][0], counts[kind][1], counts[kind][2]);
   }
   return passes;
 }

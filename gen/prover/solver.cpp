@@ -8,7 +8,7 @@
 namespace goral::gen {
 namespace {
 
-constexpr int kEffort = 30'000'000;
+constexpr int kEffort = 4'000'000;
 
 template <typename Result, typename... Args>
 Result CallZ3(const char* name, Args... args) {
@@ -28,6 +28,7 @@ Solver::Solver() {
   context_ = CallZ3<void*>("Z3_mk_context", config);
   CallZ3<void>("Z3_del_config", config);
   CallZ3<void>("Z3_set_error_handler", context_, static_cast<void*>(nullptr));
+  Run("(push)");
 }
 
 Solver::~Solver() { CallZ3<void>("Z3_del_context", context_); }
@@ -37,10 +38,15 @@ std::string Solver::Run(const std::string& commands) {
 }
 
 Solver::Answer Solver::Check(const std::string& script) {
-  std::string answer = Run(fmt::format("(reset)(set-option :rlimit {})\n{}(check-sat)", kEffort, script));
+  // Most rules are settled once equal terms are substituted and simplified, so that comes first.
+  std::string answer =
+      Run(fmt::format("(pop)(push)(set-option :rlimit {})\n{}(check-sat-using (then simplify "
+                      "propagate-values solve-eqs simplify default))",
+                      kEffort, script));
   if (answer == "sat\n") return Answer::kSatisfiable;
   if (answer == "unsat\n") return Answer::kUnsatisfiable;
-  if (answer != "unknown\n" && answer.find("resource limit") == std::string::npos && answer.find("canceled") == std::string::npos) {
+  if (answer != "unknown\n" && answer.find("resource limit") == std::string::npos &&
+      answer.find("canceled") == std::string::npos) {
     fmt::print(stderr, "goral-gen: internal error: Z3 says {}about\n{}", answer, script);
     std::abort();
   }

@@ -16,8 +16,8 @@ class Solver {
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
-  // `script` has declarations and assertions. The limit on effort is a count of steps, not a time, so the answer
-  // is the same on every machine.
+  // `script` has declarations and assertions. The limit on effort is a count of steps, not a time, so the
+  // answer is the same on every machine.
   Answer Check(const std::string& script);
   // After kSatisfiable: a value that satisfies the script.
   std::string ValueOf(const std::string& variable);

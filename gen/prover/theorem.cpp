@@ -48,7 +48,9 @@ class Builder {
   Builder(const Rule& rule, const Description& description, Choices& choices, bool any_upper_bits)
       : rule_(rule), description_(description), choices_(choices), any_upper_bits_(any_upper_bits) {
     formula_.big_endian = description.Number("big_endian") != 0;
-    formula_.context = [this](std::string_view name, const std::vector<Smt>& args) { return Ask(name, args); };
+    formula_.context = [this](std::string_view name, const std::vector<Smt>& args) {
+      return Ask(name, args);
+    };
   }
 
   // Nothing if the chosen types do not go together.
@@ -70,7 +72,9 @@ class Builder {
   bool has_narrow_nodes() const { return has_narrow_nodes_; }
 
  private:
-  Smt Integer(const Expression& expression) { return formula_.AsInt(formula_.Evaluate(expression, bindings_)); }
+  Smt Integer(const Expression& expression) {
+    return formula_.AsInt(formula_.Evaluate(expression, bindings_));
+  }
   Smt Low(const Smt& value, int bits) { return formula_.Call("zext", {value, Formula::Number(bits)}); }
   Smt Extended(const Smt& value, const Variable& field) {
     return formula_.Call(field.is_signed ? "sext" : "zext", {value, Formula::Number(field.bits)});
@@ -108,14 +112,16 @@ class Builder {
     if (name == "upper_bound") {
       theorem_.inputs.emplace_back(answer->first, result.text);
       facts_.push_back(formula_.Equal(result, Low(result, Width(node.ty))));
-      facts_.push_back(formula_.Apply(kBool, "(bvule {} {})", {Low(node.results[0], Width(node.ty)), result}));
+      facts_.push_back(
+          formula_.Apply(kBool, "(bvule {} {})", {Low(node.results[0], Width(node.ty)), result}));
     } else if (name == "can_merge" && node.memory.type == kMemory) {
       facts_.push_back(formula_.Apply(kBool, "(=> {} (= {} {}))", {result, node.memory, now_}));
     }
     return result;
   }
 
-  // A pointer is an integer of its width, and of the types that generic ops allow in one place, some exclude others.
+  // A pointer is an integer of its width, and of the types that generic ops allow in one place, some exclude
+  // others.
   TySet Candidates(const Operand& operand, Ty of_op, const OpDecl& op) const {
     if (operand.is_word) return SetOf(ssa::IntegerOfSize(WordBits(description_) / 8));
     if (op.generic && operand.tys == kGeneralTys) return SetOf(of_op);
@@ -125,7 +131,9 @@ class Builder {
 
   Smt Register(int reg) const {
     auto is = [&](const std::string& setting) { return description_.Registers(setting) == std::vector{reg}; };
-    return reg == kNoRegister || is("zero") ? Formula::Number(0) : is("stack_pointer") ? stack_pointer_ : Smt();
+    return reg == kNoRegister || is("zero") ? Formula::Number(0)
+           : is("stack_pointer")            ? stack_pointer_
+                                            : Smt();
   }
 
   Node RegisterNode(int reg) {
@@ -141,14 +149,17 @@ class Builder {
     std::vector<Smt> results;
     for (const Expression& meaning : op.meaning) {
       Smt result = formula_.Evaluate(meaning, inputs);
-      results.push_back(op.results.empty() && op.kind != OpDecl::Kind::kGroup ? result : formula_.AsInt(result));
+      results.push_back(op.results.empty() && op.kind != OpDecl::Kind::kGroup ? result
+                                                                              : formula_.AsInt(result));
     }
     if (op.sym == SymKind::kSlot) results[0] = formula_.Call("+", {results[0], stack_pointer_});
     return results;
   }
 
   Smt WithUpperBits(const Smt& value, int width, const Smt& upper) {
-    return formula_.Apply(kInt, fmt::format("(concat ((_ extract 63 {}) {{}}) ((_ extract {} 0) {{}}))", width, width - 1), {upper, value});
+    return formula_.Apply(
+        kInt, fmt::format("(concat ((_ extract 63 {}) {{}}) ((_ extract {} 0) {{}}))", width, width - 1),
+        {upper, value});
   }
 
   // As a later rule may leave it.
@@ -156,7 +167,8 @@ class Builder {
     Smt& value = node.results[0];
     if (node.op == nullptr || !node.op->generic || value.type != kInt || Width(node.ty) == 64) return node;
     bool is_address = node.ty == Ty::kPtr;
-    value = is_address ? Low(value, Width(node.ty)) : WithUpperBits(value, Width(node.ty), formula_.Free(kInt));
+    value =
+        is_address ? Low(value, Width(node.ty)) : WithUpperBits(value, Width(node.ty), formula_.Free(kInt));
     return node;
   }
 
@@ -164,7 +176,8 @@ class Builder {
     if (name.empty()) return;
     bindings_[name] = {kValue, name};
     auto [earlier, is_new] = values_.try_emplace(name, node);
-    if (!is_new) facts_.push_back(formula_.Equal(earlier->second.results[0], node.results[0], Width(node.ty)));
+    if (!is_new)
+      facts_.push_back(formula_.Equal(earlier->second.results[0], node.results[0], Width(node.ty)));
   }
 
   Smt MatchConstant(const Expression* wanted, Type type, const Variable* field) {
@@ -174,9 +187,15 @@ class Builder {
       if (field != nullptr) facts_.push_back(formula_.Equal(value, Extended(value, *field)));
       return value;
     }
-    Smt value = wanted != nullptr && wanted->kind == Expression::Kind::kNumber ? Formula::Number(wanted->number)
-                                                                             : Input(type, is_name ? wanted->name : "");
-    if (field != nullptr) facts_.push_back(formula_.Equal(value, Extended(value, *field)));
+    Smt value = wanted != nullptr && wanted->kind == Expression::Kind::kNumber
+                    ? Formula::Number(wanted->number)
+                    : Input(type, is_name ? wanted->name : "");
+    if (field != nullptr) {
+      facts_.push_back(formula_.Equal(value, Extended(value, *field)));
+      if (is_name) theorem_.constants.push_back(value.text);
+      // In this form the solver sees at once that extending it again changes nothing.
+      value = Extended(value, *field);
+    }
     if (is_name && wanted->name != "_") bindings_[wanted->name] = value;
     if (wanted != nullptr && !is_name) comparisons_.emplace_back(value, wanted);
     return value;
@@ -189,13 +208,17 @@ class Builder {
       tys &= SetOf(ssa::IntegerOfSize(WordBits(description_) / 8));
     }
     if (term.tys != 0) tys &= term.tys;
-    if (values_.contains(term.name) && (tys & SetOf(values_.at(term.name).ty)) != 0) return values_.at(term.name).ty;
-    if (bindings_.contains(term.ty_variable)) tys &= SetOf(static_cast<Ty>(bindings_.at(term.ty_variable).known.value_or(0)));
+    if (values_.contains(term.name) && (tys & SetOf(values_.at(term.name).ty)) != 0)
+      return values_.at(term.name).ty;
+    if (bindings_.contains(term.ty_variable))
+      tys &= SetOf(static_cast<Ty>(bindings_.at(term.ty_variable).known.value_or(0)));
     ill_typed_ |= tys == 0;
     if (tys == 0) return Ty::kVoid;
     matters |= term.tys != 0 || !term.ty_variable.empty() || (term.op != nullptr && term.op->generic);
-    Ty ty = matters ? choices_.Pick(tys) : static_cast<Ty>(std::bit_width(tys & ~kPointer ? tys & ~kPointer : tys) - 1);
-    if (!term.ty_variable.empty()) bindings_[term.ty_variable] = Formula::Number(static_cast<int64_t>(ty), kTy);
+    Ty ty = matters ? choices_.Pick(tys)
+                    : static_cast<Ty>(std::bit_width(tys & ~kPointer ? tys & ~kPointer : tys) - 1);
+    if (!term.ty_variable.empty())
+      bindings_[term.ty_variable] = Formula::Number(static_cast<int64_t>(ty), kTy);
     return ty;
   }
 
@@ -215,7 +238,8 @@ class Builder {
       facts_.push_back(formula_.Equal(value, Low(value, Width(node.ty))));
     }
     Bind(term.name, Spoiled(node));
-    if (!root && term.op != nullptr && term.op->generic && value.type == kInt && Width(node.ty) < 64 && node.ty != Ty::kPtr) {
+    if (!root && term.op != nullptr && term.op->generic && value.type == kInt && Width(node.ty) < 64 &&
+        node.ty != Ty::kPtr) {
       has_narrow_nodes_ = true;
       if (any_upper_bits_) value = WithUpperBits(value, Width(node.ty), formula_.Universal());
     }
@@ -226,9 +250,11 @@ class Builder {
     const OpDecl& op = *term.op;
     Bindings inputs;
     for (size_t i = 0; i < op.fields.size(); ++i) {
-      inputs[op.fields[i].name] = MatchConstant(term.fields.empty() ? nullptr : &term.fields[i], kInt, &op.fields[i]);
+      inputs[op.fields[i].name] =
+          MatchConstant(term.fields.empty() ? nullptr : &term.fields[i], kInt, &op.fields[i]);
     }
-    if (op.sym != SymKind::kNone) inputs[op.sym_name] = MatchConstant(term.sym ? &*term.sym : nullptr, kSym, nullptr);
+    if (op.sym != SymKind::kNone)
+      inputs[op.sym_name] = MatchConstant(term.sym ? &*term.sym : nullptr, kSym, nullptr);
     std::vector<Node> args;
     for (const Operand& operand : op.args) {
       Term any;
@@ -249,10 +275,29 @@ class Builder {
     }
     node.results = Mean(op, inputs, node.ty, args);
     if (op.given) facts_.push_back(Given(op, inputs));
+    if (root && op.args.empty()) RuleOutEarlierRules(op, inputs);
+  }
+
+  // A rule for an op without arguments may count on an earlier one having taken some constants away.
+  void RuleOutEarlierRules(const OpDecl& op, const Bindings& inputs) {
+    for (const Rule& earlier : description_.rules) {
+      if (&earlier == &rule_) return;
+      const Term& pattern = earlier.pattern;
+      if (pattern.op != &op || !earlier.guard || earlier.guard->contexts != kAnywhere) continue;
+      auto is_name = [](const Expression& part) { return part.kind == Expression::Kind::kVariable; };
+      if (pattern.fields.size() != 1 || !is_name(pattern.fields[0]) ||
+          (pattern.sym && !is_name(*pattern.sym)))
+        continue;
+      if (pattern.tys != 0 || !pattern.ty_variable.empty()) continue;
+      Bindings names = {{pattern.fields[0].name, inputs.at(op.fields[0].name)}};
+      if (pattern.sym) names[pattern.sym->name] = inputs.at(op.sym_name);
+      facts_.push_back(formula_.Call("!", {formula_.Evaluate(*earlier.guard, names)}));
+    }
   }
 
   Smt Given(const OpDecl& op, Bindings inputs) {
-    if (op.sym == SymKind::kSlot) inputs[op.sym_name] = formula_.Call("+", {inputs[op.sym_name], stack_pointer_});
+    if (op.sym == SymKind::kSlot)
+      inputs[op.sym_name] = formula_.Call("+", {inputs[op.sym_name], stack_pointer_});
     return formula_.Evaluate(*op.given, inputs);
   }
 
@@ -265,23 +310,31 @@ class Builder {
     }
     const OpDecl& op = *term.op;
     Node node{.ty = root_ty, .op = &op};
-    if (!root) node.ty = static_cast<Ty>(term.tys != 0 ? std::countr_zero(term.tys) : bindings_.at(term.ty_variable).known.value_or(0));
+    if (!root)
+      node.ty = static_cast<Ty>(term.tys != 0 ? std::countr_zero(term.tys)
+                                              : bindings_.at(term.ty_variable).known.value_or(0));
     Bindings inputs;
     for (size_t i = 0; i < op.fields.size(); ++i) {
       const Variable& field = op.fields[i];
       Smt value = Integer(term.fields[i]);
       Smt wrapped = Extended(value, field);
-      if (!op.generic) Claim(formula_.Equal(value, wrapped), fmt::format("the field {} of {} is too narrow", field.name, op.name));
+      if (!op.generic)
+        Claim(formula_.Equal(value, wrapped),
+              fmt::format("the field {} of {} is too narrow", field.name, op.name));
       inputs[field.name] = op.generic ? wrapped : value;
     }
-    if (op.sym != SymKind::kNone) inputs[op.sym_name] = term.sym ? formula_.Evaluate(*term.sym, bindings_) : Formula::Number(0, kSym);
+    if (op.sym != SymKind::kNone)
+      inputs[op.sym_name] = term.sym ? formula_.Evaluate(*term.sym, bindings_) : Formula::Number(0, kSym);
     std::vector<Node> args;
     for (const Operand& operand : op.args) {
       args.push_back(Make(term.args[args.size()], Ty::kVoid, false));
       const Smt& value = inputs[operand.variable.name] = args.back().results[0];
-      if (operand.is_bool) Claim(formula_.Equal(Low(value, 8), Low(value, 1)), fmt::format("{} gets a bool that is not 0 or 1", op.name));
+      if (operand.is_bool)
+        Claim(formula_.Equal(Low(value, 8), Low(value, 1)),
+              fmt::format("{} gets a bool that is not 0 or 1", op.name));
     }
-    if (op.given && !op.generic) Claim(Given(op, inputs), fmt::format("{} is not given what it needs", op.name));
+    if (op.given && !op.generic)
+      Claim(Given(op, inputs), fmt::format("{} is not given what it needs", op.name));
     node.results = Mean(op, inputs, node.ty, args);
     return root ? node : Spoiled(node);
   }
@@ -293,7 +346,8 @@ class Builder {
     bool deletes = rule_.result.kind == Term::Kind::kAny && rule_.result.name.empty();
     if (deletes) return old;
     Node after = Make(rule_.result, before.ty, true);
-    if (rule_.successors == Rule::Successors::kSwapped) return formula_.Equal(formula_.Call("!", {old}), after.results[0]);
+    if (rule_.successors == Rule::Successors::kSwapped)
+      return formula_.Equal(formula_.Call("!", {old}), after.results[0]);
     // A machine op may be standing for a value of any width.
     bool is_typed = op.generic || (!op.results.empty() && !op.results[0].InRegister());
     int width = is_typed ? Width(before.ty) : 64;
@@ -303,7 +357,9 @@ class Builder {
     if (before.results.size() == 1) return same;
     TySet tys = op.results[0].tys;
     width = op.generic ? Width(static_cast<Ty>(std::countr_zero(tys))) : 64;
-    return formula_.Call("&&", {same, after.results.size() == 2 ? formula_.Equal(before.results[0], after.results[0], width) : Formula::Truth(false)});
+    return formula_.Call(
+        "&&", {same, after.results.size() == 2 ? formula_.Equal(before.results[0], after.results[0], width)
+                                               : Formula::Truth(false)});
   }
 
   const Rule& rule_;

@@ -13,10 +13,12 @@ struct Theorem {
   };
   std::string applies;  // Satisfiable if the rule can fire.
   std::vector<Claim> claims;
-  // The last claim takes the undefined upper bits in the pattern to be what its meanings give. A rule may count on
-  // any bits there, so if that claim fails and this one is not empty, this one decides. It is harder to prove.
+  // The last claim takes the undefined upper bits in the pattern to be what its meanings give. A rule may
+  // count on any bits there, so if that claim fails and this one is not empty, this one decides. It is harder
+  // to prove.
   std::string weaker_refutation;
   std::vector<std::pair<std::string, std::string>> inputs;  // Names in the rule, and their variables.
+  std::vector<std::string> constants;                       // The variables of the fields.
 };
 
 // The first op of the rule that has no meaning, or null.

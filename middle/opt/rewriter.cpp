@@ -35,7 +35,8 @@ void Rewriter::Fire(const char* rule) {
   static const bool kTrace = std::getenv("GORAL_TRACE_RULES") != nullptr;
   if (kTrace) std::fprintf(stderr, "fired %s\n", rule);
   rule_ = rule;
-  if (++steps_ > 10000) InternalError(std::string("rules keep rewriting each other's results, among them ") + rule);
+  if (++steps_ > 10000)
+    InternalError(std::string("rules keep rewriting each other's results, among them ") + rule);
 }
 
 void Rewriter::NumberEpochs(const Block& block) {

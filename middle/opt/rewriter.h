@@ -69,7 +69,6 @@ class Rewriter {
   void NumberEpochs(const ssa::Block& block);
   void SetArgs(ssa::Args& args, ssa::Args fresh);
   void Release(ssa::ValueId id);
-  
 
   ssa::Func& func_;
   RuleSet rules_;

@@ -221,7 +221,8 @@ TEST_P(EncodingTest, NoticesAWrongBit) {
   std::vector<Sample> samples = {right, {"wrong", right.text, std::string(code.bytes())}};
   code.Clear();
   machine.encoders->hooks.trap(code);
-  for (std::string_view options : machine.llvm) samples = Disputed(Llvm(options, folder.path), samples, code.bytes());
+  for (std::string_view options : machine.llvm)
+    samples = Disputed(Llvm(options, folder.path), samples, code.bytes());
   ASSERT_EQ(samples.size(), 1U);
   EXPECT_EQ(samples[0].name, "wrong");
 }

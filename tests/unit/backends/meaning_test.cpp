@@ -72,15 +72,20 @@ int64_t Pack(const Step& step) {
 std::vector<Smt> Evaluate(Formula& formula, const Step& step, Smt& memory, Smt& flags, bool given) {
   const OpDecl& op = *step.op;
   gen::Bindings bindings = {{op.sym_name, Formula::Number(0, gen::Type::kSym)}};
-  for (size_t index = 0; index < op.fields.size(); ++index) bindings[op.fields[index].name] = Formula::Number(step.fields[index]);
+  for (size_t index = 0; index < op.fields.size(); ++index)
+    bindings[op.fields[index].name] = Formula::Number(step.fields[index]);
   for (size_t index = 0; index < op.args.size(); ++index) {
     const gen::Operand& arg = op.args[index];
-    Smt& value = bindings[arg.variable.name] = arg.IsMemory() ? memory : IsFlags(arg) ? flags : Formula::Number(step.args[index].low);
-    if (TyOf(arg) == Ty::kV128) value = formula.Call("vector", {Formula::Number(step.args[index].high), value});
+    Smt& value = bindings[arg.variable.name] = arg.IsMemory() ? memory
+                                               : IsFlags(arg) ? flags
+                                                              : Formula::Number(step.args[index].low);
+    if (TyOf(arg) == Ty::kV128)
+      value = formula.Call("vector", {Formula::Number(step.args[index].high), value});
   }
   if (given) return {op.given ? formula.Evaluate(*op.given, bindings) : Formula::Truth(true)};
   std::vector<Smt> results;
-  for (const gen::Expression& meaning : op.meaning) results.push_back(formula.AsInt(formula.Evaluate(meaning, bindings)));
+  for (const gen::Expression& meaning : op.meaning)
+    results.push_back(formula.AsInt(formula.Evaluate(meaning, bindings)));
   if (results.back().type == gen::Type::kMemory) memory = results.back();
   flags = results[0];
   return results;
@@ -119,14 +124,17 @@ class Planner {
 
   int64_t RandomFloat(Ty ty) {
     const double edges[] = {0.0, -0.0, 1, -1.5, 0x1p31, -0x1p31, 0x1p63, 1e-40, 1e300, INFINITY, NAN};
-    double number = random_() % 2 == 0 ? edges[random_() % std::size(edges)] : static_cast<double>(RandomNumber(random_)) / 3;
+    double number = random_() % 2 == 0 ? edges[random_() % std::size(edges)]
+                                       : static_cast<double>(RandomNumber(random_)) / 3;
     return bv::ToBits(ty == Ty::kF32 ? 32 : 64, number);
   }
 
   // Inputs often equal `common`, and so each other and memory.
   Input RandomInput(const gen::Operand& operand, int64_t common) {
     if (operand.variable.may_be_none && random_() % 3 == 0) return {Input::Kind::kNone};
-    int64_t low = random_() % 3 == 0 ? common : IsFloat(TyOf(operand)) ? RandomFloat(TyOf(operand)) : RandomNumber(random_);
+    int64_t low = random_() % 3 == 0       ? common
+                  : IsFloat(TyOf(operand)) ? RandomFloat(TyOf(operand))
+                                           : RandomNumber(random_);
     return {Input::Kind::kNumber, low, RandomNumber(random_)};
   }
 
@@ -134,13 +142,15 @@ class Planner {
     for (int tries = 0; tries < 10000; ++tries) {
       Step step{&op};
       for (const gen::Variable& field : op.fields) {
-        step.fields.push_back((field.is_signed ? bv::SignExtend : bv::ZeroExtend)(RandomNumber(random_), field.bits));
+        step.fields.push_back(
+            (field.is_signed ? bv::SignExtend : bv::ZeroExtend)(RandomNumber(random_), field.bits));
       }
       for (const gen::Operand& arg : op.args) step.args.push_back(RandomInput(arg, common));
       if (!op.args.empty() && op.args.back().IsMemory()) {
         step.args[0] = {Input::Kind::kWindow, kRecordAddress + kWindowAt + 16};
         if (op.sym != gen::SymKind::kNone) step.fields[0] = 8 * static_cast<int64_t>(random_() % 5) - 16;
-        for (size_t index = 1; op.group != nullptr && index < op.group->args.size(); ++index) step.args[index].low &= 1;
+        for (size_t index = 1; op.group != nullptr && index < op.group->args.size(); ++index)
+          step.args[index].low &= 1;
       }
       if (IsValid(step)) return step;
     }
@@ -162,7 +172,8 @@ class Planner {
     Smt memory = formula.Free(gen::Type::kMemory);
     Smt flags = formula.Free(gen::Type::kInt);
     std::vector<Smt> given = Evaluate(formula, step, memory, flags, true);
-    return given[0].known ? *given[0].known != 0 : solver_.Check(formula.Script(given)) == gen::Solver::Answer::kSatisfiable;
+    return given[0].known ? *given[0].known != 0
+                          : solver_.Check(formula.Script(given)) == gen::Solver::Answer::kSatisfiable;
   }
 
   const Machine& machine_;
@@ -182,27 +193,31 @@ class FunctionBuilder {
   }
 
   ValueId Add(Op op, Ty ty, std::vector<ValueId> args, int64_t aux = 0, Name symbol = {}) {
-    return func_[block_].values.emplace_back(func_.NewValue(block_, op, ty, args, LocId::kFunc, aux, symbol.id()));
+    return func_[block_].values.emplace_back(
+        func_.NewValue(block_, op, ty, args, LocId::kFunc, aux, symbol.id()));
   }
   ValueId Data(int64_t offset) { return Add(Op::Addr, Ty::kPtr, {}, offset, Name("data")); }
   ValueId Number(int64_t number) { return Add(Op::Const64, Ty::kI64, {}, number); }
 
   void Call(Op op, Name callee, std::vector<ValueId> args) {
     Signature signature{.convention = op == Op::Syscall ? Convention::kSyscall : Convention::kGo};
-    for (int at = 0; at < std::ssize(args); ++at) signature.params.push_back({Ty::kI64, Part::Place::kIntReg, at});
+    for (int at = 0; at < std::ssize(args); ++at)
+      signature.params.push_back({Ty::kI64, Part::Place::kIntReg, at});
     args.push_back(memory_);
     Add(op, Ty::kMem, args, Index(func_.signatures.Add(signature)), callee);
   }
 
   void AddTrial(const Trial& trial, int64_t record, Symbol& data) {
-    for (int at = kWindowAt; at < kRecordSize; at += 8) data.PutInteger(*func_.target, record + at, 8, trial.filler);
+    for (int at = kWindowAt; at < kRecordSize; at += 8)
+      data.PutInteger(*func_.target, record + at, 8, trial.filler);
     std::vector<std::vector<ValueId>> args;
     int64_t at = record;
     for (const Step& step : trial.steps) {
       args.emplace_back();
       for (size_t index = 0; index < step.args.size(); ++index, at += kInputSize) {
         const gen::Operand& operand = step.op->args[index];
-        args.back().push_back(operand.InRegister() ? LoadInput(step.args[index], TyOf(operand), record, at, data) : memory_);
+        args.back().push_back(
+            operand.InRegister() ? LoadInput(step.args[index], TyOf(operand), record, at, data) : memory_);
         if (!operand.InRegister()) at -= kInputSize;
       }
     }
@@ -226,7 +241,8 @@ class FunctionBuilder {
 
  private:
   ValueId LoadInput(const Input& input, Ty ty, int64_t record, int64_t at, Symbol& data) {
-    if (input.kind == Input::Kind::kNone) return func_.NewValue(block_, Op::Register, Ty::kPtr, {}, LocId::kFunc, kNoReg);
+    if (input.kind == Input::Kind::kNone)
+      return func_.NewValue(block_, Op::Register, Ty::kPtr, {}, LocId::kFunc, kNoReg);
     if (input.kind == Input::Kind::kWindow) {
       data.PutAddress(*func_.target, at, data.name, record + input.low - kRecordAddress);
     } else {
@@ -261,7 +277,8 @@ class FunctionBuilder {
 };
 
 // Returns the records as the program leaves them.
-std::string Execute(const Machine& machine, const gen::Description& description, const std::vector<Trial>& trials) {
+std::string Execute(const Machine& machine, const gen::Description& description,
+                    const std::vector<Trial>& trials) {
   const Target& target = *machine.target;
   std::deque<Symbol> symbols;
   Symbol& data = symbols.emplace_back(Symbol{.name = Name("data"), .section = Section::kData, .align = 16});
@@ -271,8 +288,11 @@ std::string Execute(const Machine& machine, const gen::Description& description,
     function.AddTrial(trials[index], static_cast<int64_t>(index) * kRecordSize, data);
     entry.Call(Op::Call, symbols.emplace_back(function.Finish()).name, {});
   }
-  std::map<std::string, int64_t> constants(description.runtime_constants.begin(), description.runtime_constants.end());
-  entry.Call(Op::Syscall, {}, {entry.Number(constants.at("sysWrite")), entry.Number(1), entry.Data(0), entry.Number(bv::Signed(data.size))});
+  std::map<std::string, int64_t> constants(description.runtime_constants.begin(),
+                                           description.runtime_constants.end());
+  entry.Call(Op::Syscall, {},
+             {entry.Number(constants.at("sysWrite")), entry.Number(1), entry.Data(0),
+              entry.Number(bv::Signed(data.size))});
   entry.Call(Op::Syscall, {}, {entry.Number(constants.at("sysExitGroup")), entry.Number(0)});
   symbols.push_back(entry.Finish());
   std::vector<const Symbol*> pointers;
@@ -280,7 +300,9 @@ std::string Execute(const Machine& machine, const gen::Description& description,
   TemporaryFolder folder;
   EXPECT_EQ(WriteObject(target, pointers, folder.path + "/program.o"), "");
   setenv("GORAL_TEST_FOLDER", folder.path.c_str(), 1);
-  std::string command = fmt::format("cd \"$GORAL_TEST_FOLDER\" && ld.lld-19 -static -e {} -o program program.o && {} program >out", kEntrySymbol, target.emulator);
+  std::string command = fmt::format(
+      "cd \"$GORAL_TEST_FOLDER\" && ld.lld-19 -static -e {} -o program program.o && {} program >out",
+      kEntrySymbol, target.emulator);
   EXPECT_EQ(std::system(command.c_str()), 0);
   return ReadFile(folder.path + "/out");
 }
@@ -288,13 +310,15 @@ std::string Execute(const Machine& machine, const gen::Description& description,
 int64_t ReadNumber(const Target& target, std::string_view bytes) {
   int64_t number = 0;
   for (size_t index = 0; index < bytes.size(); ++index) {
-    number = bv::Shl(number, 8) | static_cast<uint8_t>(bytes[target.big_endian ? index : bytes.size() - 1 - index]);
+    number = bv::Shl(number, 8) |
+             static_cast<uint8_t>(bytes[target.big_endian ? index : bytes.size() - 1 - index]);
   }
   return number;
 }
 
 // Adds claims that the meanings give what the record shows.
-void Compare(Formula& formula, const Target& target, const Trial& trial, std::string_view record, std::vector<Smt>& claims) {
+void Compare(Formula& formula, const Target& target, const Trial& trial, std::string_view record,
+             std::vector<Smt>& claims) {
   const OpDecl& first = *trial.steps[0].op;
   bool uses_memory = !first.args.empty() && first.args.back().IsMemory();
   Smt memory = formula.Apply(gen::Type::kMemory, "((as const (Array (_ BitVec 64) (_ BitVec 8))) #x00)", {});
@@ -306,13 +330,15 @@ void Compare(Formula& formula, const Target& target, const Trial& trial, std::st
   for (const Step& step : trial.steps) Evaluate(formula, step, memory, result, false);
   auto word = [&](int at, int size) { return Formula::Number(ReadNumber(target, record.substr(at, size))); };
   for (int at = kWindowAt; uses_memory && at < kRecordSize; at += 8) {
-    claims.push_back(formula.Equal(formula.Call("load", {memory, address(at), Formula::Number(8)}), word(at, 8)));
+    claims.push_back(
+        formula.Equal(formula.Call("load", {memory, address(at), Formula::Number(8)}), word(at, 8)));
   }
   const OpDecl& last = *trial.steps.back().op;
   Ty ty = last.results.empty() ? Ty::kI64 : TyOf(last.results[0]);
   int high = target.big_endian ? 0 : 8;
   if (ty == Ty::kV128) {
-    claims.push_back(formula.Equal(result, formula.Call("vector", {word(kResultAt + high, 8), word(kResultAt + 8 - high, 8)})));
+    claims.push_back(formula.Equal(
+        result, formula.Call("vector", {word(kResultAt + high, 8), word(kResultAt + 8 - high, 8)})));
   } else if (ty != Ty::kMem) {
     claims.push_back(formula.Equal(result, word(kResultAt, SizeOf(ty, 8)), 8 * SizeOf(ty, 8)));
   }
@@ -324,7 +350,8 @@ std::string Describe(const Target& target, const Trial& trial, std::string_view 
     text += step.op->name;
     for (int64_t field : step.fields) text += fmt::format(" [{}]", field);
     for (size_t index = 0; index < step.args.size(); ++index) {
-      if (step.op->args[index].InRegister()) text += fmt::format(" {:#x}", bv::Unsigned(step.args[index].low));
+      if (step.op->args[index].InRegister())
+        text += fmt::format(" {:#x}", bv::Unsigned(step.args[index].low));
     }
     text += ", ";
   }
@@ -333,16 +360,20 @@ std::string Describe(const Target& target, const Trial& trial, std::string_view 
 }
 
 // One line for each op that does not do what it means.
-std::string FindMismatches(const Machine& machine, const gen::Description& description, const std::vector<Trial>& trials) {
+std::string FindMismatches(const Machine& machine, const gen::Description& description,
+                           const std::vector<Trial>& trials) {
   std::string records = Execute(machine, description, trials);
   if (records.size() != trials.size() * kRecordSize) return "the program did not finish";
-  auto record = [&](size_t index) { return std::string_view(records).substr(index * kRecordSize, kRecordSize); };
+  auto record = [&](size_t index) {
+    return std::string_view(records).substr(index * kRecordSize, kRecordSize);
+  };
   gen::Solver solver;
   auto agree = [&](size_t first, size_t count) {
     Formula formula;
     formula.big_endian = machine.target->big_endian;
     std::vector<Smt> claims;
-    for (size_t index = first; index < first + count; ++index) Compare(formula, *machine.target, trials[index], record(index), claims);
+    for (size_t index = first; index < first + count; ++index)
+      Compare(formula, *machine.target, trials[index], record(index), claims);
     return solver.Check(formula.Script(claims)) == gen::Solver::Answer::kSatisfiable;
   };
   std::string mismatches;
@@ -380,7 +411,8 @@ TEST_P(MeaningTest, AgreesWithTheEmulator) {
 }
 
 TEST_P(MeaningTest, NoticesAWrongMeaning) {
-  OpDecl& op = *std::ranges::find_if(description_.ops, [](const OpDecl& op) { return !op.generic && op.commutative; });
+  OpDecl& op =
+      *std::ranges::find_if(description_.ops, [](const OpDecl& op) { return !op.generic && op.commutative; });
   op.meaning[0] = {.number = 0x1234};
   std::erase_if(trials_, [&](const Trial& trial) { return trial.subject != &op; });
   EXPECT_TRUE(FindMismatches(*GetParam(), description_, trials_).starts_with(op.name + " "));
