@@ -19,10 +19,11 @@ bool HasPrefixWord(std::string_view name, std::string_view prefix) {
   return CutPrefix(name, prefix) && (name.empty() || !syntax::IsLower(syntax::DecodeRune(name).rune));
 }
 
-// The lines of the last comment in a function's body. Comments on lines in a row count as one.
+// The lines of the last comment in a function's body. Comments on lines in a row count as one,
+// unless the first stands behind code.
 std::vector<std::string_view> LastComment(std::string_view body) {
   std::vector<std::string_view> lines;
-  for (bool continues = false; !body.empty();) {
+  for (bool continues = false, follows_code = false; !body.empty();) {
     if (body.starts_with("//") || body.starts_with("/*")) {
       if (!continues) lines.clear();
       bool is_block = body[1] == '*';
@@ -31,7 +32,7 @@ std::vector<std::string_view> LastComment(std::string_view body) {
       do {
         lines.push_back(CutAt(text, "\n"));
       } while (!text.empty());
-      continues = true;
+      continues = !std::exchange(follows_code, false);
       continue;
     }
     char first = body[0];
@@ -41,7 +42,9 @@ std::vector<std::string_view> LastComment(std::string_view body) {
       ++size;
     }
     body.remove_prefix(std::min(size, body.size()));
-    continues &= first == ' ' || first == '\t';
+    bool is_blank = first == ' ' || first == '\t';
+    continues &= is_blank;
+    follows_code = first != '\n' && (follows_code || !is_blank);
   }
   return lines;
 }
