@@ -58,10 +58,12 @@ TEST_P(PassText, GivesWhatIsExpected) {
   std::unique_ptr<ssa::Func> func = ssa::ParseFunc(target, GetParam().text, error);
   ASSERT_NE(func, nullptr) << error;
   ASSERT_EQ(ssa::FindFault(*func), "");
+  std::vector<Pass> passes(MainPasses().begin(), MainPasses().end());
+  passes.insert(passes.end(), FinalPasses().begin(), FinalPasses().end());
   std::istringstream names(GetParam().passes);
   for (std::string name; std::getline(names, name, ',');) {
-    auto pass = std::ranges::find(MainPasses(), name, &Pass::name);
-    ASSERT_NE(pass, MainPasses().end()) << name;
+    auto pass = std::ranges::find(passes, name, &Pass::name);
+    ASSERT_NE(pass, passes.end()) << name;
     pass->run(*func);
     ASSERT_EQ(ssa::FindFault(*func), "") << ssa::ToText(*func);
   }
