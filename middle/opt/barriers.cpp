@@ -131,7 +131,7 @@ class BarrierInserter {
 
 void InsertWriteBarriers(Func& func) {
   // Without threads, the runtime marks in one pause.
-  if (func.target->goos == "wasip1") return;
+  if (func.target->stack_machine) return;
   BarrierInserter inserter(func);
   for (BlockId block : func.layout) inserter.Run(block);
 }
