@@ -91,7 +91,7 @@ func GC() {
 	switchToScheduler(collectInPause)
 	endPause()
 	if specials.await != nil {
-				specials.await()
+		specials.await()
 	}
 	if !hasThreads {
 		Gosched() // Nothing preempts a goroutine that collects in a loop.

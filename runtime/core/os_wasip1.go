@@ -50,7 +50,7 @@ const (
 
 //goral:topframe
 func entry() {
-	
+
 	setg(&m0.g0)
 	m0.g0.m = &m0
 	m0.g0.stack, m0.g0.guard = stack{firstStackBottom, firstStackTop - 256}, firstStackBottom

@@ -53,7 +53,7 @@ func main() {
 	}
 	m0.internalLocks = 0
 	getg().unlockIfFree()
-		leaveIfLibrary()
+	leaveIfLibrary()
 	mainMain()
 
 	if atomic.Load(&crash.count) != 0 {
