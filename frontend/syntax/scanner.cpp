@@ -4,7 +4,6 @@
 #include <array>
 #include <charconv>
 #include <cstring>
-#include <filesystem>
 #include <optional>
 
 #include "frontend/syntax/literal.h"
@@ -419,13 +418,7 @@ void Scanner::RecordLineDirective(std::string_view text, const char* applies_at)
   int errors = error_count_;
   Location location{.line = number(line, "line"), .column = column.empty() ? 0 : number(column, "column")};
   if (errors != error_count_) return;
-  if (!file.empty()) {
-    std::filesystem::path folder = std::filesystem::path(source_.path().text()).parent_path();
-    bool has_drive = file.size() > 2 && file[1] == ':' && (file[2] == '/' || file[2] == '\\');
-    directive_file_ = has_drive ? Name(file) : Name((folder / file).lexically_normal().string());
-  } else if (column.empty()) {
-    directive_file_ = Name();
-  }
+  if (!file.empty() || column.empty()) directive_file_ = Name(file);
   location.file = directive_file_;
   recording_source_->AddLineDirective(static_cast<uint32_t>(applies_at - begin_), location);
 }

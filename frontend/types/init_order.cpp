@@ -1,6 +1,7 @@
 // Orders the initializers of a package: next is always the first in the source whose dependencies have run.
 #include <algorithm>
 #include <queue>
+#include <tuple>
 #include <unordered_map>
 
 #include "frontend/types/session.h"
@@ -8,7 +9,7 @@
 namespace goral::types {
 namespace {
 
-// The initializers, which come first and in source order, and the functions that they reach.
+// The initializers, which come first and in source order, and the functions and variables that they reach.
 class DependencyGraph {
  public:
   explicit DependencyGraph(Session& session) : session_(session) {
@@ -30,10 +31,7 @@ class DependencyGraph {
         nodes_[nodes_[needed].group].needed_by.push_back(node.group);
       }
     }
-    // Functions take no time, so they go before any initializer.
-    auto later = [&](uint32_t a, uint32_t b) {
-      return std::pair(IsInitializer(a), a) > std::pair(IsInitializer(b), b);
-    };
+    auto later = [&](uint32_t a, uint32_t b) { return Rank(a) > Rank(b); };
     std::priority_queue<uint32_t, std::vector<uint32_t>, decltype(later)> ready(later);
     for (uint32_t i = 0; i < nodes_.size(); ++i) {
       if (nodes_[i].group == i && nodes_[i].waiting_for == 0) ready.push(i);
@@ -65,6 +63,13 @@ class DependencyGraph {
   };
 
   bool IsInitializer(uint32_t node) const { return node < initializers_.size(); }
+  bool IsFunction(uint32_t node) const { return !IsInitializer(node) && nodes_[node].object->AsFunc(); }
+
+  // Functions take no time, so they come first. The rest go in source order.
+  std::tuple<bool, uint32_t, syntax::NodeId, uint32_t> Rank(uint32_t node) const {
+    const Declaration& declaration = *nodes_[node].declaration;
+    return {!IsFunction(node), declaration.file->index, declaration.node, declaration.index};
+  }
 
   uint32_t Add(const Declaration* declaration, const Object* object) {
     auto [entry, is_new] = index_.try_emplace(declaration, static_cast<uint32_t>(nodes_.size()));
@@ -73,11 +78,13 @@ class DependencyGraph {
   }
 
   void AddEdges(uint32_t from) {
-    if (!IsInitializer(from)) session_.CheckBody(*nodes_[from].object->AsFunc());
+    if (IsFunction(from)) session_.CheckBody(*nodes_[from].object->AsFunc());
+    if (!nodes_[from].declaration->body) return;
     std::vector<uint32_t> needs;
     for (const Object* object : nodes_[from].declaration->body->references) {
       if (const Var* var = object->AsVar()) {
-        if (var->initializer) needs.push_back(Add(var->initializer->declaration, var));
+        // A variable without an initializer still has its turn, and others wait for that.
+        needs.push_back(Add(var->initializer ? var->initializer->declaration : var->declaration, var));
       } else if (object->AsFunc()->has_body) {
         needs.push_back(Add(object->declaration, object));
       }

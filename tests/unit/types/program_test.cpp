@@ -43,6 +43,14 @@ TEST_F(Checking, InitializersWaitForWhatTheirFunctionsUse) {
   EXPECT_EQ(order, "beca");
 }
 
+TEST_F(Checking, InitializersWaitForLaterVariablesThatHaveNone) {
+  Declare("var a = x; var b = 1; var x int; var c = 2");
+  std::string order;
+  for (const Initializer* initializer : program_.InitOrder(package_))
+    order += initializer->variables[0]->name.text();
+  EXPECT_EQ(order, "bac");
+}
+
 TEST_F(Checking, SkippedBodiesAreCheckedOnlyWhenAskedFor) {
   Declare("func good() int { return 1 }; func bad() { missing() }", syntax::Bodies::kSkip);
   EXPECT_NE(program_.CheckedBody(*Find("good").AsFunc()), nullptr);
