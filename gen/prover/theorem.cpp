@@ -56,7 +56,7 @@ class Builder {
   // Nothing if the chosen types do not go together.
   std::optional<Theorem> Build() {
     now_ = formula_.Free(kMemory, "memory");
-    stack_pointer_ = formula_.Free(kInt, "sp");
+    stack_pointer_ = Low(formula_.Free(kInt, "sp"), Width(Ty::kPtr));
     Node before = Match(rule_.pattern, ~TySet{0}, true);
     if (ill_typed_) return std::nullopt;
     for (auto& [actual, wanted] : comparisons_) facts_.push_back(formula_.Equal(actual, Integer(*wanted)));
