@@ -44,6 +44,18 @@ void ParseCompilerFlags(BuildFlags& build, const std::string& verb, const std::s
   tool.Add("B", false, [&](const std::string&) { package.check_bounds = false; });
   tool.Add("e", false, [&](const std::string&) { build.error_limit = 0; });
   tool.Bool("S", package.print_assembly);
+  tool.Add("m", false, [&](const std::string& level) {
+    package.notes = std::min(level == "true" ? package.notes + 1 : LeadingNumber(level), 2);
+  });
+  tool.Add("d", true, [&](const std::string& settings) {
+    for (std::string_view setting : Split(settings, ",")) {
+      std::string_view key = CutAt(setting, "=");
+      if (key != "ssa/check_bce/debug" && key != "ssa/check_bce")
+        UsageError(verb,
+                   fmt::format("-gcflags: Goral has no debug key -d={}, only ssa/check_bce/debug", key));
+      package.note_bounds_checks = setting != "0";
+    }
+  });
   // These change nothing that Goral writes.
   Ignore(tool, false, {"dwarf", "dwarflocationlists", "complete"});
   Ignore(tool, true, {"c", "trimpath"});
@@ -78,6 +90,7 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   flags.Bool("x", print_commands);
   flags.Bool("n", dry_run);
   flags.Bool("trimpath", trim_paths);
+  flags.String("pgo", profile);
   flags.Add("work", false, [](const std::string&) { KeepWorkFolder(); });
   flags.Add("C", true, [](const std::string& folder) {
     if (chdir(folder.c_str()) != 0) Fatal("cannot change to directory {}: {}", folder, std::strerror(errno));
@@ -123,7 +136,6 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   });
 
   allow_only("compiler", true, {"gc"});
-  allow_only("pgo", true, {"off", "auto"});
 }
 
 LoadSettings BuildFlags::Settings(const ssa::Target& target) const {

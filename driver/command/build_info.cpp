@@ -80,6 +80,8 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
   for (const auto& [key, value] : flags.recorded) {
     if (key != "-ldflags" || !flags.trim_paths) add(key, value);
   }
+  if (std::string profile = ProfilePath(flags, &main); !profile.empty())
+    add("-pgo", flags.trim_paths ? std::string(BaseName(profile)) : RealPath(profile));
   if (flags.trim_paths) add("-trimpath", "true");
   if (!godebug.empty()) add("DefaultGODEBUG", godebug);
   add("CGO_ENABLED", "0");
@@ -89,6 +91,12 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
 }
 
 }  // namespace
+
+std::string ProfilePath(const BuildFlags& flags, const LoadedPackage* main) {
+  if (flags.profile != "auto") return flags.profile == "off" ? "" : flags.profile;
+  std::string path = main != nullptr ? JoinPath(main->site.folder, "default.pgo") : "";
+  return IsFile(path) ? path : "";
+}
 
 std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
                                                               const Loader& loader,

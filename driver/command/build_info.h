@@ -14,4 +14,7 @@ std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& 
                                                               const Loader& loader,
                                                               const LoadedPackage& main);
 
+// The profile that guides the build, or the empty string. `main` may be null.
+std::string ProfilePath(const BuildFlags& flags, const LoadedPackage* main);
+
 }  // namespace goral::driver

@@ -12,6 +12,8 @@
 #include "driver/command/environment.h"
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
+#include "driver/profile/pprof.h"
+#include "driver/report/reports.h"
 #include "runtime/embedded.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -33,6 +35,15 @@ void CheckOutput(const std::string& output) {
     Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
   }
   if (!MayOverwrite(output)) Fatal("build output \"{}\" already exists and is not an object file", output);
+}
+
+std::unique_ptr<ipo::Profile> LoadProfile(const std::string& path) {
+  if (path.empty()) return nullptr;
+  std::string error;
+  std::unique_ptr<ipo::Profile> profile = ReadProfile(path, error);
+  if (profile == nullptr)
+    Fatal("cannot use the profile {}: {}\n\tto build without it, pass -pgo=off", path, error);
+  return profile;
 }
 
 }  // namespace
@@ -65,6 +76,10 @@ bool Builder::Generate(const LoadedPackage* main, const std::string& object_path
                          .object_path = object_path,
                          .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"}};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
+  std::unique_ptr<ipo::Profile> profile = LoadProfile(ProfilePath(flags_, main));
+  options.profile = profile.get();
+  Reports reports(loader_.program().diagnostics(), GoVariable("GOSSAFUNC"), options.whole);
+  if (reports.wants_page()) options.reports = &reports;
   std::unordered_map<const types::Package*, PackageFlags> package_flags;
   for (const LoadedPackage* loaded : loader_.packages()) {
     if (loaded->is_named && loaded->package.state) options.whole.push_back(&loaded->package);
@@ -72,6 +87,12 @@ bool Builder::Generate(const LoadedPackage* main, const std::string& object_path
       bool applies = given.pattern.empty() ? loaded->is_named : tree_.IsNamedBy(given.pattern, loaded->site);
       if (applies) package_flags[&loaded->package] = given.package;
     }
+    auto own = package_flags.find(&loaded->package);
+    if (own == package_flags.end() || (own->second.notes == 0 && !own->second.note_bounds_checks)) continue;
+    options.reports = &reports;
+    // A note is wanted on each function, whether the program reaches it or not.
+    if (!loaded->is_named && !loaded->is_trusted && loaded->package.state)
+      options.whole.push_back(&loaded->package);
   }
   options.flags = [&](const types::Package& package) {
     auto found = package_flags.find(&package);
@@ -79,7 +100,7 @@ bool Builder::Generate(const LoadedPackage* main, const std::string& object_path
   };
   bool ok = flags_.dry_run || CompileProgram(loader_.program(), options, loader_.pool());
   loader_.PrintMessages(flags_.error_limit);
-  return ok;
+  return ok && (flags_.dry_run || reports.WritePage(GoVariable("GOSSADIR")));
 }
 
 bool Builder::Compile() { return Check(nullptr) && Generate(nullptr, ""); }

@@ -47,12 +47,16 @@ The build flags, which install, list, run and test take too:
 	-C dir          change to dir first
 	-gcflags '[pattern=]flags'
 	                -N no optimization, -l no inlining, -B no bounds checks,
-	                -S print assembly, -e report all errors
+	                -S print assembly, -e report all errors,
+	                -m print decisions on inlining and escapes, -m=2 with reasons,
+	                -d=ssa/check_bce/debug=1 print the bounds checks that stay
 	-ldflags flags  -s no symbol table, -w no DWARF,
 	                -X importpath.name=value set a string
 	-mod mode       vendor, or mod or readonly for the module cache
 	-n              print the commands, but do not run them
 	-p n            use n threads
+	-pgo file       optimize by a CPU profile; auto (the default) takes default.pgo
+	                from the main package's directory, and off takes none
 	-tags list      comma-separated build tags
 	-trimpath       record import paths in place of directories
 	-v              print the names of packages outside GOROOT
@@ -68,6 +72,9 @@ directories. With -cache it removes Goral's part of GOCACHE.
 
 Env prints the go command's variables as Goral sees them. GOROOT is $GOROOT, else
 the tree that ci/setup linked beside the goral command, else that of a go in PATH.
+
+GOSSAFUNC=name writes ssa.html, which shows that function after each pass.
+GOSSADIR=dir puts the page there instead, named after the function.
 
 For work on Goral itself:
 

@@ -182,6 +182,7 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   translation.checks_bounds = [&](const types::Package& package) {
     return !options.flags || options.flags(package).check_bounds;
   };
+  translation.outlines = options.reports != nullptr;
   translation.strings = options.strings;
   translation.has_exports = options.target->stack_machine && !FindExports(program).empty();
   // Taking these apart would only delay the end of the process, so they stay.

@@ -11,14 +11,22 @@
 #include "middle/ssa/target.h"
 #include "support/thread_pool.h"
 
+namespace goral::ipo {
+class Profile;
+}
+
 namespace goral::driver {
+
+class Reports;
 
 // What -gcflags says about one package.
 struct PackageFlags {
-  bool optimize = true;         // Off for -N.
-  bool inline_calls = true;     // Off for -l.
-  bool check_bounds = true;     // Off for -B.
-  bool print_assembly = false;  // -S
+  bool optimize = true;             // Off for -N.
+  bool inline_calls = true;         // Off for -l.
+  bool check_bounds = true;         // Off for -B.
+  bool print_assembly = false;      // -S
+  uint8_t notes = 0;                // The level of -m.
+  bool note_bounds_checks = false;  // -d=ssa/check_bce/debug=1
 };
 
 struct CompileOptions {
@@ -35,6 +43,8 @@ struct CompileOptions {
   std::string dump_ssa;     // The symbol of a function to print after each pass.
   std::string object_path;  // For a stack machine, the finished module goes here.
   backend::ModuleOptions module;
+  const ipo::Profile* profile = nullptr;  // Of -pgo.
+  Reports* reports = nullptr;             // Set if there is any of -m, -d and GOSSAFUNC.
 };
 
 // Requires that package runtime is declared, and that CheckWhole has passed for the packages outside GOROOT.

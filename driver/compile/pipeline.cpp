@@ -2,6 +2,7 @@
 
 #include "driver/compile/call_graph.h"
 #include "driver/compile/stages.h"
+#include "driver/report/reports.h"
 #include "middle/ipo/devirtualize.h"
 
 namespace goral::driver {
@@ -39,7 +40,14 @@ void Pipeline::Translate(Unit& unit) {
   if (definition.package != nullptr && options_.flags) unit.flags = options_.flags(*definition.package);
   // The runtime counts on inlining to stay within its stacks and off the heap.
   if (unit.func->flags.in_runtime) unit.flags.optimize = unit.flags.inline_calls = true;
+  if (definition.outline) unit.report = options_.reports->Begin(*unit.func, definition.outline, unit.flags);
   SimplifyTranslated(unit, options_);
+  if (options_.profile != nullptr) {
+    unit.guesses = ipo::GuessCallees(*unit.func, *options_.profile, [&](Name name, bool is_method) {
+      return context_.ResolveCallee(name, is_method);
+    });
+    for (const ipo::Guess& guess : unit.guesses) unit.callees.push_back(&UnitOf(guess.function));
+  }
   for (Name itab : ipo::FindUsefulItabs(*unit.func)) {
     // Its weak relocations are the methods.
     std::unique_ptr<ssa::Symbol> table = context_.Define(itab).data;

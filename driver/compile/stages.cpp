@@ -7,9 +7,11 @@
 #include <unordered_set>
 
 #include "backends/backend.h"
+#include "driver/report/reports.h"
 #include "middle/ipo/escape.h"
 #include "middle/ipo/inline.h"
 #include "middle/ipo/placement.h"
+#include "middle/ipo/rare_branches.h"
 #include "middle/opt/passes.h"
 #include "middle/opt/promote.h"
 #include "middle/ssa/cleanup.h"
@@ -22,7 +24,9 @@ namespace {
 
 opt::Watch WatchFor(const Unit& unit, const CompileOptions& options) {
   opt::Watch watch{options.verify};
-  if (unit.name.text() == options.dump_ssa) {
+  if (unit.report != nullptr && unit.report->page != nullptr) {
+    watch.dump = unit.report->page->Recorder();
+  } else if (unit.name.text() == options.dump_ssa) {
     watch.dump = [](std::string_view pass, const ssa::Func& func) {
       fmt::print(stderr, "// after {}\n{}\n", pass, ssa::ToText(func));
     };
@@ -30,7 +34,7 @@ opt::Watch WatchFor(const Unit& unit, const CompileOptions& options) {
   return watch;
 }
 
-void Report(std::string_view step, const ssa::Func& func, const opt::Watch& watch) {
+void Observe(std::string_view step, const ssa::Func& func, const opt::Watch& watch) {
   Activity activity("pass", step);
   if (watch.dump) watch.dump(step, func);
   if (watch.verify) ssa::Verify(func);
@@ -39,7 +43,7 @@ void Report(std::string_view step, const ssa::Func& func, const opt::Watch& watc
 void Simplify(Unit& unit, const opt::Watch& watch) {
   if (!unit.flags.optimize) return;
   opt::PromoteObjects(*unit.func);
-  Report("promote", *unit.func, watch);
+  Observe("promote", *unit.func, watch);
   opt::Run(opt::EarlyPasses(), *unit.func, watch);
 }
 
@@ -47,12 +51,16 @@ void Inline(Unit& unit, const CompileOptions& options, ipo::SummaryLookup lookup
   Activity activity("inlining into", unit.name.text());
   if (!unit.flags.inline_calls) return;
   opt::Watch watch = WatchFor(unit, options);
-  ipo::InlineCalls(*unit.func, lookup, [&] {
+  auto simplify = [&] {
     ssa::Cleanup(*unit.func);
-    Report("inline", *unit.func, watch);
+    Observe("inline", *unit.func, watch);
     Simplify(unit, watch);
-  });
-  ipo::OfferForInlining(*unit.func, unit.summary);
+  };
+  ipo::InlineLog log;
+  ipo::InlineCalls(*unit.func, lookup, simplify,
+                   {options.profile, unit.guesses, unit.report != nullptr ? &log : nullptr});
+  int budget = ipo::OfferForInlining(*unit.func, unit.summary, options.profile);
+  if (unit.report != nullptr) NoteInlining(*unit.report, *unit.func, unit.summary, budget, log);
 }
 
 // Within a group the summaries start with no leaks, and grow until they agree.
@@ -94,7 +102,7 @@ std::vector<Name> MarksOf(const ssa::Func& func) {
 void SimplifyTranslated(Unit& unit, const CompileOptions& options) {
   Activity activity("function", unit.name.text());
   opt::Watch watch = WatchFor(unit, options);
-  Report("translate", *unit.func, watch);
+  Observe("translate", *unit.func, watch);
   Simplify(unit, watch);
   unit.summary.signature = unit.func->signature;
 }
@@ -107,13 +115,15 @@ void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
     for (Unit* member : members) member->summary.cost = ipo::CostOf(*member->func);
     std::ranges::stable_sort(members, {}, [](const Unit* member) { return member->summary.cost; });
   }
-  for (Unit* member : members) {
-    Inline(*member, options, [&](Name name) {
-      const Unit* callee = find(name);
-      return callee != nullptr ? &callee->summary : nullptr;
-    });
-  }
+  auto summary_of = [&](Name name) {
+    const Unit* callee = find(name);
+    return callee != nullptr ? &callee->summary : nullptr;
+  };
+  for (Unit* member : members) Inline(*member, options, summary_of);
   FindEscapes(members, find);
+  for (Unit* member : members) {
+    if (member->report != nullptr) NoteEscapes(*member->report, *member->func, summary_of);
+  }
 }
 
 void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostics) {
@@ -123,9 +133,10 @@ void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostic
   auto func = unit.summary.body != nullptr ? std::make_unique<ssa::Func>(*unit.func) : std::move(unit.func);
   ipo::PlaceAllocations(*func, unit.on_heap);
   ssa::Cleanup(*func);
-  Report("place", *func, watch);
+  Observe("place", *func, watch);
   if (unit.flags.optimize) {
     opt::PromoteObjects(*func);
+    if (options.profile != nullptr) ipo::MarkRareBranches(*func, *options.profile);
     opt::Run(opt::MainPasses(), *func, watch);
   }
   opt::Run(opt::FinalPasses(), *func, watch);
@@ -135,10 +146,15 @@ void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostic
     unit.symbol = std::make_unique<ssa::Symbol>();
     return;
   }
+  if (unit.report != nullptr) NoteBoundsChecks(*unit.report, *func);
+  Page* page = unit.report != nullptr ? unit.report->page.get() : nullptr;
   std::vector<Name> marks = MarksOf(*func);
   backend::Options backend{unit.flags.optimize, options.verify,
-                           unit.flags.print_assembly ? &unit.assembly : nullptr, watch.dump};
+                           unit.flags.print_assembly || page != nullptr ? &unit.assembly : nullptr,
+                           watch.dump};
   unit.symbol = std::make_unique<ssa::Symbol>(backend::CompileFunction(*func, backend));
+  if (page != nullptr)
+    page->AddAssembly(unit.flags.print_assembly ? unit.assembly : std::exchange(unit.assembly, {}));
   unit.symbol->marks = std::move(marks);
 }
 

@@ -6,10 +6,13 @@
 #include <vector>
 
 #include "driver/compile/compile.h"
+#include "middle/ipo/guess.h"
 #include "middle/ipo/summary.h"
 #include "middle/ssa/symbol.h"
 
 namespace goral::driver {
+
+struct Report;
 
 struct Unit {
   explicit Unit(Name name) : name(name) {}
@@ -31,6 +34,8 @@ struct Unit {
   ipo::Summary summary;
   std::vector<ssa::ValueId> on_heap;
   std::string assembly;
+  std::vector<ipo::Guess> guesses;
+  Report* report = nullptr;  // If one is wanted.
 
   // For finding groups.
   uint32_t visit = 0;

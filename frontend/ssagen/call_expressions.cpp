@@ -6,6 +6,7 @@
 namespace goral::ssagen {
 
 Operands Translator::Call(NodeId id) {
+  Outliner::Scope scope(outliner_.get(), id);
   if (body.ModeOf(tree[id].a) == types::Mode::kBuiltin) return Builtin(id);
   auto first = static_cast<ValueId>(e_.func().values.size());
   PreparedCall call = Prepare(id);
@@ -101,6 +102,7 @@ void Translator::AddArguments(NodeId call, const Type* signature, const Operands
   if (!packs) return;
   const TypeInfo& slice = e_.Info(signature->params.back());
   if (count == fixed) return args.push_back(e_.Zero(slice));
+  Outliner::Scope scope(outliner_.get(), call, "... argument");
   const TypeInfo& elem = ElemOf(e_, slice);
   auto length = static_cast<int64_t>(count - fixed);
   ValueId array = e_.New(e_.Info(types::ArrayOf(elem.type, length)));

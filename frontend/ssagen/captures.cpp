@@ -86,7 +86,8 @@ class CaptureFinder {
   }
 
   void TakeAddress(NodeId id) {
-    if (const types::Var* var = Container(id)) result_.variables_[var->index].boxed = true;
+    if (const types::Var* var = Container(id))
+      result_.variables_[var->index].addressed = result_.variables_[var->index].boxed = true;
   }
 
   void AssignOrDeclare(NodeId target) {

@@ -25,6 +25,7 @@ class Captures {
     NodeId owner = NodeId::kNone;
     bool reassigned = false;
     bool captured = false;
+    bool addressed = false;
     bool boxed = false;  // Its address is taken, or a closure shares it.
   };
 

@@ -165,6 +165,17 @@ Name Context::Resolve(Name name) {
   return shard.resolved[name] = symbol;
 }
 
+Name Context::ResolveCallee(Name display_name, bool is_method) {
+  const types::Object* object = FindObject(display_name);
+  const types::Func* func = object != nullptr ? object->AsFunc() : nullptr;
+  if (func == nullptr || !func->has_body || !func->type_params.empty() ||
+      is_method != (func->receiver != nullptr))
+    return {};
+  if (!is_method) return SymbolOf(*func);
+  return InterfaceMethodSymbol(func->receiver,
+                               types::LookupFieldOrMethod(func->receiver, func->package, func->name));
+}
+
 Name Context::RuntimeSymbol(std::string_view name) {
   return Resolve(Name(std::string("runtime.").append(name)));
 }

@@ -19,17 +19,19 @@
 namespace goral::ssagen {
 
 class Captures;
+struct Outline;
 
 // Code or data. Neither is set for a symbol that nothing defines, or whose source has errors.
 struct Definition {
   std::unique_ptr<ssa::Func> func;
   std::unique_ptr<ssa::Symbol> data;
   const types::Package* package = nullptr;  // Of code that has source.
+  std::shared_ptr<const Outline> outline;   // Likewise, if the options ask for it.
 };
 using Recipe = std::function<Definition()>;
 
 struct Options {
-  bool columns = false;      // Keep exact columns, for the optimizer's notes.
+  bool outlines = false;     // Make outlines and keep exact columns, for reports.
   bool has_exports = false;  // The host may call the program, and so any import may.
   std::function<bool(const types::Package&)> checks_bounds;
   std::map<std::string, std::string, std::less<>>
@@ -68,6 +70,9 @@ class Context {
 
   // The symbol that a name in a //go:linkname, or one that the compiler knows, stands for.
   Name Resolve(Name name);
+  // The function that runs when an interface or a func value calls what tracebacks name so. Empty if the
+  // program declares no such function, or only a generic one.
+  Name ResolveCallee(Name display_name, bool is_method);
   Name RuntimeSymbol(std::string_view name);
   const TypeInfo& KnownType(std::string_view package, std::string_view name) const;
 

@@ -28,10 +28,11 @@ void Emitter::SetPos(Pos pos) {
   if (pos == pos_ || pos == Pos::kNone) return;
   pos_ = pos;
   Location at = context.program.sources().Locate(pos);
-  if (!context.options.columns) at.column = 0;
+  if (!context.options.outlines) at.column = 0;
   const ssa::Loc& current = func().locs[loc()];
   if (current.line == at.line && current.file == at.file && current.column == at.column) return;
   set_loc(func().locs.Add({at.file, at.line, at.column}));
+  if (positions != nullptr) positions->resize(func().locs.size(), pos);
 }
 
 TypeInfoList Emitter::Infos(TypeList types) const {

@@ -132,6 +132,7 @@ class Emitter : public ssa::Builder {
 
   Context& context;
   bool checks_bounds = true;
+  std::vector<Pos>* positions = nullptr;  // If set, it gets one for each LocId.
 
  private:
   Emitter(Context& context, std::unique_ptr<ssa::Func> func);

@@ -65,6 +65,7 @@ Operand Translator::Evaluate(NodeId id) {
 }
 
 Operand Translator::Evaluate(NodeId id, const TypeInfo& type) {
+  Outliner::Scope scope(outliner_.get(), id);
   return body.IsNil(id) ? e_.Zero(type) : Convert(e_, Evaluate(id), type);
 }
 
@@ -93,6 +94,7 @@ Operand Translator::Value(NodeId id) {
 }
 
 Operand Translator::ValueAs(NodeId id, const TypeInfo& type) {
+  Outliner::Scope scope(outliner_.get(), id);
   return body.IsNil(id) ? e_.Zero(type) : Convert(e_, Value(id), type);
 }
 
@@ -106,6 +108,7 @@ Operand Translator::BorrowedValue(NodeId id) {
 }
 
 Operand Translator::Compute(NodeId id) {
+  Outliner::Scope scope(outliner_.get(), id);
   const syntax::Node& node = tree[id];
   if (body.IsNil(id)) return e_.Zero(InfoOf(id));
   if (Name function = PlainFunctionOf(id); !function.empty())

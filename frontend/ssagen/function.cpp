@@ -48,6 +48,8 @@ Translator::Translator(const Instance& instance, NodeId function)
   std::string_view path = body.package->path.text();
   e_.func().flags.in_runtime = path == "runtime" || path.starts_with("internal/runtime/");
   e_.checks_bounds = context.options.checks_bounds(*body.package);
+  if (context.options.outlines)
+    outliner_ = std::make_unique<Outliner>(e_, body, function, StartOf(instance, function));
 }
 
 Definition Translator::Translate() {
@@ -66,6 +68,7 @@ Definition Translator::Translate() {
   }
   Definition definition = e_.Done();
   definition.package = body.package;
+  if (outliner_ != nullptr) definition.outline = outliner_->outline();
   return definition;
 }
 
@@ -89,6 +92,10 @@ void Translator::TranslateBody(NodeId block) {
   defers_ = captures_.FunctionAt(function_).defers;
   BlockId recovery = BlockId::kNone;
   Operands args = e_.Begin(types_of(params), types_of(vars.results), defers_ ? &recovery : nullptr);
+  if (outliner_ != nullptr) {
+    for (const types::Var* var : params) outliner_->AddParam(*var, InfoOf(var->type));
+    for (const types::Var* var : vars.results) outliner_->AddResult(*var, InfoOf(var->type));
+  }
   ReceiveCaptures(nullptr);
   for (size_t index = 0; index < params.size(); ++index) Declare(*params[index], &args[index]);
   for (const types::Var* result : vars.results) DeclareResult(*result);
@@ -119,6 +126,7 @@ bool Translator::IsBoxed(const types::Var& var) const {
 
 // Without a value the variable is zero.
 void Translator::Declare(const types::Var& var, const Operand* value) {
+  Outliner::Scope scope(outliner_.get(), var);
   const TypeInfo& type = InfoOf(var.type);
   Place& place = locals_[&var];
   if (IsBoxed(var)) {
@@ -139,6 +147,7 @@ void Translator::Declare(const types::Var& var, const Operand* value) {
 
 void Translator::DeclareResult(const types::Var& var) {
   if (!defers_) return Declare(var, nullptr);
+  Outliner::Scope scope(outliner_.get(), var);
   const TypeInfo& type = InfoOf(var.type);
   if (IsBoxed(var) || type.size == 0 || type.size > ssa::kMaxStackObject) {
     locals_[&var] = Place::At(type, e_.New(type));
@@ -159,6 +168,9 @@ void Translator::ReceiveCaptures(ValueId* range_frame) {
   std::vector<Place> fields = ClosureFields(e_, types);
   for (size_t index = 0; index < captured.size(); ++index) {
     const types::Var& var = *captured[index];
+    if (outliner_ != nullptr)
+      outliner_->outline()->captures.push_back(
+          {&var, IsBoxed(var), captures_[var].addressed, captures_[var].reassigned, InfoOf(var.type).size});
     Operand value = e_.Get(fields[index]);
     locals_[&var] = IsBoxed(var) ? Place::At(InfoOf(var.type), value[0]) : Place::Of(value);
   }

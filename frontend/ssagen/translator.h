@@ -10,6 +10,7 @@
 
 #include "frontend/ssagen/calls.h"
 #include "frontend/ssagen/instance.h"
+#include "frontend/ssagen/outliner.h"
 
 namespace goral::ssagen {
 
@@ -151,6 +152,7 @@ class Translator : Instance {
   const Captures& captures_;
   const FuncName own_name_;
   Emitter e_;
+  std::unique_ptr<Outliner> outliner_;  // Null unless reports are wanted.
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<const types::Var*, Place> locals_{&arena_};
   std::pmr::unordered_map<NodeId, Operand> hoisted_{&arena_};

@@ -28,9 +28,10 @@ constexpr int64_t kMaxStackArray = 64 << 10;
 
 class Analysis {
  public:
-  Analysis(const Func& func, SummaryLookup lookup)
+  Analysis(const Func& func, SummaryLookup lookup, std::vector<EscapePath>* paths)
       : func_(func),
         lookup_(lookup),
+        paths_(paths),
         first_slot_(func.values.size()),
         heap_(first_slot_ + func.slots.size()),
         sources_(func.values.size()),
@@ -39,12 +40,16 @@ class Analysis {
 
   Escapes Run() {
     for (BlockId block : ReversePostorder(func_)) {
-      for (ValueId id : func_[block].values) Visit(id);
+      for (ValueId id : func_[block].values) Visit(cause_ = id);
+      cause_ = ValueId::kNone;
+      return_loc_ = func_[block].loc;
       if (func_[block].kind == BlockKind::kReturn) VisitReturn(func_[block]);
     }
     for (ValueId phi : phis_) {
+      cause_ = phi;
       for (ValueId arg : func_[phi].args) Flow(Index(phi), sources_[arg]);
     }
+    cause_ = ValueId::kNone;
     for (uint32_t index = 0; index < func_.slots.size(); ++index) {
       const Slot& slot = func_.slots[SlotId{index}];
       if (slot.role == Slot::Role::kResult) Flow(heap_ + 1 + slot.part, {first_slot_ + index});
@@ -54,6 +59,7 @@ class Analysis {
     for (Location result = heap_ + 1; result < nodes_.size(); ++result) WalkFromSink(result);
     WalkFromLoops();
     for (ValueId id : allocations_) {
+      cause_ = id;
       if (nodes_[Index(id)].escapes) Flow(heap_, {Index(id)});
     }
     WalkFromSink(heap_);
@@ -68,11 +74,20 @@ class Analysis {
     uint32_t first_edge = 0;
     uint32_t walk = 0;  // The last that reached it,
     int derefs = 0;     // and with how few stars.
+    uint32_t link = 0;  // Into trail_.
     bool escapes = false;
   };
   struct InEdge {
     Source from;
     uint32_t next = 0;
+    ValueId cause = ValueId::kNone;
+    LocId return_loc{};
+  };
+  // How a walk went: along an edge of `to`, which it had reached by the link `previous`, or 0 for a root.
+  struct Link {
+    Location to;
+    uint32_t edge;
+    uint32_t previous;
   };
   struct Param {
     Location location;
@@ -82,7 +97,7 @@ class Analysis {
 
   void Flow(Location to, Source from) {
     if (from.location == 0) return;
-    edges_.push_back({from, nodes_[to].first_edge});
+    edges_.push_back({from, nodes_[to].first_edge, cause_, return_loc_});
     nodes_[to].first_edge = edges_.size() - 1;
   }
 
@@ -103,20 +118,13 @@ class Analysis {
       case Op::Alloc:
       case Op::AllocArray:
         allocations_.push_back(id);
-        nodes_[Index(id)].escapes = !FitsFrame(value);
+        nodes_[Index(id)].escapes = !FitsFrame(func_, value);
         return;
       case Op::VarDef: return definitions_.push_back(id);
       case Op::Call:
       case Op::CallIndirect: return VisitCall(value);
       default: return;
     }
-  }
-
-  bool FitsFrame(const Value& allocation) const {
-    int64_t size = LayoutOf(allocation.layout()).size;
-    if (allocation.op == Op::Alloc) return (allocation.aux & kOnHeap) == 0 && size <= kMaxStackObject;
-    const Value& count = func_[allocation.args[0]];
-    return IsIntConst(count.op) && count.aux >= 0 && count.aux <= kMaxStackArray / size;
   }
 
   void VisitPointer(ValueId id, const Value& value) {
@@ -252,20 +260,47 @@ class Analysis {
     }
   }
 
-  // Calls `addressed` for each location whose address reaches one of those in work_.
-  void Walk(FunctionRef<void(Location)> addressed) {
+  EscapePath::Holder HolderAt(Location location) const {
+    using Kind = EscapePath::Holder::Kind;
+    if (location >= heap_) return {location == heap_ ? Kind::kHeap : Kind::kResult, location - heap_ - 1};
+    if (auto param = std::ranges::find(params_, location, &Param::location); param != params_.end())
+      return {Kind::kParam, param->part};
+    Op op = location < first_slot_ ? func_[ValueId{location}].op : Op::Invalid;
+    return {op == Op::Alloc || op == Op::AllocArray ? Kind::kAllocation : Kind::kOther, location};
+  }
+
+  void Explain(Link link, int derefs, bool outlives_iteration) {
+    EscapePath& path = paths_->emplace_back(EscapePath{{}, derefs, outlives_iteration});
+    for (; link.edge != 0; link = trail_[link.previous]) {
+      const InEdge& edge = edges_[link.edge];
+      path.steps.push_back({HolderAt(link.to), HolderAt(edge.from.location), edge.from.derefs, edge.cause,
+                            edge.cause == ValueId::kNone ? edge.return_loc : func_[edge.cause].loc});
+    }
+  }
+
+  // Each location whose address reaches one of those in work_ escapes, if `outlived` says so.
+  void Walk(FunctionRef<bool(Location)> outlived) {
     ++walk_;
-    for (Location root : work_) nodes_[root].walk = walk_, nodes_[root].derefs = 0;
+    trail_.resize(paths_ != nullptr ? 1 : 0);
+    bool is_loop = !work_.empty() && work_[0] < heap_;
+    for (Location root : work_) nodes_[root].walk = walk_, nodes_[root].derefs = 0, nodes_[root].link = 0;
     // NOLINTNEXTLINE(modernize-loop-convert): the body appends.
     for (size_t next = 0; next < work_.size(); ++next) {
       const Node& node = nodes_[work_[next]];
       for (uint32_t edge = node.first_edge; edge != 0; edge = edges_[edge].next) {
         Source from = edges_[edge].from + node.derefs;
-        if (from.derefs < 0) addressed(from.location);
         Node& reached = nodes_[from.location];
+        if (from.derefs < 0 && !reached.escapes && outlived(from.location)) {
+          reached.escapes = true;
+          if (paths_ != nullptr) Explain({work_[next], edge, node.link}, from.derefs, is_loop);
+        }
         if (reached.walk == walk_ && reached.derefs <= std::max(from.derefs, 0)) continue;
         reached.walk = walk_;
         reached.derefs = std::max(from.derefs, 0);
+        if (paths_ != nullptr) {
+          trail_.push_back({work_[next], edge, node.link});
+          reached.link = trail_.size() - 1;
+        }
         work_.push_back(from.location);
       }
     }
@@ -275,12 +310,13 @@ class Analysis {
   void WalkFromSink(Location sink) {
     if (nodes_[sink].first_edge == 0) return;
     work_.push_back(sink);
-    Walk([&](Location object) { nodes_[object].escapes = true; });
+    Walk([](Location) { return true; });
     for (const Param& param : params_) {
       const Node& node = nodes_[param.location];
-      if (node.walk == walk_)
-        result_.leaks.push_back(
-            {param.part, param.capture, static_cast<int32_t>(sink - heap_) - 1, node.derefs});
+      if (node.walk != walk_) continue;
+      result_.leaks.push_back(
+          {param.part, param.capture, static_cast<int32_t>(sink - heap_) - 1, node.derefs});
+      if (paths_ != nullptr) Explain(trail_[node.link], node.derefs, false);
     }
   }
 
@@ -318,11 +354,15 @@ class Analysis {
       const Slot& slot = func_.slots[SlotId{index}];
       if (slot.pinned || slot.role != Slot::Role::kLocal) work_.push_back(first_slot_ + index);
     }
-    Walk([&](Location object) { nodes_[object].escapes |= object < first_slot_ && inside(ValueId{object}); });
+    Walk([&](Location object) { return object < first_slot_ && inside(ValueId{object}); });
   }
 
   const Func& func_;
   SummaryLookup lookup_;
+  std::vector<EscapePath>* paths_;
+  ValueId cause_ = ValueId::kNone;  // Of the edges that are being added.
+  LocId return_loc_{};
+  std::vector<Link> trail_;
   Location first_slot_;
   Location heap_;  // The results follow.
   Store<ValueId, Source> sources_;
@@ -341,6 +381,15 @@ class Analysis {
 
 }  // namespace
 
-Escapes FindEscapes(const Func& func, SummaryLookup lookup) { return Analysis(func, lookup).Run(); }
+bool FitsFrame(const Func& func, const Value& allocation) {
+  int64_t size = LayoutOf(allocation.layout()).size;
+  if (allocation.op == Op::Alloc) return (allocation.aux & kOnHeap) == 0 && size <= kMaxStackObject;
+  const Value& count = func[allocation.args[0]];
+  return IsIntConst(count.op) && count.aux >= 0 && count.aux <= kMaxStackArray / size;
+}
+
+Escapes FindEscapes(const Func& func, SummaryLookup lookup, std::vector<EscapePath>* paths) {
+  return Analysis(func, lookup, paths).Run();
+}
 
 }  // namespace goral::ipo

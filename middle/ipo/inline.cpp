@@ -19,6 +19,7 @@ constexpr int kPlainBudget = 36;
 constexpr int kLoopBudget = 90;
 constexpr int kFuncArgumentBudget = 160;  // The callee calls a func value that the site knows.
 constexpr int kClosureBudget = 400;       // The only call of a function literal.
+constexpr int kHotBudget = 600;           // A profile shows that the call is hot.
 
 // Past this many values, a caller takes only what costs nothing.
 constexpr size_t kLargeCaller = 20000;
@@ -59,9 +60,13 @@ bool IsKnownFunc(const Func& func, ValueId id) {
   return IsAllocated(func, id, kClosure) || !FunctionOfFuncValue(func[id]).empty();
 }
 
+// The runtime's frames and allocations must not depend on a profile.
+bool MayFollowProfile(const Func& func) { return !func.flags.in_runtime && !func.flags.nosplit; }
+
 class Planner {
  public:
-  Planner(const Func& func, SummaryLookup lookup) : func_(func), lookup_(lookup), size_(func.values.size()) {}
+  Planner(const Func& func, SummaryLookup lookup, const InlineOptions& options)
+      : func_(func), lookup_(lookup), options_(options), size_(func.values.size()) {}
 
   std::unordered_map<ValueId, const Func*> Choose(std::span<const ValueId> calls) {
     std::unordered_map<Name, int> closure_calls;
@@ -75,7 +80,12 @@ class Planner {
       const Summary* callee = signature.borrows ? nullptr : lookup_(call.symbol());
       if (callee == nullptr || callee->body == nullptr || !callee->Matches(signature)) continue;
       bool is_only_call = CallsClosure(call) && closure_calls[call.symbol()] == 1;
-      if (!IsWorthIt(call, *callee, is_only_call)) continue;
+      int allowance = static_cast<int>(call.args.size());
+      if (int budget = Budget(call, *callee, is_only_call) + allowance; callee->cost > budget) {
+        if (options_.log != nullptr)
+          options_.log->refusals.push_back({call.loc, callee->body->display_name, callee->cost, budget});
+        continue;
+      }
       chosen[id] = callee->body;
       size_ += callee->cost;
     }
@@ -88,23 +98,36 @@ class Planner {
     return !params.empty() && params.back().place == Part::Place::kClosure;
   }
 
-  bool IsWorthIt(const Value& call, const Summary& callee, bool is_only_call) {
+  bool IsHot(const Value& call, const Func& callee) const {
+    const Profile* profile = options_.profile;
+    if (profile == nullptr || !MayFollowProfile(func_) || !MayFollowProfile(callee)) return false;
+    // Profiles leave wrappers out.
+    return std::ranges::any_of(
+        profile->At(Profile::PlaceOf(func_, call.loc)).callees, [&](const Profile::Callee& seen) {
+          return profile->IsHot(seen) && (seen.function == callee.display_name || callee.flags.wrapper);
+        });
+  }
+
+  // It may give less than the site allows if that is enough for the callee.
+  int Budget(const Value& call, const Summary& callee, bool is_only_call) {
     int cost = callee.cost - static_cast<int>(call.args.size());
-    if (cost <= kColdBudget) return true;
-    if (size_ > kLargeCaller || func_[call.block].kind == BlockKind::kExit) return false;
-    if (is_only_call) return cost <= kClosureBudget;
+    if (cost <= kColdBudget || size_ > kLargeCaller || func_[call.block].kind == BlockKind::kExit)
+      return kColdBudget;
+    if (IsHot(call, *callee.body)) return kHotBudget;
+    if (is_only_call) return kClosureBudget;
     if (callee.takes_func &&
         std::ranges::any_of(call.args, [&](ValueId arg) { return IsKnownFunc(func_, arg); })) {
-      return cost <= kFuncArgumentBudget;
+      return kFuncArgumentBudget;
     }
-    if (cost <= kPlainBudget && !func_.flags.runs_once) return true;
-    if (cost > kLoopBudget) return false;
+    int outside_loops = func_.flags.runs_once ? kColdBudget : kPlainBudget;
+    if (cost <= outside_loops) return outside_loops;
     if (!loops_) loops_.emplace(func_, Dominators(func_));
-    return loops_->Depth(call.block) > 0;
+    return loops_->Depth(call.block) > 0 ? kLoopBudget : outside_loops;
   }
 
   const Func& func_;
   SummaryLookup lookup_;
+  const InlineOptions& options_;
   size_t size_;
   std::optional<Loops> loops_;
 };
@@ -118,6 +141,21 @@ std::vector<ValueId> FindOps(const Func& func, Op op) {
   return found;
 }
 
+// A test only pays if the direct call is then inlined.
+bool GuardCalls(Func& func, SummaryLookup lookup, const InlineOptions& options) {
+  std::unordered_map<ValueId, ValueId> moved;
+  for (const Guess& guess : MayFollowProfile(func) ? options.guesses : std::span<const Guess>()) {
+    ValueId call = moved.contains(guess.call) ? moved[guess.call] : guess.call;
+    const Summary* callee = lookup(guess.function);
+    if (func[call].op != Op::CallIndirect || callee == nullptr || callee->body == nullptr ||
+        !callee->Matches(func.signatures[func[call].signature()]))
+      continue;
+    if (options.log != nullptr) options.log->direct.push_back({func[call].loc, guess.function, true});
+    moved[guess.call] = GuardCall(func, call, guess.function);
+  }
+  return !moved.empty();
+}
+
 }  // namespace
 
 int CostOf(const Func& func) {
@@ -129,9 +167,9 @@ int CostOf(const Func& func) {
   return cost;
 }
 
-void OfferForInlining(const Func& func, Summary& summary) {
+int OfferForInlining(const Func& func, Summary& summary, const Profile* profile) {
   if (func.flags.noinline || func.flags.runs_once || func[BlockId::kEntry].kind == BlockKind::kRecover)
-    return;
+    return 0;
   summary.cost = CostOf(func);
   for (ValueId call : FindOps(func, Op::CallIndirect)) {
     const Value& code = func[func[call].args[0]];
@@ -142,22 +180,41 @@ void OfferForInlining(const Func& func, Summary& summary) {
   bool is_literal =
       !func.signature.params.empty() && func.signature.params.back().place == Part::Place::kClosure;
   int budget = is_literal ? kClosureBudget : summary.takes_func ? kFuncArgumentBudget : kLoopBudget;
-  if (summary.cost - std::ssize(func.signature.params) <= budget) summary.body = &func;
+  if (profile != nullptr && MayFollowProfile(func) && profile->HasHotCaller(func.display_name))
+    budget = kHotBudget;
+  budget += static_cast<int>(func.signature.params.size());
+  if (summary.cost <= budget) summary.body = &func;
+  return budget;
 }
 
-void InlineCalls(Func& func, SummaryLookup lookup, FunctionRef<void()> simplify) {
-  if (!FindOps(func, Op::CallIndirect).empty() && !Devirtualize(func).empty()) Cleanup(func);
+void InlineCalls(Func& func, SummaryLookup lookup, FunctionRef<void()> simplify,
+                 const InlineOptions& options) {
+  auto devirtualize = [&] {
+    std::vector<ValueId> made = Devirtualize(func);
+    for (ValueId id : made) {
+      if (options.log != nullptr) options.log->direct.push_back({func[id].loc, func[id].symbol(), false});
+    }
+    return made;
+  };
+  if (!FindOps(func, Op::CallIndirect).empty() && !devirtualize().empty()) Cleanup(func);
+  if (GuardCalls(func, lookup, options)) Cleanup(func);
   std::vector<ValueId> calls = FindOps(func, Op::Call);
   for (int round = 0; round < kMaxRounds && !calls.empty(); ++round) {
-    auto chosen = Planner(func, lookup).Choose(calls);
+    auto chosen = Planner(func, lookup, options).Choose(calls);
     if (chosen.empty()) return;
+    size_t old_values = func.values.size();
     Splice(func, chosen);
     Cleanup(func);
-    calls = Devirtualize(func);
+    calls = devirtualize();
+    // A wrapper's call has a place in the profile only once the wrapper is inlined.
+    for (ValueId id : options.profile != nullptr ? FindOps(func, Op::Call) : std::vector<ValueId>()) {
+      if (Index(id) >= old_values && func.inlined[func.locs[func[id].loc].inlined].wrapper)
+        calls.push_back(id);
+    }
     simplify();
     if (FindOps(func, Op::CallIndirect).empty() && calls.empty()) return;
     // Promotion may have brought more func values to light.
-    std::ranges::copy(Devirtualize(func), std::back_inserter(calls));
+    std::ranges::copy(devirtualize(), std::back_inserter(calls));
     Cleanup(func);
     std::vector<ValueId> remaining = FindOps(func, Op::Call);
     std::ranges::sort(calls);

@@ -1,17 +1,45 @@
 // Decides which calls are worth inlining, and inlines them.
 #pragma once
 
+#include "middle/ipo/guess.h"
 #include "middle/ipo/summary.h"
 
 namespace goral::ipo {
 
+// The decisions that cannot be read from the finished function.
+struct InlineLog {
+  // An indirect call that became direct.
+  struct Direct {
+    ssa::LocId loc;
+    Name function;
+    bool is_guess;
+  };
+  // A call of a function that other sites could inline.
+  struct Refusal {
+    ssa::LocId loc;
+    Name display_name;
+    int cost;
+    int budget;
+  };
+  std::vector<Direct> direct;
+  std::vector<Refusal> refusals;
+};
+
+struct InlineOptions {
+  const Profile* profile = nullptr;
+  std::span<const Guess> guesses;
+  InlineLog* log = nullptr;
+};
+
 // Roughly the number of instructions.
 int CostOf(const ssa::Func& func);
 
-// Fills in the summary's cost, and its body if some caller might want it.
-void OfferForInlining(const ssa::Func& func, Summary& summary);
+// Fills in the summary's cost, and its body if some caller might want it. Returns the highest cost at which
+// one might, or 0 if the function is never inlined.
+int OfferForInlining(const ssa::Func& func, Summary& summary, const Profile* profile = nullptr);
 
 // Inlines calls, and then those that this makes static. Runs `simplify` after each change.
-void InlineCalls(ssa::Func& func, SummaryLookup lookup, FunctionRef<void()> simplify);
+void InlineCalls(ssa::Func& func, SummaryLookup lookup, FunctionRef<void()> simplify,
+                 const InlineOptions& options = {});
 
 }  // namespace goral::ipo

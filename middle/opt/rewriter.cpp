@@ -6,6 +6,7 @@
 #include <string>
 
 #include "middle/opt/bit_vector.h"
+#include "middle/opt/rule_trace.h"
 #include "middle/ssa/cfg.h"
 #include "support/check.h"
 
@@ -18,7 +19,16 @@ namespace {
 bool IsConstant(const Value& value) { return value.op >= Op::Const8 && value.op <= Op::ConstNil; }
 bool HasEffect(const Value& value) { return value.ty == Ty::kMem || value.ty == Ty::kVoid; }
 
+constinit thread_local RuleTrace* trace = nullptr;
+
+void Trace(ValueId value, BlockId block, const char* rule) {
+  if (trace != nullptr) trace->uses.push_back({value, block, rule});
+}
+
 }  // namespace
+
+RuleTrace::RuleTrace() { trace = this; }
+RuleTrace::~RuleTrace() { trace = nullptr; }
 
 Rewriter::Rewriter(Func& func, RuleSet rules) : func_(func), rules_(rules) {
   facts_.reserve(2 * func.values.size());
@@ -122,7 +132,10 @@ ValueId Rewriter::Make(Op op, Ty ty, int64_t aux, uint32_t sym, ArgList args) {
   ValueId id = func_.NewValue(block_, op, ty, {args.begin(), args.size()}, loc_, aux, sym);
   facts_.Add({0, epoch_});
   for (ValueId arg : args) ++facts_[arg].uses;
+  const char* rule = rule_;
+  Trace(id, block_, rule);
   if (!lowering_) SimplifyValue(id);
+  rule_ = rule;
   sequence_.push_back(id);
   return func_.SkipCopies(id);
 }
@@ -159,6 +172,7 @@ void Rewriter::SetArgs(Args& args, Args fresh) {
 }
 
 void Rewriter::Become(ValueId id, Op op, int64_t aux, uint32_t sym, ArgList args) {
+  Trace(id, block_, rule_);
   Value& value = func_[id];
   value.op = op;
   value.aux = aux;
@@ -167,6 +181,7 @@ void Rewriter::Become(ValueId id, Op op, int64_t aux, uint32_t sym, ArgList args
 }
 
 void Rewriter::ReplaceGroup(ValueId id, int64_t aux, uint32_t sym, ArgList args) {
+  Trace(id, block_, rule_);
   Value& value = func_[id];
   value.aux = aux;
   value.sym = sym;
@@ -176,6 +191,7 @@ void Rewriter::ReplaceGroup(ValueId id, int64_t aux, uint32_t sym, ArgList args)
 }
 
 void Rewriter::EndBlock(BlockKind kind, int64_t aux, ArgList controls, bool swapped) {
+  Trace(ValueId::kNone, block_, rule_);
   Block& block = func_[block_];
   block.kind = kind;
   block.aux = aux;
@@ -184,6 +200,7 @@ void Rewriter::EndBlock(BlockKind kind, int64_t aux, ArgList controls, bool swap
 }
 
 void Rewriter::KeepSuccessor(size_t succ) {
+  Trace(ValueId::kNone, block_, rule_);
   SetArgs(func_[block_].controls, {});
   func_.KeepOnlySuccessor(block_, succ);
 }

@@ -32,7 +32,8 @@ std::string TextOf(const Signature& signature) {
 }
 
 std::string TextOf(const Slot& slot) {
-  std::string text(LayoutSymbol(slot.layout).text());
+  // The back end has slots without a layout.
+  std::string text(slot.layout == LayoutId{} ? "frame" : LayoutSymbol(slot.layout).text());
   if (slot.role != Slot::Role::kLocal) {
     text += fmt::format(" {}={}", slot.role == Slot::Role::kParam ? "param" : "result", slot.part);
   }
