@@ -222,6 +222,10 @@ class Parser {
       for (auto [name, flag] : flags) {
         if (tokens_.Accept(name)) found = *flag = true;
       }
+      if (tokens_.Accept("feature")) {
+        op.feature = tokens_.ExpectName();
+        found = true;
+      }
       if (tokens_.Accept("temp")) {
         op.temps.push_back(ParseOperand());
         found = true;

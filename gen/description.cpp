@@ -27,6 +27,9 @@ constexpr SettingDecl kSettings[] = {
     {"goos", kString},
     {"aliases", kString, false, true},
     {"build_tags", kString, false, true},
+    {"level_variable", kString, false},
+    {"levels", kString, false, true},
+    {"level_options", kString, false, true},
     {"emulator", kString},
     {"host_machine", kString},
     {"llvm", kString, true, true},
@@ -138,6 +141,39 @@ void LoadOps(const std::string& path, bool generic, Description& description) {
     ParseDeclaration(statement, generic, description);
 }
 
+void LoadGenericOps(const std::string& folder, Description& description) {
+  for (const char* file : {"/generic.ops", "/features.ops"}) LoadOps(folder + file, true, description);
+}
+
+// A level's string has its name, and then what it includes if that is not just the level before it.
+void DeclareLevels(Description& description) {
+  constexpr size_t kMaxLevels = 32;
+  std::vector<Level>& levels = description.levels;
+  for (bool is_option : {false, true}) {
+    for (const Token& token : description.Values(is_option ? "level_options" : "levels")) {
+      if (description.Values("level_variable").empty() || description.Values("levels").empty())
+        Fail(token.position, "levels and level_variable need each other");
+      if (levels.size() == kMaxLevels) Fail(token.position, "a target has at most 32 levels and options");
+      std::string name = token.text.substr(0, token.text.find(' '));
+      std::string definition = fmt::format("def level_{} = {}", name, levels.size());
+      std::ranges::replace(definition, '.', '_');
+      ParseDeclaration(Tokenize(definition, token.position), false, description);
+      levels.push_back({name, uint32_t{1} << levels.size(), is_option});
+    }
+  }
+  size_t index = 0;
+  for (const Token& token : description.Values("levels")) {
+    Level& level = levels[index++];
+    if (index > 1 && token.text == level.name) level.includes |= levels[index - 2].includes;
+    std::istringstream words(token.text);
+    for (std::string word; words >> word;) {
+      auto included = std::ranges::find(levels, word, &Level::name);
+      if (included == levels.end()) Fail(token.position, fmt::format("there is no level {}", word));
+      level.includes |= included->includes;
+    }
+  }
+}
+
 // A default that a target's own rules shadow is left out; any other shadowed rule is a mistake.
 void LoadRules(const std::string& path, bool defaults, Description& description) {
   for (const Statement& statement : Read(path, description)) {
@@ -163,6 +199,7 @@ void CheckLowered(const Description& description, Position rules_file) {
   std::string missing;
   for (const OpDecl& op : description.ops) {
     if (!op.generic || op.builtin) continue;
+    if (!op.feature.empty() && !description.features.contains(op.feature)) continue;
     // The back end for a stack machine assumes one thread.
     if (description.IsStackMachine() && op.name.starts_with("Atomic")) continue;
 
@@ -244,16 +281,17 @@ const std::vector<HookDecl>& Hooks() {
 
 void LoadGeneric(const std::string& generic_folder, Description& description) {
   description.name = "generic";
-  LoadOps(generic_folder + "/generic.ops", true, description);
+  LoadGenericOps(generic_folder, description);
   LoadRules(generic_folder + "/generic.rules", false, description);
 }
 
 void LoadTarget(const std::string& generic_folder, const std::string& folder, Description& description) {
   description.name = std::filesystem::path(folder).filename();
   std::string stem = folder + "/" + description.name;
-  LoadOps(generic_folder + "/generic.ops", true, description);
+  LoadGenericOps(generic_folder, description);
   std::vector<Statement> hooks = LoadSettings(stem + ".target", description);
   Position target_file{&description.files.back(), 1, 1};
+  DeclareLevels(description);
   LoadOps(stem + ".ops", false, description);
   for (const Statement& hook : hooks) ParseDeclaration(hook, false, description);
   for (const HookDecl& hook : Hooks()) {
@@ -263,6 +301,12 @@ void LoadTarget(const std::string& generic_folder, const std::string& folder, De
   LoadRules(generic_folder + "/prelude.rules", false, description);
   LoadRules(stem + ".rules", false, description);
   Position rules_file{&description.files.back(), 1, 1};
+  for (const Rule& rule : description.rules) {
+    const OpDecl& op = *rule.pattern.op;
+    if (op.generic && !op.feature.empty()) description.features.insert(op.feature);
+  }
+  if (description.features.contains("vectors") && description.Number("vectors") == 0)
+    Fail(target_file, "a target with rules for vectors needs the setting vectors");
   LoadRules(generic_folder + "/defaults.rules", true, description);
   CheckLowered(description, rules_file);
 }

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,8 @@ struct OpDecl {
   bool cheap = false;     // With only reserved registers as arguments, it is recomputed instead of spilled.
   bool faults = false;    // It accesses memory at its first argument plus its first field.
   std::vector<int> clobbers;
+  // A target may do without a generic op that has one, and a processor without a machine op.
+  std::string feature;
 
   const Function* encoding = nullptr;
   std::vector<Expression> meaning;  // One for each result; for a block, whether the first successor is taken.
@@ -110,12 +113,21 @@ struct Setting {
   std::vector<Token> values;
 };
 
+// A version of the machine, or an option that may follow one. They are numbered together.
+struct Level {
+  std::string name;
+  uint32_t includes = 0;  // A bit for itself, and for each that it implies.
+  bool is_option = false;
+};
+
 struct Description {
   std::string name;  // The folder's.
   std::deque<std::string> files;
   std::vector<RegisterClass> classes;  // For integers and pointers, then for floats and vectors.
   std::map<std::string, Setting> settings;
   std::vector<std::pair<std::string, int64_t>> runtime_constants;
+  std::vector<Level> levels;
+  std::set<std::string> features;  // Those whose generic ops it lowers.
   std::deque<Function> functions;
   std::deque<OpDecl> ops;
   std::map<std::string, const Function*, std::less<>> functions_by_name;
@@ -143,9 +155,9 @@ struct HookDecl {
 };
 const std::vector<HookDecl>& Hooks();
 
-// Reads generic.ops and generic.rules from the folder.
+// Reads the generic ops and generic.rules from the folder.
 void LoadGeneric(const std::string& generic_folder, Description& description);
-// Reads generic.ops, the target's three files, and the default expansions that it needs.
+// Reads the generic ops, the target's three files, and the default expansions that it needs.
 void LoadTarget(const std::string& generic_folder, const std::string& folder, Description& description);
 
 }  // namespace goral::gen

@@ -253,6 +253,11 @@ class Parser {
       size_t open = std::min(text.find('{', at), text.size());
       if (open > at) parts.push_back(String(text.substr(at, open - at), token.position));
       if (open == text.size()) break;
+      if (text.compare(open, 2, "{{") == 0) {
+        parts.push_back(String("{", token.position));
+        at = open + 2;
+        continue;
+      }
       Position position = token.position;
       position.column += static_cast<int>(open) + 2;
       size_t close = text.find('}', open);

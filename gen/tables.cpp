@@ -15,10 +15,11 @@ std::string OpInfos(const Description& description) {
   for (const OpDecl& op : description.ops) {
     if (op.kind != OpDecl::Kind::kValue) continue;
     bool reads_memory = !op.args.empty() && op.args.back().IsMemory() && op.name != "Result";
+    bool is_missing = op.generic && !op.feature.empty() && !description.features.contains(op.feature);
     rows +=
-        fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}}},\n", Quoted(op.name),
+        fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}, {}}},\n", Quoted(op.name),
                     op.variadic ? -1 : static_cast<int>(op.args.size()), kSymKinds[static_cast<int>(op.sym)],
-                    !op.fields.empty(), op.commutative, reads_memory);
+                    !op.fields.empty(), op.commutative, reads_memory, is_missing);
   }
   return fmt::format("constexpr ssa::OpInfo kOps[] = {{\n{}}};\n", rows);
 }
@@ -135,6 +136,16 @@ std::string TargetDefinition(const Description& description) {
   target.Scalars({"goos"});
   target.Member("goarch", Quoted(description.name));
   target.Lists("std::string_view", {"aliases", "build_tags"});
+  target.Scalars({"level_variable"});
+  std::string levels;
+  for (const Level& level : description.levels)
+    levels += fmt::format("{{{}, {:#x}u, {}}}, ", Quoted(level.name), level.includes, level.is_option);
+  if (!levels.empty()) {
+    levels = fmt::format("constexpr ssa::Level kLevels[] = {{{}}};\n", levels);
+    target.Member("levels", "kLevels");
+    target.Member("level", "kLevels[0].name");
+    target.Member("level_mask", "kLevels[0].includes");
+  }
   target.Scalars({"emulator", "host_machine", "stack_machine", "word_size", "big_endian", "unaligned"});
   target.Member("int_arg_registers", std::to_string(description.Values("int_args").size()));
   target.Member("float_arg_registers", std::to_string(description.Values("float_args").size()));
@@ -145,7 +156,7 @@ std::string TargetDefinition(const Description& description) {
   for (const OpDecl& op : description.ops) {
     if (op.kind == OpDecl::Kind::kBlock && !op.generic) kinds += Quoted(op.name) + ", ";
   }
-  return fmt::format("constexpr std::string_view kBlockKinds[] = {{{}}};\n", kinds) +
+  return levels + fmt::format("constexpr std::string_view kBlockKinds[] = {{{}}};\n", kinds) +
          target.Definition("constexpr ssa::Target kTarget");
 }
 

@@ -32,7 +32,9 @@ std::span<const ssa::Target* const> AllTargets() {
 }
 
 const Machine& MachineOf(const ssa::Target& target) {
-  return **std::ranges::find(AllMachines(), &target, &Machine::target);
+  return **std::ranges::find_if(AllMachines(), [&](const Machine* machine) {
+    return machine->target->ops.data() == target.ops.data();
+  });
 }
 
 Reg Machine::RegisterOf(const ssa::Part& part, ssa::Convention convention, bool is_result) const {

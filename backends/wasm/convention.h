@@ -7,9 +7,10 @@
 
 namespace goral::backend::wasm {
 
-enum ValueType : char { kI32 = 0x7f, kI64 = 0x7e, kF32 = 0x7d, kF64 = 0x7c };
+enum ValueType : char { kI32 = 0x7f, kI64 = 0x7e, kF32 = 0x7d, kF64 = 0x7c, kV128 = 0x7b };
 
 constexpr ValueType TypeOf(ssa::Ty ty) {
+  if (ty == ssa::Ty::kV128) return kV128;
   return ty == ssa::Ty::kI64 ? kI64 : ty == ssa::Ty::kF32 ? kF32 : ty == ssa::Ty::kF64 ? kF64 : kI32;
 }
 

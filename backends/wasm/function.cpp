@@ -68,7 +68,7 @@ class FunctionWriter {
     graph_.flag = next++;
     std::vector<std::pair<uint32_t, ValueType>> groups;
     uint32_t first = graph_.label;
-    for (ValueType type : {kI32, kI64, kF32, kF64}) {
+    for (ValueType type : {kI32, kI64, kF32, kF64, kV128}) {
       for (Locals::Local& local : std::span(locals_.locals).subspan(locals_.params)) {
         if (TypeOf(local.ty) == type) local.index = next++;
       }
@@ -81,7 +81,7 @@ class FunctionWriter {
     }
   }
 
-  // Each local that is live across some call has a word of the frame.
+  // Each local that is live across some call has a word of the frame, or two.
   void LayOutFrame() {
     Code code;
     code.spills.resize(func_.values.size());
@@ -91,7 +91,10 @@ class FunctionWriter {
       uint32_t begin = Count(code.pointers);
       for (ValueId id : call.live) {
         uint32_t local = locals_.of[id];
-        if (save_counts_[local]++ == 0) save_slots_[local] = code.spill_units++;
+        if (save_counts_[local]++ == 0) {
+          save_slots_[local] = code.spill_units;
+          code.spill_units += func_[id].ty == Ty::kV128 ? 2 : 1;
+        }
         code.spills[id].slot = save_slots_[local];
         if (func_[id].ty == Ty::kPtr) code.pointers.push_back(id);
       }

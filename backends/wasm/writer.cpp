@@ -7,8 +7,8 @@
 namespace goral::backend::wasm {
 namespace {
 
-// Constants, loads and stores each have four opcodes in a row, in this order.
-constexpr std::string_view kTypeNames[] = {"i32", "i64", "f32", "f64"};
+// Constants, loads and stores each have four opcodes in a row, in this order. Those for vectors have a prefix.
+constexpr std::string_view kTypeNames[] = {"i32", "i64", "f32", "f64", "v128"};
 constexpr int OrdinalOf(ValueType type) { return kI32 - type; }
 
 }  // namespace
@@ -59,15 +59,16 @@ void Writer::Const(ValueType type, Link link, Name symbol, int64_t addend) {
   relocs.push_back({size(), RelocOf(link), false, symbol, addend});
 }
 
-void Writer::Access(uint8_t first_opcode, ValueType type, std::string_view verb, uint32_t offset) {
+void Writer::Access(int opcode, ValueType type, std::string_view verb, uint32_t offset) {
   if (listing)
     lines.push_back({size(), fmt::format("{}.{} offset={}", kTypeNames[OrdinalOf(type)], verb, offset)});
-  Put(first_opcode + OrdinalOf(type), 2);  // With no promise of alignment.
+  if (type == kV128) Put(0xfd, 1);
+  Put(opcode, 2);  // With no promise of alignment.
   Unsigned(offset);
 }
 
-void Writer::Load(ValueType type, uint32_t offset) { Access(0x28, type, "load", offset); }
-void Writer::Store(ValueType type, uint32_t offset) { Access(0x36, type, "store", offset); }
+void Writer::Load(ValueType type, uint32_t offset) { Access(type == kV128 ? 0 : 0x28 + OrdinalOf(type), type, "load", offset); }
+void Writer::Store(ValueType type, uint32_t offset) { Access(type == kV128 ? 0x0b : 0x36 + OrdinalOf(type), type, "store", offset); }
 
 void Writer::StoreWord(ValueType type, uint32_t offset) {
   if (type == kI32) Op(kExtend);

@@ -49,7 +49,7 @@ class Writer : public Assembler {
   void Copy(const Writer& from, uint32_t begin, uint32_t end);
 
  private:
-  void Access(uint8_t first_opcode, ValueType type, std::string_view verb, uint32_t offset);
+  void Access(int opcode, ValueType type, std::string_view verb, uint32_t offset);
 };
 
 // Calls visit(type, address) for each value's word in the register file.

@@ -100,7 +100,7 @@ int InstallVerb(const Arguments& arguments) {
   Arguments patterns = flags.Parse(arguments);
   LoadSettings settings = build.Settings();
   std::string folder = GoVariable("GOBIN");
-  bool is_foreign = settings.target != HostTarget();
+  bool is_foreign = !IsHost(*settings.target);
   if (!folder.empty() && is_foreign) Fatal("cannot install cross-compiled binaries when GOBIN is set");
   if (folder.empty() && settings.gopath.empty())
     Fatal("set GOBIN or GOPATH to say where commands are installed");

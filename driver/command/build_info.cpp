@@ -85,8 +85,10 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
   if (flags.trim_paths) add("-trimpath", "true");
   if (!godebug.empty()) add("DefaultGODEBUG", godebug);
   add("CGO_ENABLED", "0");
-  add("GOARCH", tree.settings().target->goarch);
-  add("GOOS", tree.settings().target->goos);
+  const ssa::Target& target = *tree.settings().target;
+  add("GOARCH", target.goarch);
+  add("GOOS", target.goos);
+  if (!target.levels.empty()) add(target.level_variable, target.level);
   return text;
 }
 

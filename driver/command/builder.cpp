@@ -157,7 +157,7 @@ std::string ExecutableName(const Site& site) {
 }
 
 std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec) {
-  if (exec.empty() && &target == HostTarget()) return {};
+  if (exec.empty() && IsHost(target)) return {};
   std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
   if (!words || words->empty())
     Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));

@@ -37,6 +37,8 @@ std::map<std::string, std::string> AllVariables() {
       {"GOWORK", settings.gowork.empty() ? FindAbove(settings.current_folder, "go.work") : settings.gowork},
   };
   for (const char* name : {"GO111MODULE", "GOBIN", "GOFLAGS", "GOTMPDIR"}) variables[name] = GoVariable(name);
+  if (!settings.target->levels.empty())
+    variables[std::string(settings.target->level_variable)] = settings.target->level;
   return variables;
 }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
+#include <mutex>
 
 #include "backends/backend.h"
 #include "driver/load/fatal.h"
@@ -36,6 +38,40 @@ bool IsSupportedTree(const std::string& goroot) {
   std::string version = GoVersion(goroot);
   return version.starts_with("go1.") &&
          LeadingNumber(std::string_view(version).substr(4)) == types::kLanguageVersion;
+}
+
+// The value is a level, and then options after commas.
+uint32_t LevelMask(const ssa::Target& target, std::string_view value) {
+  std::vector<std::string> names[2];
+  for (const ssa::Level& level : target.levels) names[level.is_option ? 1 : 0].emplace_back(level.name);
+  uint32_t mask = 0;
+  for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
+    end = value.find(',', start);
+    auto level = std::ranges::find(target.levels, value.substr(start, end - start), &ssa::Level::name);
+    if (level == target.levels.end() || level->is_option != (start > 0)) {
+      Fatal("invalid {}={}; it must be one of {}{}", target.level_variable, value, Join(names[0], ", "),
+            names[1].empty() ? "" : ", perhaps followed by ," + Join(names[1], " or ,"));
+    }
+    mask |= level->includes;
+  }
+  return mask;
+}
+
+// The target at the level that the environment asks for.
+const ssa::Target& AtLevel(const ssa::Target& target) {
+  if (target.levels.empty()) return target;
+  std::string value = GoVariable(std::string(target.level_variable));
+  if (value.empty() || value == target.level) return target;
+  uint32_t mask = LevelMask(target, value);
+  static std::mutex mutex;
+  static std::map<std::pair<std::string_view, std::string>, ssa::Target> copies;
+  std::scoped_lock lock(mutex);
+  auto [copy, is_new] = copies.try_emplace({target.goarch, value}, target);
+  if (is_new) {
+    copy->second.level = copy->first.second;
+    copy->second.level_mask = mask;
+  }
+  return copy->second;
 }
 
 }  // namespace
@@ -94,11 +130,16 @@ const ssa::Target* HostTarget() {
   return found == all.end() ? nullptr : *found;
 }
 
+bool IsHost(const ssa::Target& target) {
+  const ssa::Target* host = HostTarget();
+  return host != nullptr && host->goarch == target.goarch;
+}
+
 const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch) {
   std::vector<std::string> names;
   std::string advice;
   for (const ssa::Target* target : backend::AllTargets()) {
-    if (target->goos == goos && target->goarch == goarch) return *target;
+    if (target->goos == goos && target->goarch == goarch) return AtLevel(*target);
     names.push_back(TargetName(*target));
     if (std::ranges::count(target->aliases, goarch) > 0)
       advice = fmt::format("did you mean GOARCH={}? ", target->goarch);
@@ -115,8 +156,11 @@ const ssa::Target& DefaultTarget() {
 }
 
 std::vector<const ssa::Target*> FindTargets(std::string_view list) {
-  if (list == "all") return {backend::AllTargets().begin(), backend::AllTargets().end()};
   std::vector<const ssa::Target*> targets;
+  if (list == "all") {
+    for (const ssa::Target* target : backend::AllTargets()) targets.push_back(&AtLevel(*target));
+    return targets;
+  }
   for (std::string_view name : Split(list, ",")) {
     if (name.find('/') == std::string_view::npos) Fatal("target {} is not of the form GOOS/GOARCH", name);
     std::string_view goos = CutAt(name, "/");

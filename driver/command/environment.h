@@ -25,6 +25,7 @@ const ssa::Target& FindTarget(std::string_view goos, std::string_view goarch);
 const ssa::Target& DefaultTarget();
 // Null if Goral has no target for this machine.
 const ssa::Target* HostTarget();
+bool IsHost(const ssa::Target& target);
 // Those of a comma-separated list of names, or all. The default one if the list is empty.
 std::vector<const ssa::Target*> FindTargets(std::string_view list);
 // Such as linux/riscv64.

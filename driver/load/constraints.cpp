@@ -158,6 +158,11 @@ BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
   if (target.int_arg_registers > 0) tags_.insert({"goexperiment.regabiwrappers", "goexperiment.regabiargs"});
   if (KeysOf(system_list, "UnixOS").contains(target.goos)) tags_.insert("unix");
   for (std::string_view tag : target.build_tags) tags_.emplace(tag);
+  for (size_t index = 0; index < target.levels.size(); ++index) {
+    if ((target.level_mask >> index & 1) != 0 && !target.levels[index].is_option)
+      tags_.insert(std::string(target.goarch) + "." + std::string(target.levels[index].name));
+  }
+  if (!target.Info(ssa::Op::VectorOf).is_missing) tags_.insert("goral.vectors");
   for (int minor = 1; minor <= types::kLanguageVersion; ++minor) tags_.insert("go1." + std::to_string(minor));
 }
 

@@ -21,10 +21,11 @@ Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_exte
     }
     return;
   }
-  for (const EmbeddedFile& file : EmbeddedFiles()) {
-    std::string_view name = file.path;
-    if (CutPrefix(name, "runtime/") || CutPrefix(name, rules))
-      Add(name, fmt::format("goral/src/{}", file.path), file.text);
+  for (const std::string& root : {std::string("runtime/"), rules}) {
+    for (const EmbeddedFile& file : EmbeddedFiles()) {
+      std::string_view name = file.path;
+      if (CutPrefix(name, root)) Add(name, fmt::format("goral/src/{}", file.path), file.text);
+    }
   }
 }
 
@@ -41,6 +42,9 @@ void Overlay::Add(std::string_view name, const std::string& path, std::string_vi
   if (!name.ends_with(".go")) return;
   PackageOverlay& package = packages_[CutPrefix(name, "overlay/") ? ParentPath(name) : "runtime"];
   package.hidden.emplace(BaseName(name));
+  // A target's file takes the place of the common one.
+  std::erase_if(package.added,
+                [&](const PackageOverlay::File& file) { return BaseName(file.path) == BaseName(name); });
   package.added.push_back({path, text});
 }
 

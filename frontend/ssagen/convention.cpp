@@ -35,6 +35,7 @@ class Assigner {
 
  private:
   bool AddToRegisters(std::span<const Leaf> leaves, std::vector<Part>& parts) {
+    if (std::ranges::any_of(leaves, [](Leaf leaf) { return leaf.ty == Ty::kV128; })) return false;
     auto floats = std::ranges::count_if(leaves, [](Leaf leaf) { return ssa::IsFloat(leaf.ty); });
     if (floats_ + floats > context_.target.float_arg_registers ||
         integers_ + std::ssize(leaves) - floats > context_.target.int_arg_registers) {

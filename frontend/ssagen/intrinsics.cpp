@@ -210,6 +210,7 @@ Intrinsic FindIntrinsic(const types::Func& func) {
       path == "sync/atomic" || path == "internal/runtime/atomic") {
     return func.has_body && path == "sync/atomic" ? nullptr : FindAtomic(func.name.text());
   }
+  if (!func.has_body && func.package->path.text() == "internal/vector") return FindVectorOp(func.name.text());
   auto found = kByName.find(Key(func.package->path, func.name));
   return found == kByName.end() ? nullptr : found->second;
 }
@@ -224,8 +225,11 @@ Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::s
       values.push_back(e.Zero(type));
       continue;
     }
+    if (type.leaves.size() > 1) {  // It is the only result.
+      values.push_back({&type, leaves});
+      continue;
+    }
     ValueId leaf = leaves[values.size()];
-
     values.push_back({&type, {e.TyOf(leaf) == Ty::kPtr && !type.has_pointers ? e.PtrToInt(leaf) : leaf}});
   }
   return values;

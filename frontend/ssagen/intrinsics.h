@@ -24,5 +24,7 @@ Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::s
 
 // atomics.cpp. For a function without a body of package sync/atomic or internal/runtime/atomic.
 Intrinsic FindAtomic(std::string_view name);
+// vectors.cpp. For an exported function without a body of package internal/vector.
+Intrinsic FindVectorOp(std::string_view name);
 
 }  // namespace goral::ssagen

@@ -3,6 +3,7 @@
 #include <bit>
 #include <memory>
 
+#include "frontend/types/object.h"
 #include "support/check.h"
 
 namespace goral::ssagen {
@@ -14,6 +15,13 @@ using ssa::Ty;
 constexpr size_t kMaxSplitLeaves = 8;
 // No target has more argument registers.
 constexpr size_t kMaxRegisterLeaves = 32;
+
+// The type V of package internal/vector, where the target has vectors.
+bool IsVector(const Type& structure) {
+  if (structure.fields.size() != 1) return false;
+  const types::Field& field = structure.fields[0];
+  return field.name.text() == "v128" && field.package->path.text() == "internal/vector";
+}
 
 }  // namespace
 
@@ -28,6 +36,9 @@ const TypeInfo& TypeInfos::operator()(const Type* type) const {
                                               sizes_.Sizeof(type), sizes_.Alignof(type)});
   if (info->kind == Kind::kArray) {
     DescribeArray(*info);
+  } else if (info->kind == Kind::kStruct && IsVector(*underlying)) {
+    info->leaves = {{Ty::kV128, 0}};
+    info->plain_memory = true;
   } else if (info->kind == Kind::kStruct) {
     DescribeStruct(*info);
   } else {

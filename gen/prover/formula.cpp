@@ -179,6 +179,19 @@ std::optional<Smt> Formula::CallOnFloats(std::string_view name, const std::vecto
   return result(width, fmt::format("(fp.{} RNE {} {})", name.substr(1), x, y));
 }
 
+// Halves are remembered, so that constants fold and equal computations get equal names.
+Smt Formula::CallOnVectors(std::string_view name, const std::vector<Smt>& args) {
+  if (name == "vector") {
+    Smt whole = Apply(kVector, "(concat {} {})", args);
+    halves_[whole.text] = {args[1], args[0]};
+    return whole;
+  }
+  bool is_high = name == "vector_high";
+  if (auto known = halves_.find(args[0].text); known != halves_.end())
+    return is_high ? known->second.second : known->second.first;
+  return Apply(kInt, is_high ? "((_ extract 127 64) {})" : "((_ extract 63 0) {})", args);
+}
+
 Smt Formula::Load(const Smt& memory, const Smt& address, int64_t bytes) {
   std::string text = bytes < 8 ? fmt::format(" (_ bv0 {})", 64 - 8 * bytes) : "";
   for (int64_t byte = 0; byte < bytes; ++byte) {
@@ -203,6 +216,7 @@ Smt Formula::Call(std::string_view name, std::vector<Smt> args) {
   if (name == "no_sym") return Number(0, kSym);
   const Operator* binary = std::ranges::find(kBinary, name, &Operator::name);
   if (binary != std::end(kBinary) && args.size() == 2) {
+    if (name == "^" && args[1].known == 0) return args[0];
     if (!args[0].known || !args[1].known) return Apply(binary->type, binary->pattern, args);
     int64_t folded = binary->fold(*args[0].known, *args[1].known);
     return binary->type == kBool ? Truth(folded != 0) : Number(folded);
@@ -214,7 +228,13 @@ Smt Formula::Call(std::string_view name, std::vector<Smt> args) {
     return Load(args[0], args[1], name == "load" ? Known(args[2]) : 16);
   if (name == "store" || name == "store_vector")
     return Store(args[0], args[1], name == "store" ? Known(args[2]) : 16, args.back());
-  if (name == "vector") return Apply(kVector, "(concat {} {})", args);
+  if (name == "copy_bytes" || name == "clear_bytes") {
+    std::string inside = name == "clear_bytes" ? "#x00"
+                                               : fmt::format("(select {} (bvadd {} (bvsub at {})))", args[0].text, args[2].text, args[1].text);
+    return Apply(kMemory, fmt::format("(lambda ((at (_ BitVec 64))) (ite (bvult (bvsub at {{}}) {{}}) {} (select {{}} at)))", inside),
+                 {args[1], args.back(), args[0]});
+  }
+  if (name.starts_with("vector")) return CallOnVectors(name, args);
   if (std::optional<Smt> result = CallOnBits(name, args)) return *result;
   return CallOnFloats(name, args).value();
 }

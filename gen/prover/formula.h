@@ -50,6 +50,7 @@ class Formula {
  private:
   std::optional<Smt> CallOnBits(std::string_view name, const std::vector<Smt>& args);
   std::optional<Smt> CallOnFloats(std::string_view name, const std::vector<Smt>& args);
+  Smt CallOnVectors(std::string_view name, const std::vector<Smt>& args);
   Smt Load(const Smt& memory, const Smt& address, int64_t bytes);
   Smt Store(Smt memory, const Smt& address, int64_t bytes, const Smt& value);
   Smt Choose(const Smt& condition, const Smt& yes, const Smt& no);
@@ -58,6 +59,7 @@ class Formula {
   std::string universals_;
   std::string lets_;
   std::map<std::string, std::string> names_;  // Of the terms in lets_.
+  std::map<std::string, std::pair<Smt, Smt>> halves_;  // Of vectors, the low one first.
   int variables_ = 0;
 };
 

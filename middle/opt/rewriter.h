@@ -52,6 +52,7 @@ class Rewriter {
 
   int64_t WordBits() const { return int64_t{8} * func_.target->word_size; }
   bool IsBigEndian() const { return func_.target->big_endian; }
+  bool HasLevel(int64_t index) const { return (func_.target->level_mask >> index & 1) != 0; }
   bool HasSingleUse(ssa::ValueId id) const { return facts_[id].uses == 1; }
   // Whether the only user of a load may do the loading itself, at the value being rewritten.
   bool CanMergeLoad(ssa::ValueId id) const { return HasSingleUse(id) && facts_[id].epoch == epoch_; }

@@ -24,6 +24,14 @@ struct OpInfo {
   bool has_aux;
   bool commutative;   // In its first two arguments.
   bool reads_memory;  // Its last argument is a memory state.
+  bool is_missing;    // It belongs to a feature that the target lacks.
+};
+
+// A version of a machine, or an option that may follow one.
+struct Level {
+  std::string_view name;
+  uint32_t includes;  // By index: a bit for itself, and for each that it implies.
+  bool is_option;
 };
 
 // The generic ops, for tools and tests that have no target.
@@ -34,6 +42,11 @@ struct Target {
   std::string_view goarch;
   std::span<const std::string_view> aliases;     // Other names by which people know the machine.
   std::span<const std::string_view> build_tags;  // Besides GOOS and GOARCH.
+  std::string_view level_variable;               // Such as GOAMD64. Empty if there are no levels.
+  std::span<const Level> levels;
+  // The driver makes a copy of the target for each level but the first.
+  std::string_view level;  // The variable's value.
+  uint32_t level_mask = 0;
   std::string_view emulator;
   std::string_view host_machine;  // What uname calls a machine that needs no emulator.
   bool stack_machine = false;     // WebAssembly: the back end links a module, instead of writing an object.

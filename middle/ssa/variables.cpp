@@ -6,6 +6,7 @@ namespace goral::ssa {
 
 Op ConstOp(Ty ty) {
   if (IsInteger(ty)) return Sized(Op::Const8, ty);
+  if (ty == Ty::kV128) return Op::ZeroVector;
   return IsFloat(ty) ? Sized32(Op::Const32F, ty) : Op::ConstNil;
 }
 

@@ -1,4 +1,5 @@
-// Bodies for functions that the standard library and golang.org/x/sys/cpu have only in assembly. The processor claims no features.
+// Bodies for functions that the standard library and golang.org/x/sys/cpu have only in assembly. The processor claims no features here, since only assembly
+// could use them. Package internal/vector asks it for the overlay.
 
 package runtime
 

@@ -127,6 +127,7 @@ func (e boundsError) Error() string {
 func panicBounds(index, limit int, kind uint8) { panic(boundsError{index, limit, kind}) }
 
 func panicmem()             { panic(errNilDereference) }
+func panicNoFeature()       { throw("the target lacks an instruction") }
 func panicdivide()          { panic(divideError) }
 func panicshift()           { panic(errorString("negative shift amount")) }
 func panicMakeSliceLen()    { panic(errorString("makeslice: len out of range")) }

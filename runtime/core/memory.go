@@ -4,8 +4,12 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/vector"
 	"unsafe"
 )
+
+// From this many bytes on, an instruction for long runs repays its slow start.
+const runThreshold = 2048
 
 //go:nosplit
 func typedmemmove(t *abi.Type, to, from unsafe.Pointer) {
@@ -48,29 +52,39 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 		bulkCopy(to, from, n)
 		return
 	}
-	// The 16 bytes at the far end are loaded first, since the rest may overwrite them.
-	if uintptr(to)-uintptr(from) >= n {
-		last := n - 16
-		low, high := *(*uint64)(unsafe.Add(from, last)), *(*uint64)(unsafe.Add(from, last+8))
-		at := uintptr(0)
-		for ; at+64 <= n; at += 64 {
-			*(*[64]byte)(unsafe.Add(to, at)) = *(*[64]byte)(unsafe.Add(from, at))
+	// The ends are loaded first and stored last, since what lies between may overwrite them.
+	end := int(n)
+	first, last := vector.Load(from, 0), vector.Load(from, end-16)
+	if n > 32 {
+		second, nextToLast := vector.Load(from, 16), vector.Load(from, end-32)
+		distance := uintptr(to) - uintptr(from)
+		switch {
+		case n <= 64 || distance == 0:
+		case distance < n:
+			at := end - 32
+			for ; at >= 64; at -= 64 {
+				*(*[64]byte)(unsafe.Add(to, at-64)) = *(*[64]byte)(unsafe.Add(from, at-64))
+			}
+			if at > 32 {
+				*(*[32]byte)(unsafe.Add(to, at-32)) = *(*[32]byte)(unsafe.Add(from, at-32))
+			}
+		case vector.HasRuns && n >= runThreshold && -distance >= n && distance%32 == 0:
+			// Some processors crawl if the two are aligned differently.
+			vector.CopyRun(to, from, n)
+		default:
+			at := 32
+			for ; at <= end-64; at += 64 {
+				*(*[64]byte)(unsafe.Add(to, at)) = *(*[64]byte)(unsafe.Add(from, at))
+			}
+			if at < end-32 {
+				*(*[32]byte)(unsafe.Add(to, at)) = *(*[32]byte)(unsafe.Add(from, at))
+			}
 		}
-		for ; at < last; at += 16 {
-			*(*[16]byte)(unsafe.Add(to, at)) = *(*[16]byte)(unsafe.Add(from, at))
-		}
-		*(*uint64)(unsafe.Add(to, last)), *(*uint64)(unsafe.Add(to, last+8)) = low, high
-	} else if to != from {
-		low, high := *(*uint64)(from), *(*uint64)(unsafe.Add(from, 8))
-		at := n
-		for ; at >= 64; at -= 64 {
-			*(*[64]byte)(unsafe.Add(to, at-64)) = *(*[64]byte)(unsafe.Add(from, at-64))
-		}
-		for ; at > 16; at -= 16 {
-			*(*[16]byte)(unsafe.Add(to, at-16)) = *(*[16]byte)(unsafe.Add(from, at-16))
-		}
-		*(*uint64)(to), *(*uint64)(unsafe.Add(to, 8)) = low, high
+		vector.Store(to, 16, second)
+		vector.Store(to, end-32, nextToLast)
 	}
+	vector.Store(to, 0, first)
+	vector.Store(to, end-16, last)
 	noteCopy(to, n)
 }
 
@@ -80,6 +94,8 @@ func memclrNoHeapPointers(p unsafe.Pointer, n uintptr) {
 	switch {
 	case bulkThreshold != 0 && n >= bulkThreshold:
 		bulkClear(p, n)
+	case vector.HasRuns && n >= runThreshold:
+		vector.ClearRun(p, n)
 	case n > 64:
 		for at := uintptr(0); at < n-64; at += 64 {
 			*(*[64]byte)(unsafe.Add(p, at)) = [64]byte{}
@@ -113,6 +129,24 @@ func memequal(a, b unsafe.Pointer, n uintptr) bool {
 	if a == b {
 		return true
 	}
+	if vector.Available && n > 16 {
+		const all = 1<<vector.Size - 1
+		at, last := 0, int(n)-16
+		for ; at <= last-48; at += 64 {
+			front := vector.And(sameBytes(a, b, at), sameBytes(a, b, at+16))
+			if vector.Mask8(vector.And(front, vector.And(sameBytes(a, b, at+32), sameBytes(a, b, at+48)))) != all {
+				return false
+			}
+		}
+		same := sameBytes(a, b, last)
+		for ; at < last; at += 16 {
+			same = vector.And(same, sameBytes(a, b, at))
+		}
+		return vector.Mask8(same) == all
+	}
+	if vector.Available {
+		return (load64(a, 0)^load64(b, 0))|(load64(a, n-8)^load64(b, n-8)) == 0
+	}
 	at := uintptr(0)
 	for ; at+32 < n; at += 32 {
 		if (load64(a, at)^load64(b, at))|(load64(a, at+8)^load64(b, at+8))|
@@ -126,4 +160,9 @@ func memequal(a, b unsafe.Pointer, n uintptr) bool {
 		}
 	}
 	return load64(a, n-8) == load64(b, n-8)
+}
+
+//go:nosplit
+func sameBytes(a, b unsafe.Pointer, at int) vector.V {
+	return vector.Eq8(vector.Load(a, at), vector.Load(b, at))
 }

@@ -13,6 +13,7 @@ var (
 // bootstrap runs on the first thread's own stack, with nothing initialized but static data.
 func bootstrap() {
 	m0.register()
+	checkProcessor()
 	m0.g0.cache = newAllocCache()
 	initHeap()
 	first := &p{status: pRunning, cache: m0.g0.cache}

@@ -37,7 +37,7 @@ class TreeTest(unittest.TestCase):
             **os.environ, "GOPATH": str(self.root / "gopath"), "GOFLAGS": "", "GOPROXY": "off", "GOENV": "off",
             "GOTOOLCHAIN": "local", "CGO_ENABLED": "0", "GOSUMDB": "off",
         }
-        for name in ("GOOS", "GOARCH", "GOBIN", "GOMODCACHE", "GOWORK", "GO111MODULE"):
+        for name in ("GOOS", "GOARCH", "GOBIN", "GOMODCACHE", "GOWORK", "GO111MODULE", "GOAMD64", "GOARM64", "GORISCV64"):
             self.env.pop(name, None)
 
     def write(self, files):

@@ -92,6 +92,18 @@ TEST_F(DescriptionTest, RejectsIncompleteTargets) {
   ExpectNeeded("target", "stack_align", "the setting stack_align is missing");
 }
 
+TEST_F(DescriptionTest, WantsAllOfAFeatureOrNone) {
+  Write("rules", Read("rules") + "(Ieee8 crc x) => (XOR crc x)\n");
+  EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), "no rule always lowers these generic ops: Ieee64");
+}
+
+TEST_F(DescriptionTest, RejectsUnknownLevels) {
+  ExpectRejected("rules", "(MUL x y) && has_level(level_v2) => x", "24: level_v2 is not defined");
+  std::string target = Read("target");
+  Write("target", target.replace(target.find("rva23u64"), 8, "rva23u64 rva21"));
+  EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), "there is no level rva21");
+}
+
 TEST_F(DescriptionTest, RejectsBadDeclarations) {
   ExpectRejected("ops", "op NOP <- = c_nop", "17: expected `means`");
   ExpectRejected("ops", "insn odd \"odd\" = bits(1:12)", "18: the fields have 12 bits");

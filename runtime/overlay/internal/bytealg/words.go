@@ -1,9 +1,10 @@
-// Searching and comparing eight bytes at a time.
+// Searching and comparing eight bytes at a time, where there are no vectors or too few bytes for them.
 
 package bytealg
 
 import (
 	"internal/goarch"
+	"internal/vector"
 	"math/bits"
 	"unsafe"
 )
@@ -31,6 +32,9 @@ func IndexByte(b []byte, c byte) int { return IndexByteString(asString(b), c) }
 
 //go:noinline
 func IndexByteString(s string, c byte) int {
+	if vector.Available && len(s) >= size {
+		return indexByteInVectors(s, c)
+	}
 	if len(s) < 8 {
 		for i := range len(s) {
 			if s[i] == c {
@@ -41,7 +45,7 @@ func IndexByteString(s string, c byte) int {
 	}
 	pattern := uint64(c) * lowBits
 	at := 0
-	for ; at+16 <= len(s); at += 16 {
+	for ; !vector.Available && at+16 <= len(s); at += 16 {
 		a, b := word(s, at)^pattern, word(s, at+8)^pattern
 		if ((a-lowBits)&^a|(b-lowBits)&^b)&highBits != 0 {
 			break
@@ -61,6 +65,10 @@ func Count(b []byte, c byte) int { return CountString(asString(b), c) }
 //go:noinline
 func CountString(s string, c byte) int {
 	count, at := 0, 0
+	if vector.Available && len(s) >= 4*size {
+		at = len(s) &^ (4*size - 1)
+		count = countInVectors(s[:at], c)
+	}
 	for pattern := uint64(c) * lowBits; at+8 <= len(s); at += 8 {
 		count += int(zeroBytes(word(s, at)^pattern) >> 7 * lowBits >> 56)
 	}
@@ -77,6 +85,9 @@ func Compare(a, b []byte) int { return CompareString(asString(a), asString(b)) }
 //go:noinline
 func CompareString(a, b string) int {
 	shorter, at := min(len(a), len(b)), 0
+	if vector.Available && shorter >= 4*size && word(a, 0) == word(b, 0) {
+		at = skipEqual(a, b, shorter)
+	}
 	for ; at+8 <= shorter; at += 8 {
 		if difference := word(a, at) ^ word(b, at); difference != 0 {
 			at += bits.TrailingZeros64(difference) / 8

@@ -1,0 +1,5 @@
+//go:build !amd64.v2
+
+package runtime
+
+const processorLevel = 1

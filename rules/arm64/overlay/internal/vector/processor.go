@@ -1,0 +1,28 @@
+package vector
+
+import _ "unsafe"
+
+// HasRuns says that CopyRun and ClearRun work.
+const HasRuns = false
+
+const possible = Shuffles | Carryless | IEEE | Castagnoli | AES | SHA256Quads
+
+//go:linkname getAuxv runtime.getAuxv
+func getAuxv() []uintptr
+
+// The kernel passes a word of capabilities to each program.
+func askProcessor() Features {
+	const capabilities = 16
+	features := Shuffles
+	for pairs := getAuxv(); len(pairs) >= 2; pairs = pairs[2:] {
+		if pairs[0] != capabilities {
+			continue
+		}
+		for bit, feature := range [...]Features{3: AES, 4: Carryless, 6: SHA256Quads, 7: IEEE | Castagnoli} {
+			if pairs[1]>>bit&1 != 0 {
+				features |= feature
+			}
+		}
+	}
+	return features
+}

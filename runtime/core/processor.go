@@ -1,0 +1,5 @@
+// A target with levels may replace this file.
+
+package runtime
+
+func checkProcessor() {}

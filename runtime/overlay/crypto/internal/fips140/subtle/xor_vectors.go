@@ -1,0 +1,20 @@
+package subtle
+
+import (
+	"internal/vector"
+	"unsafe"
+)
+
+func xorBytes(dst, x, y *byte, n int) {
+	to, a, b := unsafe.Pointer(dst), unsafe.Pointer(x), unsafe.Pointer(y)
+	at := 0
+	for ; vector.Available && at <= n-vector.Size; at += vector.Size {
+		vector.Store(to, at, vector.Xor(vector.Load(a, at), vector.Load(b, at)))
+	}
+	for ; at <= n-8; at += 8 {
+		*(*uint64)(unsafe.Add(to, at)) = *(*uint64)(unsafe.Add(a, at)) ^ *(*uint64)(unsafe.Add(b, at))
+	}
+	for ; at < n; at++ {
+		*(*byte)(unsafe.Add(to, at)) = *(*byte)(unsafe.Add(a, at)) ^ *(*byte)(unsafe.Add(b, at))
+	}
+}

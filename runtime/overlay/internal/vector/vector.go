@@ -1,0 +1,72 @@
+// Package vector gives the library the ops of rules/generic/features.ops, which says what each computes.
+//
+// Load and Store work everywhere. The functions on lanes need Available, and the others need Has to report
+// their feature.
+package vector
+
+import "unsafe"
+
+// Size is the number of bytes in a V.
+const Size = 16
+
+// Load reads the bytes at an offset from p, which is not checked and need not be aligned.
+func Load(p unsafe.Pointer, offset int) V
+
+// Store is the counterpart of Load.
+func Store(p unsafe.Pointer, offset int, x V)
+
+// At returns the address of a slice's elements, for Load and Store.
+func At[T any](s []T) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }
+
+// Lanes.
+
+func Of(low, high uint64) V
+func Low(x V) uint64
+func High(x V) uint64
+func Splat8(x byte) V
+func And(x, y V) V
+func Or(x, y V) V
+func Xor(x, y V) V
+func Eq8(x, y V) V
+func Sub8(x, y V) V
+func Add32(x, y V) V
+func Mask8(x V) uint32
+
+// Shuffles.
+
+func Shuffle(x, indexes V) V
+func Window(n int, x, y V) V
+
+// Reversal returns the indexes with which Shuffle reverses all the bytes.
+func Reversal() V { return Of(0x08090a0b0c0d0e0f, 0x0001020304050607) }
+
+// Carryless.
+
+func CarrylessLow(x, y V) V
+func CarrylessHigh(x, y V) V
+
+// IEEE and Castagnoli.
+
+func Ieee8(crc uint32, x byte) uint32
+func Ieee64(crc uint32, x uint64) uint32
+func Castagnoli8(crc uint32, x byte) uint32
+func Castagnoli64(crc uint32, x uint64) uint32
+
+// AES.
+
+func EncryptRound(x V) V
+func EncryptLastRound(x V) V
+func DecryptRound(x V) V
+func DecryptLastRound(x V) V
+
+// SHA256Pairs and SHA256Quads. The first function comes with either.
+
+func Sha256Schedule(w0, w4, w8, w12 V) V
+func Sha256Pair(cdgh, abef, words V) V
+func Sha256QuadLow(abcd, efgh, words V) V
+func Sha256QuadHigh(abcd, efgh, words V) V
+
+// These need HasRuns.
+
+func CopyRun(to, from unsafe.Pointer, n uintptr)
+func ClearRun(to unsafe.Pointer, n uintptr)

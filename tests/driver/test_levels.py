@@ -1,0 +1,77 @@
+"""GOAMD64, GOARM64 and GORISCV64, and processors without the optional features."""
+
+import unittest
+
+from harness import MODULE, ROOT, TreeTest, goral_only, program
+
+VARIABLES = {"amd64": "GOAMD64", "arm64": "GOARM64", "riscv64": "GORISCV64"}
+
+BITS = """package main
+
+import (
+	"math/bits"
+	"sync/atomic"
+)
+
+var word = uint64(0x00f0_0000_8000_0100)
+
+func main() {
+	x, y, n := word, uint32(word), int(word>>8&7)+4
+	println(bits.OnesCount64(x), bits.LeadingZeros64(x), bits.TrailingZeros32(y), bits.RotateLeft32(y, n),
+		bits.ReverseBytes32(y), int32(y)>>n, x&^(x<<44), atomic.AndUint64(&word, 0xfff) == x, atomic.AddUint64(&word, 1))
+}
+"""
+
+
+def at(arch, level):
+    return {"GOOS": "linux", "GOARCH": arch, VARIABLES[arch]: level}
+
+
+class Levels(TreeTest):
+    def test_a_level_has_the_tags_of_those_it_includes(self):
+        tags = ["amd64.v1", "amd64.v2", "amd64.v3", "arm64.v8.0", "arm64.v8.5", "arm64.v8.6", "arm64.v9.0",
+                "riscv64.rva20u64", "riscv64.rva22u64", "riscv64.rva23u64"]
+        self.write({"go.mod": MODULE, **{f"{tag}.go": f"//go:build {tag}\n\npackage a\n" for tag in tags}})
+        for arch, level, wanted in [("amd64", "", tags[:1]), ("amd64", "v2", tags[:2]), ("amd64", "v4", tags[:3]),
+                                    ("arm64", "v8.0,crypto,lse", tags[3:4]), ("arm64", "v9.0", [*tags[3:5], tags[6]]),
+                                    ("arm64", "v9.1", tags[3:7]), ("riscv64", "rva22u64", tags[7:9])]:
+            listed = self.ok("list", "-json", **at(arch, level))
+            files = listed[listed.index('"GoFiles"'):].split("]")[0]
+            self.assertEqual([tag for tag in tags if f'"{tag}.go"' in files], wanted)
+
+    def test_a_wrong_level_is_refused(self):
+        self.write({"go.mod": MODULE, "main.go": program("")})
+        for arch, level in [("amd64", "v5"), ("amd64", "v2,"), ("arm64", "lse"), ("arm64", "v8.0,v8.1"), ("riscv64", "v1")]:
+            self.assertIn(f"invalid {VARIABLES[arch]}", self.execute([ROOT / "build/goral", "build"], **at(arch, level))[1])
+        self.ok("build", GOARCH="arm64", GOAMD64="v5")
+
+    def test_the_level_is_reported(self):
+        body = 'info, _ := debug.ReadBuildInfo(); print(info.String())'
+        self.write({"go.mod": MODULE, "main.go": program(body, "runtime/debug")})
+        self.assertEqual(self.ok("env", "GOAMD64", **at("amd64", "")), "v1\n")
+        self.assertIn("build\tGOAMD64=v2\n", self.ok("run", ".", **at("amd64", "v2")))
+
+    @goral_only
+    def test_later_instructions_need_their_level_and_give_the_same_results(self):
+        self.write({"go.mod": MODULE, "main.go": BITS})
+        for arch, level, instruction in [("amd64", "v2", "popcnt"), ("amd64", "v3", "tzcnt"), ("arm64", "v8.1", "ldaddal"),
+                                         ("arm64", "v8.0,lse", "ldclral"), ("riscv64", "rva22u64", "cpop")]:
+            self.assertNotIn(instruction, self.ok("build", "-gcflags=-S", **at(arch, "")))
+            self.assertIn(instruction, self.ok("build", "-gcflags=-S", **at(arch, level)))
+            self.assertEqual(self.ok("run", ".", **at(arch, level)), self.ok("run", ".", **at(arch, "")))
+
+    @goral_only
+    def test_an_old_processor_is_told_so(self):
+        self.write({"go.mod": MODULE, "main.go": program("")})
+        self.fails("too old for the GOAMD64 level", "run", "-exec", "qemu-x86_64 -cpu qemu64", ".", **at("amd64", "v2"))
+
+    @goral_only
+    def test_the_library_does_without_features(self):
+        source = ROOT / "tests/backends/vectors.go"
+        expected = source.with_suffix(".out").read_text()
+        self.assertEqual(self.ok("run", "-exec", "qemu-x86_64 -cpu qemu64", source, **at("amd64", "")), expected)
+        self.assertEqual(self.ok("run", source, GODEBUG="cpu.all=off", **at("arm64", "")), expected)
+
+
+if __name__ == "__main__":
+    unittest.main()
