@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/native/sparse_set.h"
 #include "support/check.h"
 
 namespace goral::backend {
@@ -107,12 +108,11 @@ class FrameBuilder {
   }
 
   // Turns the set of objects that are live at the block's end into that at its start.
-  void StepBack(BlockId id, std::vector<uint64_t>& live) {
+  void StepBack(BlockId id, SparseSet& live) {
     auto mark = [&](SlotId slot, bool is_live) {
       uint32_t object = objects_[slot];
       if (object == kNoObject) return;
-      uint64_t bit = uint64_t{1} << (object % 64);
-      live[object / 64] = is_live ? live[object / 64] | bit : live[object / 64] & ~bit;
+      is_live ? live.Insert(object) : live.Erase(object);
     };
     auto use = [&](ValueId arg) {
       if (IsSlotAddress(func_[arg])) mark(SlotOf(func_[arg]), true);
@@ -128,52 +128,35 @@ class FrameBuilder {
     for (size_t at = block.values.size(); at-- > 0;) {
       const Value& value = func_[block.values[at]];
       if (value.op == Op::Phi) break;
-      if (IsCall(value.op)) {
-        frame_.maps[block.values[at]] = Count(live_at_calls_);
-        live_at_calls_.insert(live_at_calls_.end(), live.begin(), live.end());
-      }
+      if (IsCall(value.op)) live_at_calls_.Assign(Index(block.values[at]), live.view());
       if (value.op == Op::VarDef) mark(value.slot(), false);
       if (NamesSlot(value) && !IsSlotAddress(value)) mark(SlotOf(value), true);
       std::ranges::for_each(value.args, use);
     }
   }
 
-  // Leaves in Frame::maps where each call's set starts in live_at_calls_.
   void FindLiveObjects() {
     const std::vector<BlockId>& blocks = order_.blocks();
-    size_t words = (info_.objects.size() + 63) / 64;
-    std::vector<uint64_t> at_starts(words * blocks.size());
-    std::vector<uint64_t> live(words);
+    live_at_calls_ = SetTable(func_.values.size());
+    SetTable at_starts(blocks.size());
+    SparseSet live;
     for (bool again = true; again;) {
       again = false;
-      live_at_calls_.clear();
       for (size_t rank = blocks.size(); rank-- > 0;) {
-        std::ranges::fill(live, 0);
-        for (Edge succ : func_[blocks[rank]].succs) {
-          for (size_t word = 0; word < words; ++word)
-            live[word] |= at_starts[order_[succ.block].rank * words + word];
-        }
+        live.Clear();
+        for (Edge succ : func_[blocks[rank]].succs) live.Unite(at_starts[order_[succ.block].rank]);
         StepBack(blocks[rank], live);
-        uint64_t* start = &at_starts[rank * words];
-        if (std::equal(live.begin(), live.end(), start)) continue;
-        std::ranges::copy(live, start);
+        if (!at_starts.Assign(rank, live.view())) continue;
         again |= std::ranges::any_of(func_[blocks[rank]].preds,
                                      [&](Edge pred) { return order_.IsBackEdge(pred.block, blocks[rank]); });
       }
     }
-    ForEachObject(at_starts.data(), [&](uint32_t index) {
+    ForEachMember(at_starts[0], [&](uint32_t index) {
       const FrameInfo::Object& object = info_.objects[index];
       ForEachPointer(object.layout, [&](uint32_t word) {
         frame_.words_to_clear.push_back(object.offset + word * word_size_);
       });
     });
-  }
-
-  template <typename Visit>
-  void ForEachObject(const uint64_t* set, Visit visit) const {
-    for (uint32_t first = 0; first < info_.objects.size(); first += 64) {
-      for (uint64_t bits = set[first / 64]; bits != 0; bits &= bits - 1) visit(first + __builtin_ctzll(bits));
-    }
   }
 
   uint32_t MapOf(const Code::Call& call) {
@@ -183,8 +166,8 @@ class FrameBuilder {
     for (ValueId id : Slice(code_.pointers, call.pointers))
       map_.pointers.push_back(frame_.OffsetOf(code_.spills[id]) / word_size_);
     std::ranges::sort(map_.pointers);
-    ForEachObject(live_at_calls_.data() + frame_.maps[call.value],
-                  [&](uint32_t index) { map_.objects.push_back(index); });
+    if (!info_.objects.empty())
+      ForEachMember(live_at_calls_[Index(call.value)], [&](uint32_t index) { map_.objects.push_back(index); });
     std::vector<StackMap>& maps = info_.maps;
     auto found =
         std::find(maps.end() - static_cast<ptrdiff_t>(std::min(maps.size(), kSearchLimit)), maps.end(), map_);
@@ -201,7 +184,7 @@ class FrameBuilder {
   int word_size_;
   Frame frame_;
   Store<SlotId, uint32_t> objects_;  // The index in FrameInfo::objects, unless the slot is always live.
-  std::vector<uint64_t> live_at_calls_;
+  SetTable live_at_calls_;  // By value.
   StackMap map_;
 };
 

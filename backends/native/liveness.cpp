@@ -7,9 +7,11 @@ namespace goral::backend {
 using namespace ssa;
 
 Liveness::Liveness(const Unit& unit, const BlockOrder& order)
-    : unit_(unit), func_(unit.func), order_(order), numbers_(func_.values.size(), kLocal) {
+    : unit_(unit), func_(unit.func), order_(order), numbers_(func_.values.size(), kLocal), sets_(2 * order.blocks().size()) {
   NumberValues();
-  if (!crossing_.empty()) Solve();
+  if (crossing_.empty()) return;
+  NoteUses();
+  Solve();
 }
 
 // Calls visit(value, position, is_for_phi) in the order of the positions.
@@ -61,36 +63,45 @@ void Liveness::NumberValues() {
   first_numbers_.push_back(static_cast<uint32_t>(crossing_.size()));
 }
 
+// Starts each block's two sets with what it needs itself, and with what it gives to phis.
+void Liveness::NoteUses() {
+  SparseSet in;
+  SparseSet out;
+  for (size_t rank = 0; rank < order_.blocks().size(); ++rank) {
+    in.Clear();
+    out.Clear();
+    ForEachUse(order_.blocks()[rank], [&](ValueId id, uint32_t, bool is_for_phi) {
+      uint32_t number = numbers_[id];
+      if (number >= kUnnumbered) return;
+      if (is_for_phi) out.Insert(number);
+      if (number < first_numbers_[rank] || number >= first_numbers_[rank + 1]) in.Insert(number);
+    });
+    sets_.Assign(2 * rank, in.view());
+    sets_.Assign(2 * rank + 1, out.view());
+  }
+}
+
+// After the first round, only the blocks before a change are looked at again.
 void Liveness::Solve() {
   const std::vector<BlockId>& blocks = order_.blocks();
-  words_ = (crossing_.size() + 63) / 64;
-  sets_.resize(2 * words_ * blocks.size());
-  for (size_t rank = 0; rank < blocks.size(); ++rank) {
-    ForEachUse(blocks[rank], [&](ValueId id, uint32_t, bool is_for_phi) {
-      uint32_t number = numbers_[id];
-      if (number >= kUnnumbered ||
-          (!is_for_phi && number >= first_numbers_[rank] && number < first_numbers_[rank + 1]))
-        return;
-      sets_[(2 * rank + (is_for_phi ? 1 : 0)) * words_ + number / 64] |= uint64_t{1} << (number % 64);
-    });
-  }
-  bool cyclic = false;
-  for (bool changed = true, first = true; changed; changed = cyclic && (changed || first), first = false) {
-    changed = false;
+  std::vector<uint8_t> stale(blocks.size(), 1);
+  SparseSet live;
+  for (bool again = true; std::exchange(again, false);) {
     for (size_t rank = blocks.size(); rank-- > 0;) {
-      uint64_t* in = &sets_[2 * rank * words_];
-      uint64_t* out = in + words_;
-      for (Edge succ : func_[blocks[rank]].succs) {
-        cyclic |= order_[succ.block].rank <= rank;
-        const uint64_t* next = In(succ.block);
-        for (size_t word = 0; word < words_; ++word) {
-          changed |= (next[word] & ~out[word]) != 0;
-          out[word] |= next[word];
-        }
-      }
-      for (size_t word = 0; word < words_; ++word) in[word] |= out[word];
-      for (uint32_t number = first_numbers_[rank]; number < first_numbers_[rank + 1]; ++number) {
-        in[number / 64] &= ~(uint64_t{1} << (number % 64));
+      if (stale[rank] == 0) continue;
+      stale[rank] = 0;
+      const Block& block = func_[blocks[rank]];
+      live.Clear();
+      live.Unite(sets_[2 * rank + 1]);
+      for (Edge succ : block.succs) live.Unite(In(succ.block));
+      if (!sets_.Assign(2 * rank + 1, live.view())) continue;
+      for (uint32_t number = first_numbers_[rank + 1]; number-- > first_numbers_[rank];) live.Erase(number);
+      live.Unite(sets_[2 * rank]);
+      if (!sets_.Assign(2 * rank, live.view())) continue;
+      for (Edge pred : block.preds) {
+        uint32_t before = order_[pred.block].rank;
+        stale[before] = 1;
+        again |= before >= rank;
       }
     }
   }
@@ -174,7 +185,7 @@ void Liveness::MeasureLoops() {
       if (!order_[id].cold)
         pressure.of_class[is_float] = std::max(pressure.of_class[is_float], counts[is_float]);
     };
-    ForEach(In(id) + words_, use);
+    ForEach(Out(id), use);
     std::ranges::for_each(block.controls, use);
     for (size_t at = block.values.size(); at-- > 0;) {
       const Value& value = func_[block.values[at]];

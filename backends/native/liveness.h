@@ -1,9 +1,8 @@
 // Which lowered values are live at the ends of blocks, and how soon each is needed.
 #pragma once
 
-#include <bit>
-
 #include "backends/native/block_order.h"
+#include "backends/native/sparse_set.h"
 #include "backends/native/unit.h"
 
 namespace goral::backend {
@@ -25,7 +24,7 @@ class Liveness {
   bool IsCheap(ssa::ValueId id) const { return numbers_[id] == kCheap; }
   // The arguments that a block gives to phis are live out of it. Its own phis are not live into it.
   bool IsLiveIn(ssa::BlockId block, ssa::ValueId id) const { return Has(In(block), id); }
-  bool IsLiveOut(ssa::BlockId block, ssa::ValueId id) const { return Has(In(block) + words_, id); }
+  bool IsLiveOut(ssa::BlockId block, ssa::ValueId id) const { return Has(Out(block), id); }
   template <typename Visit>
   void ForEachLiveIn(ssa::BlockId block, Visit visit) const {
     ForEach(In(block), visit);
@@ -43,21 +42,17 @@ class Liveness {
   static constexpr uint32_t kCheap = UINT32_MAX - 1;
   static constexpr uint32_t kUnnumbered = UINT32_MAX - 2;
 
-  const uint64_t* In(ssa::BlockId block) const { return sets_.data() + 2 * words_ * order_[block].rank; }
-  bool Has(const uint64_t* set, ssa::ValueId id) const {
-    uint32_t number = numbers_[id];
-    return number < kUnnumbered && (set[number / 64] >> (number % 64) & 1) != 0;
-  }
+  SetView In(ssa::BlockId block) const { return sets_[size_t{2} * order_[block].rank]; }
+  SetView Out(ssa::BlockId block) const { return sets_[size_t{2} * order_[block].rank + 1]; }
+  bool Has(SetView set, ssa::ValueId id) const { return numbers_[id] < kUnnumbered && Contains(set, numbers_[id]); }
   template <typename Visit>
-  void ForEach(const uint64_t* set, Visit visit) const {
-    for (size_t word = 0; word < words_; ++word) {
-      for (uint64_t bits = set[word]; bits != 0; bits &= bits - 1)
-        visit(crossing_[word * 64 + std::countr_zero(bits)]);
-    }
+  void ForEach(SetView set, Visit visit) const {
+    ForEachMember(set, [&](uint32_t number) { visit(crossing_[number]); });
   }
   template <typename Visit>
   void ForEachUse(ssa::BlockId block, Visit visit) const;
   void NumberValues();
+  void NoteUses();
   void Solve();
   void ListUses();
   void FindCalls();
@@ -69,8 +64,7 @@ class Liveness {
   Store<ssa::ValueId, uint32_t> numbers_;
   std::vector<ssa::ValueId> crossing_;
   std::vector<uint32_t> first_numbers_;  // By rank, and one more.
-  size_t words_ = 0;
-  std::vector<uint64_t> sets_;  // For each rank, the set at the start and the set at the end.
+  SetTable sets_;  // For each rank, the set at the start and the set at the end.
 
   // These are filled when first needed, which in most functions is never.
   std::vector<uint32_t> use_starts_;
