@@ -167,7 +167,8 @@ class FrameBuilder {
       map_.pointers.push_back(frame_.OffsetOf(code_.spills[id]) / word_size_);
     std::ranges::sort(map_.pointers);
     if (!info_.objects.empty())
-      ForEachMember(live_at_calls_[Index(call.value)], [&](uint32_t index) { map_.objects.push_back(index); });
+      ForEachMember(live_at_calls_[Index(call.value)],
+                    [&](uint32_t index) { map_.objects.push_back(index); });
     std::vector<StackMap>& maps = info_.maps;
     auto found =
         std::find(maps.end() - static_cast<ptrdiff_t>(std::min(maps.size(), kSearchLimit)), maps.end(), map_);
@@ -184,7 +185,7 @@ class FrameBuilder {
   int word_size_;
   Frame frame_;
   Store<SlotId, uint32_t> objects_;  // The index in FrameInfo::objects, unless the slot is always live.
-  SetTable live_at_calls_;  // By value.
+  SetTable live_at_calls_;           // By value.
   StackMap map_;
 };
 

@@ -7,7 +7,11 @@ namespace goral::backend {
 using namespace ssa;
 
 Liveness::Liveness(const Unit& unit, const BlockOrder& order)
-    : unit_(unit), func_(unit.func), order_(order), numbers_(func_.values.size(), kLocal), sets_(2 * order.blocks().size()) {
+    : unit_(unit),
+      func_(unit.func),
+      order_(order),
+      numbers_(func_.values.size(), kLocal),
+      sets_(2 * order.blocks().size()) {
   NumberValues();
   if (crossing_.empty()) return;
   NoteUses();

@@ -44,7 +44,9 @@ class Liveness {
 
   SetView In(ssa::BlockId block) const { return sets_[size_t{2} * order_[block].rank]; }
   SetView Out(ssa::BlockId block) const { return sets_[size_t{2} * order_[block].rank + 1]; }
-  bool Has(SetView set, ssa::ValueId id) const { return numbers_[id] < kUnnumbered && Contains(set, numbers_[id]); }
+  bool Has(SetView set, ssa::ValueId id) const {
+    return numbers_[id] < kUnnumbered && Contains(set, numbers_[id]);
+  }
   template <typename Visit>
   void ForEach(SetView set, Visit visit) const {
     ForEachMember(set, [&](uint32_t number) { visit(crossing_[number]); });
@@ -64,7 +66,7 @@ class Liveness {
   Store<ssa::ValueId, uint32_t> numbers_;
   std::vector<ssa::ValueId> crossing_;
   std::vector<uint32_t> first_numbers_;  // By rank, and one more.
-  SetTable sets_;  // For each rank, the set at the start and the set at the end.
+  SetTable sets_;                        // For each rank, the set at the start and the set at the end.
 
   // These are filled when first needed, which in most functions is never.
   std::vector<uint32_t> use_starts_;

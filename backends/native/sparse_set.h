@@ -33,7 +33,8 @@ inline bool Contains(SetView set, uint32_t number) {
 template <typename Visit>
 void ForEachMember(SetView set, Visit visit) {
   for (SetWord word : set) {
-    for (uint64_t bits = word.bits; bits != 0; bits &= bits - 1) visit(word.index * 64 + std::countr_zero(bits));
+    for (uint64_t bits = word.bits; bits != 0; bits &= bits - 1)
+      visit(word.index * 64 + std::countr_zero(bits));
   }
 }
 
@@ -79,7 +80,9 @@ class SetTable {
   explicit SetTable(size_t count = 0) : places_(count) { words_.reserve(count); }
 
   // Valid until the next change.
-  SetView operator[](size_t index) const { return {words_.data() + places_[index].start, places_[index].size}; }
+  SetView operator[](size_t index) const {
+    return {words_.data() + places_[index].start, places_[index].size};
+  }
 
   // Returns whether that changes it. `set` must lie elsewhere.
   bool Assign(size_t index, SetView set) {

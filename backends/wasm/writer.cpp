@@ -7,7 +7,8 @@
 namespace goral::backend::wasm {
 namespace {
 
-// Constants, loads and stores each have four opcodes in a row, in this order. Those for vectors have a prefix.
+// Constants, loads and stores each have four opcodes in a row, in this order. Those for vectors have a
+// prefix.
 constexpr std::string_view kTypeNames[] = {"i32", "i64", "f32", "f64", "v128"};
 constexpr int OrdinalOf(ValueType type) { return kI32 - type; }
 
@@ -67,8 +68,12 @@ void Writer::Access(int opcode, ValueType type, std::string_view verb, uint32_t 
   Unsigned(offset);
 }
 
-void Writer::Load(ValueType type, uint32_t offset) { Access(type == kV128 ? 0 : 0x28 + OrdinalOf(type), type, "load", offset); }
-void Writer::Store(ValueType type, uint32_t offset) { Access(type == kV128 ? 0x0b : 0x36 + OrdinalOf(type), type, "store", offset); }
+void Writer::Load(ValueType type, uint32_t offset) {
+  Access(type == kV128 ? 0 : 0x28 + OrdinalOf(type), type, "load", offset);
+}
+void Writer::Store(ValueType type, uint32_t offset) {
+  Access(type == kV128 ? 0x0b : 0x36 + OrdinalOf(type), type, "store", offset);
+}
 
 void Writer::StoreWord(ValueType type, uint32_t offset) {
   if (type == kI32) Op(kExtend);

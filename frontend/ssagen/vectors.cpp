@@ -1,4 +1,5 @@
-// The functions of package internal/vector. Most stand for the op of rules/generic/features.ops of their name.
+// The functions of package internal/vector. Most stand for the op of rules/generic/features.ops of their
+// name.
 #include <algorithm>
 
 #include "frontend/ssagen/intrinsics.h"

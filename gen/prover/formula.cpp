@@ -230,9 +230,13 @@ Smt Formula::Call(std::string_view name, std::vector<Smt> args) {
     return Store(args[0], args[1], name == "store" ? Known(args[2]) : 16, args.back());
   if (name == "copy_bytes" || name == "clear_bytes") {
     std::string inside = name == "clear_bytes" ? "#x00"
-                                               : fmt::format("(select {} (bvadd {} (bvsub at {})))", args[0].text, args[2].text, args[1].text);
-    return Apply(kMemory, fmt::format("(lambda ((at (_ BitVec 64))) (ite (bvult (bvsub at {{}}) {{}}) {} (select {{}} at)))", inside),
-                 {args[1], args.back(), args[0]});
+                                               : fmt::format("(select {} (bvadd {} (bvsub at {})))",
+                                                             args[0].text, args[2].text, args[1].text);
+    return Apply(
+        kMemory,
+        fmt::format("(lambda ((at (_ BitVec 64))) (ite (bvult (bvsub at {{}}) {{}}) {} (select {{}} at)))",
+                    inside),
+        {args[1], args.back(), args[0]});
   }
   if (name.starts_with("vector")) return CallOnVectors(name, args);
   if (std::optional<Smt> result = CallOnBits(name, args)) return *result;

@@ -58,7 +58,7 @@ class Formula {
   std::string declarations_;
   std::string universals_;
   std::string lets_;
-  std::map<std::string, std::string> names_;  // Of the terms in lets_.
+  std::map<std::string, std::string> names_;           // Of the terms in lets_.
   std::map<std::string, std::pair<Smt, Smt>> halves_;  // Of vectors, the low one first.
   int variables_ = 0;
 };

@@ -30,7 +30,8 @@ std::string Assemble(const std::string& source) {
   std::string path = testing::TempDir() + fmt::format("wasm-encodings-{}.s", getpid());
   EXPECT_TRUE(WriteFile(path, "f:\n.functype f () -> ()\n" + source + "end_function\n"));
   std::string command =
-      "llvm-mc-19 -triple=wasm32 -mattr=+sign-ext,+nontrapping-fptoint,+simd128 --no-type-check -show-encoding";
+      "llvm-mc-19 -triple=wasm32 -mattr=+sign-ext,+nontrapping-fptoint,+simd128 --no-type-check "
+      "-show-encoding";
   EXPECT_EQ(std::system(fmt::format("{0} '{1}' -o '{1}.out'", command, path).c_str()), 0);
   std::string listing = ReadFile(path + ".out").value_or("");
   RemoveTree(path);
