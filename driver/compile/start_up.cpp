@@ -85,8 +85,8 @@ StartUp::Order StartUp::FindOrder(FunctionRef<bool(Name)> is_live, ThreadPool& p
     const Package& package = *packages_[index];
     std::unordered_map<const types::Initializer*, Name> live;
     for (const types::Initializer* initializer : InitializersOf(package)) {
-      Name symbol = ssagen::DeclaredInitializer(context_, *initializer);
-      if (!symbol.empty() && is_live(symbol)) live[initializer] = symbol;
+      Name symbol = ssagen::InitializerName(*initializer);
+      if (is_live(symbol)) live[initializer] = symbol;
     }
     if (live.size() == 1) steps[index].push_back(live.begin()->second);
     if (live.size() > 1) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <fnmatch.h>
 
+#include <cstring>
 #include <set>
 
 #include "support/files.h"
@@ -76,7 +77,11 @@ std::string FindEmbeddedFiles(const std::string& folder, types::Embed& embed) {
     if (!matcher.error.empty()) return fmt::format("pattern {}: {}", written, matcher.error);
     names.insert(matcher.found.begin(), matcher.found.end());
   }
-  for (const std::string& name : names) embed.files.push_back({name, JoinPath(folder, name)});
+  for (const std::string& name : names) {
+    std::optional<std::string> bytes = ReadFile(JoinPath(folder, name));
+    if (!bytes) return fmt::format("cannot read the embedded file {}: {}", name, std::strerror(errno));
+    embed.files.push_back({name, std::move(*bytes)});
+  }
   return "";
 }
 

@@ -7,7 +7,7 @@
 
 namespace goral::driver {
 
-// Fills embed.files from the patterns, which are relative to `folder`. Returns a message if it fails.
+// Reads embed.files by the patterns, which are relative to `folder`. Returns a message if it fails.
 std::string FindEmbeddedFiles(const std::string& folder, types::Embed& embed);
 
 }  // namespace goral::driver

@@ -20,6 +20,8 @@ bool HasDefinition(const types::Object& object) {
                          : object.AsVar()->initializer != nullptr;
 }
 
+}  // namespace
+
 Name OwnName(const types::Object& object) {
   if (!object.linkname.empty()) return object.linkname;
   const types::Func* func = object.AsFunc();
@@ -30,8 +32,6 @@ Name OwnName(const types::Object& object) {
   }
   return Name(NameOfFunc(*func, {}).symbol);
 }
-
-}  // namespace
 
 Name ReflectedMethodsKey() { return Name("method:*"); }
 
@@ -66,6 +66,21 @@ const Context::Entry* Context::Find(Name name) {
   return found == shard.entries.end() ? nullptr : &found->second;
 }
 
+Name Context::DeclareMade(std::string_view name, std::shared_ptr<const ssa::Symbol> data) {
+  return DeclareData(name, [&]() -> Recipe {
+    return [data] {
+      return Definition{nullptr, std::make_unique<ssa::Symbol>(ssa::Symbol{
+                                     {}, data->section, data->align, data->size, data->bytes, data->relocs})};
+    };
+  });
+}
+
+bool Context::IsDeclared(Name symbol) {
+  ssa::Layout layout;
+  return symbol.text().starts_with(kBytesPrefix) || Find(symbol) != nullptr ||
+         ssa::ParseLayoutSymbol(symbol, layout);
+}
+
 bool Context::IsFunction(Name symbol) {
   const Entry* entry = Find(symbol);
   return entry != nullptr && entry->is_function;
@@ -74,7 +89,11 @@ bool Context::IsFunction(Name symbol) {
 Definition Context::Define(Name symbol) {
   Activity activity("translation of", symbol.text());
   Definition definition;
-  if (const Entry* entry = Find(symbol)) {
+  if (symbol.text().starts_with(kBytesPrefix)) {
+    std::string_view bytes = symbol.text().substr(kBytesPrefix.size());
+    definition.data = NewData(std::ssize(bytes), 1);
+    definition.data->bytes = bytes;
+  } else if (const Entry* entry = Find(symbol)) {
     definition = entry->recipe();
   } else if (ssa::Layout layout; ssa::ParseLayoutSymbol(symbol, layout)) {
     definition = DefineLayout(*this, layout);
@@ -115,7 +134,6 @@ const types::Object* Context::FindObject(Name symbol) const {
   return nullptr;
 }
 
-// Follows linknames to the declaration that has the body or the initializer, or to the last there is.
 const types::Object& Context::Definer(const types::Object& object) const {
   constexpr int kMaxLinks = 8;
   const types::Object* at = &object;
@@ -211,17 +229,7 @@ Name Context::FuncValueSymbol(Name function) {
   });
 }
 
-Name Context::BytesSymbol(std::string_view bytes) {
-  Name name(std::string(kBytesPrefix).append(bytes));
-  return Declare(name, false, [&]() -> Recipe {
-    return [this, name] {
-      auto data = NewData(0, 1);
-      data->bytes = name.text().substr(kBytesPrefix.size());
-      data->size = data->bytes.size();
-      return Definition{nullptr, std::move(data)};
-    };
-  });
-}
+Name Context::BytesSymbol(std::string_view bytes) { return Name(std::string(kBytesPrefix).append(bytes)); }
 
 const Captures& Context::CapturesOf(const types::Body& body) {
   {

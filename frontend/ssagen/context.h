@@ -46,6 +46,9 @@ Name ReflectedMethodsKey();
 // The key that is live when the program calls this method through some interface.
 Name MethodKey(Name name, const types::Package* package, const Type* signature);
 
+// The symbol of a function or variable that is its own definer.
+Name OwnName(const types::Object& object);
+
 // Any thread may call any member.
 class Context {
  public:
@@ -57,7 +60,10 @@ class Context {
   const Options options;
   const TypeInfos info;
 
+  // May be called for a symbol any number of times.
   Definition Define(Name symbol);
+  // Whether Define knows how to make it.
+  bool IsDeclared(Name symbol);
   // Whether Define would give code.
   bool IsFunction(Name symbol);
   Name DeclareFunction(std::string_view name, FunctionRef<Recipe()> recipe) {
@@ -66,6 +72,8 @@ class Context {
   Name DeclareData(std::string_view name, FunctionRef<Recipe()> recipe) {
     return Declare(Name(name), false, recipe);
   }
+  // For bytes and relocations that are at hand.
+  Name DeclareMade(std::string_view name, std::shared_ptr<const ssa::Symbol> data);
   std::unique_ptr<ssa::Symbol> NewData(int64_t size, int64_t align) const;
 
   // The symbol that a name in a //go:linkname, or one that the compiler knows, stands for.
@@ -73,6 +81,8 @@ class Context {
   // The function that runs when an interface or a func value calls what tracebacks name so. Empty if the
   // program declares no such function, or only a generic one.
   Name ResolveCallee(Name display_name, bool is_method);
+  // Follows linknames to the declaration that has the body or the initializer, or to the last there is.
+  const types::Object& Definer(const types::Object& object) const;
   Name RuntimeSymbol(std::string_view name);
   const TypeInfo& KnownType(std::string_view package, std::string_view name) const;
 
@@ -80,7 +90,7 @@ class Context {
   Name VarSymbol(const types::Var& var);
   // A func value for a function that captures nothing.
   Name FuncValueSymbol(Name function);
-  Name BytesSymbol(std::string_view bytes);
+  static Name BytesSymbol(std::string_view bytes);
 
   // calls.cpp. The function that takes exactly this receiver, which has the method in its method set.
   Name MethodSymbol(const Type* receiver, const types::Member& method);
@@ -115,7 +125,6 @@ class Context {
   Name Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe);
   const Entry* Find(Name name);
   const types::Object* FindObject(Name symbol) const;
-  const types::Object& Definer(const types::Object& object) const;
   Name SymbolOf(const types::Object& object);
 
   std::array<Shard, 32> shards_;

@@ -2,9 +2,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <fstream>
 #include <map>
-#include <sstream>
 
 #include "frontend/ssagen/initializers.h"
 #include "frontend/ssagen/static_data.h"
@@ -12,19 +10,8 @@
 namespace goral::ssagen {
 namespace {
 
-std::string Contents(Context& context, const types::Var& var, const types::EmbeddedFile& file) {
-  std::ifstream stream(file.path, std::ios::binary);
-  if (!stream)
-    context.program.diagnostics().Error(var.embed->pos, "cannot read the embedded file {}", file.path);
-  std::ostringstream bytes;
-  bytes << stream.rdbuf();
-  return std::move(bytes).str();
-}
-
 Name DeclareMade(Context& context, const types::Var& var, std::shared_ptr<ssa::Symbol> data) {
-  return context.DeclareData("static:" + QualifiedName(var) + ".files", [&]() -> Recipe {
-    return [data] { return Definition{nullptr, std::make_unique<ssa::Symbol>(std::move(*data))}; };
-  });
+  return context.DeclareMade("static:" + QualifiedName(var) + ".files", std::move(data));
 }
 
 // An embed.FS points to a slice of files and folders, sorted by folder and then by name.
@@ -48,7 +35,7 @@ Name FileList(Context& context, const types::Var& var) {
   for (int64_t at = 3 * word; const auto& [key, file] : entries) {
     WriteString(context, file != nullptr ? key.second : key.second + "/", *list, at);
     if (file != nullptr) {
-      std::string bytes = Contents(context, var, *file);
+      const std::string& bytes = file->bytes;
       WriteString(context, bytes, *list, at + 2 * word);
       XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
       list->PutInteger(context.target, at + 4 * word, 8, hash.low64);
@@ -64,12 +51,12 @@ Name FileList(Context& context, const types::Var& var) {
 void WriteEmbedded(Context& context, const types::Var& var, ssa::Symbol& data) {
   Kind kind = types::UnderlyingKind(var.type);
   if (kind == Kind::kStruct) return data.PutAddress(context.target, 0, FileList(context, var));
-  std::string bytes = Contents(context, var, var.embed->files.at(0));
+  const std::string& bytes = var.embed->files.at(0).bytes;
   if (kind == Kind::kString) return WriteString(context, bytes, data, 0);
   int64_t length = std::ssize(bytes);
   std::shared_ptr<ssa::Symbol> array = context.NewData(length, 1);
   array->section = ssa::Section::kData;
-  array->bytes = std::move(bytes);
+  array->bytes = bytes;
   WriteSlice(context, DeclareMade(context, var, array), length, data, 0);
 }
 

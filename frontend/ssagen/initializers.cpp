@@ -131,9 +131,8 @@ Name InitializerSymbol(Context& context, const types::Initializer& initializer) 
   });
 }
 
-Name DeclaredInitializer(Context& context, const types::Initializer& initializer) {
-  Name symbol(NameOfInitializer(initializer).symbol);
-  return context.IsFunction(symbol) ? symbol : Name();
+Name InitializerName(const types::Initializer& initializer) {
+  return Name(NameOfInitializer(initializer).symbol);
 }
 
 bool HasEffects(Context& context, const types::Initializer& initializer) {

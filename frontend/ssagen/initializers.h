@@ -10,8 +10,8 @@ Definition DefineVariable(Context& context, const types::Var& var);
 
 // The function that runs the initializer.
 Name InitializerSymbol(Context& context, const types::Initializer& initializer);
-// Empty if InitializerSymbol has not been called.
-Name DeclaredInitializer(Context& context, const types::Initializer& initializer);
+// The same, without declaring it.
+Name InitializerName(const types::Initializer& initializer);
 
 // Whether the initializer must run even if nothing uses its variables.
 bool HasEffects(Context& context, const types::Initializer& initializer);

@@ -26,9 +26,7 @@ Name ConstantBox(Emitter& e, const Operand& value) {
       name += fmt::format(" {}.{}={}", leaf.offset, width, part.aux);
     }
   }
-  return e.context.DeclareData(name, [&]() -> Recipe {
-    return [data] { return Definition{nullptr, std::make_unique<ssa::Symbol>(std::move(*data))}; };
-  });
+  return e.context.DeclareMade(name, data);
 }
 
 ValueId Box(Emitter& e, const Operand& value) {

@@ -96,7 +96,7 @@ struct Initializer {
 
 struct EmbeddedFile {
   std::string name;  // Relative to the package's folder, with slashes.
-  std::string path;  // Where to read it.
+  std::string bytes;
 };
 
 // What //go:embed puts in a variable.
