@@ -1,4 +1,5 @@
-goral_library(goral_load load goral_types goral_runtime goral_ssa)
+goral_library(goral_cache cache goral_ssa)
+goral_library(goral_load load goral_cache goral_types goral_runtime goral_ssa)
 
 # The frame of ssa.html becomes a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
@@ -11,7 +12,7 @@ set(ZLIB_USE_STATIC_LIBS ON)
 find_package(ZLIB REQUIRED)
 goral_library(goral_profile profile goral_ipo ZLIB::ZLIB)
 
-goral_library(goral_compile compile goral_report goral_ssagen goral_ipo goral_opt goral_backends)
+goral_library(goral_compile compile goral_cache goral_report goral_ssagen goral_ipo goral_opt goral_backends)
 goral_library(goral_command command goral_load goral_compile goral_profile)
 target_compile_definitions(goral_command PRIVATE GORAL_VERSION="${PROJECT_VERSION}")
 

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+#include "support/activity_observer.h"
+
 namespace goral {
 namespace {
 thread_local const Activity* innermost = nullptr;
@@ -12,9 +14,13 @@ thread_local const Activity* innermost = nullptr;
 Activity::Activity(std::string_view what, std::string_view subject)
     : what_(what), subject_(subject), outer_(innermost) {
   innermost = this;
+  if (activity_observer.begin != nullptr) activity_observer.begin();
 }
 
-Activity::~Activity() { innermost = outer_; }
+Activity::~Activity() {
+  innermost = outer_;
+  if (activity_observer.end != nullptr) activity_observer.end(what_, subject_);
+}
 
 void InternalError(std::string_view message, const char* file, int line) {
   fmt::print(stderr, "goral: internal error: {} ({}:{})\n", message, file, line);

@@ -4,6 +4,8 @@
 
 #include "driver/command/builder.h"
 #include "driver/command/environment.h"
+#include "driver/command/output.h"
+#include "driver/command/test_cache.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
@@ -154,7 +156,7 @@ int CleanVerb(const Arguments& arguments) {
   Flags flags("clean");
   BuildFlags build(flags);
   bool cache = false;
-  bool test_cache = false;  // Results of tests are never kept.
+  bool test_cache = false;
   flags.Bool("cache", cache);
   flags.Bool("testcache", test_cache);
   Arguments patterns = flags.Parse(arguments);
@@ -162,7 +164,7 @@ int CleanVerb(const Arguments& arguments) {
     if (build.print_commands || build.dry_run) fmt::print(stderr, "{}\n", ShellWords({"rm", "-rf", path}));
     if (!build.dry_run) RemoveTree(path);
   };
-  if (cache && GoCache() != "off") remove(GoCache() + "/goral");
+  if ((cache || test_cache) && !CacheFolder().empty()) remove(cache ? CacheFolder() : TestCacheFolder());
   if (cache || test_cache) return 0;
   LoadSettings settings = build.Settings();
   SourceTree tree(settings);

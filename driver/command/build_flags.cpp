@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "driver/command/environment.h"
+#include "driver/command/trace.h"
 #include "driver/load/fatal.h"
 #include "support/text.h"
 
@@ -89,6 +90,8 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   flags.Bool("v", verbose);
   flags.Bool("x", print_commands);
   flags.Bool("n", dry_run);
+  flags.Bool("a", rebuild_all);
+  flags.Add("debug-trace", true, StartTrace);
   flags.Bool("trimpath", trim_paths);
   flags.String("pgo", profile);
   flags.Add("work", false, [](const std::string&) { KeepWorkFolder(); });
@@ -116,8 +119,8 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   flags.Add("ldflags", true, [this, verb](const std::string& value) {
     ParseLinkerFlags(*this, verb, recorded["-ldflags"] = value);
   });
-  // Nothing is cached, there is no assembler, and no version control information is recorded.
-  Ignore(flags, false, {"a", "buildvcs", "modcacherw"});
+  // There is no assembler, and no version control information is recorded.
+  Ignore(flags, false, {"buildvcs", "modcacherw"});
   Ignore(flags, true, {"asmflags", "installsuffix"});
   auto allow_only = [&](const std::string& name, bool takes_value, const std::vector<std::string>& allowed) {
     flags.Add(name, takes_value, [=](const std::string& value) {

@@ -31,6 +31,7 @@ struct BuildFlags {
   bool verbose = false;
   bool print_commands = false;
   bool dry_run = false;
+  bool rebuild_all = false;
   bool trim_paths = false;
   std::string mod;
   std::vector<std::string> tags;

@@ -1,6 +1,5 @@
 #include "driver/command/builder.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,11 +9,14 @@
 #include "backends/backend.h"
 #include "driver/command/build_info.h"
 #include "driver/command/environment.h"
+#include "driver/command/output.h"
+#include "driver/load/embed.h"
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
 #include "driver/profile/pprof.h"
 #include "driver/report/reports.h"
 #include "runtime/embedded.h"
+#include "support/check.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -28,13 +30,15 @@ std::string FindLinker() {
   Fatal("cannot find the linker ld.lld in PATH; install it, on Debian with: apt install lld-19");
 }
 
-// The linker replaces its output only once that is complete, so a failure leaves no partial file.
-void CheckOutput(const std::string& output) {
-  if (IsFolder(output)) Fatal("build output \"{}\" already exists and is a directory", output);
-  if (std::string folder = ParentPath(output); !folder.empty() && !MakeFolders(folder)) {
-    Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
-  }
-  if (!MayOverwrite(output)) Fatal("build output \"{}\" already exists and is not an object file", output);
+bool WantsNotes(const PackageFlags& flags) { return flags.notes > 0 || flags.note_bounds_checks; }
+
+// Whether the user asks to see the compiler at work, so that no result may come from the cache.
+bool IsWatched(const BuildFlags& flags) {
+  return flags.dry_run || GoVariable("GORAL_VERIFY") == "1" || !GoVariable("GORAL_DUMP_SSA").empty() ||
+         !GoVariable("GOSSAFUNC").empty() ||
+         std::ranges::any_of(flags.compiler, [](const CompilerFlags& given) {
+           return given.package.print_assembly || WantsNotes(given.package);
+         });
 }
 
 std::unique_ptr<ipo::Profile> LoadProfile(const std::string& path) {
@@ -47,6 +51,12 @@ std::unique_ptr<ipo::Profile> LoadProfile(const std::string& path) {
 }
 
 }  // namespace
+
+Builder::Builder(const SourceTree& tree, const BuildFlags& flags)
+    : tree_(tree),
+      flags_(flags),
+      cache_(IsWatched(flags) ? "" : CacheFolder(), !flags.rebuild_all),
+      loader_(tree, flags.threads, &cache_) {}
 
 bool Builder::Check() { return Check(nullptr); }
 
@@ -68,83 +78,128 @@ bool Builder::Check(LoadedPackage* main) {
   return ok;
 }
 
-bool Builder::Generate(const LoadedPackage* main, const std::string& object_path) {
-  CompileOptions options{.target = tree_.settings().target,
+PackageFlags Builder::FlagsOf(const LoadedPackage& loaded) const {
+  PackageFlags flags;
+  for (const CompilerFlags& given : flags_.compiler) {
+    if (given.pattern.empty() ? loaded.is_named : tree_.IsNamedBy(given.pattern, loaded.site))
+      flags = given.package;
+  }
+  return flags;
+}
+
+// Needs only a survey of the packages.
+CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
+  const ssa::Target& target = *tree_.settings().target;
+  CompileOptions options{.target = &target,
                          .main = main ? &main->package : nullptr,
                          .verify = GoVariable("GORAL_VERIFY") == "1",
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
-                         .object_path = object_path,
-                         .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"}};
+                         .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"},
+                         .cache = cache_.enabled() ? &cache_ : nullptr,
+                         .key = Digest().With(TargetName(target), target.level)};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
+  return options;
+}
+
+Receipt Builder::ReceiptFor(const LoadedPackage* main) const {
+  CompileOptions options = OptionsFor(main);
+  Digest slot = options.key.With(main != nullptr);
+  Digest inputs = Digest().With(flags_.strip, flags_.strip_debug_info, flags_.build_mode);
+  for (const auto& [variable, value] : options.strings) inputs = inputs.With(variable, value);
+  if (std::string profile = ProfilePath(flags_, main); !profile.empty())
+    inputs = inputs.With(ReadFile(profile).value_or("unreadable"));
+  if (main && !options.target->stack_machine) inputs = inputs.With(FileIdentity(FindLinker()));
+  for (const LoadedPackage* loaded : loader_.packages()) {
+    if (loaded->is_named) slot = slot.With(loaded->site.import_path, loaded->site.folder);
+    inputs = inputs.With(loaded->key, DigestOf(FlagsOf(*loaded)));
+  }
+  return {cache_, slot, inputs};
+}
+
+std::optional<std::string> Builder::FindResult(const LoadedPackage* main) {
+  loader_.AddRuntime();
+  loader_.Survey();
+  bool is_sound = std::ranges::all_of(
+      loader_.packages(), [](const LoadedPackage* loaded) { return loaded->contents.error.empty(); });
+  return is_sound && cache_.enabled() ? ReceiptFor(main).Find() : std::nullopt;
+}
+
+bool Builder::Generate(const LoadedPackage* main, CompileOptions options) {
   std::unique_ptr<ipo::Profile> profile = LoadProfile(ProfilePath(flags_, main));
   options.profile = profile.get();
+  // With a profile, a function's code depends on packages that its own does not import.
+  if (profile != nullptr) options.cache = nullptr;
   Reports reports(loader_.program().diagnostics(), GoVariable("GOSSAFUNC"), options.whole);
   if (reports.wants_page()) options.reports = &reports;
-  std::unordered_map<const types::Package*, PackageFlags> package_flags;
+  std::unordered_map<const types::Package*, std::pair<PackageFlags, Digest>> facts;
   for (const LoadedPackage* loaded : loader_.packages()) {
-    if (loaded->is_named && loaded->package.state) options.whole.push_back(&loaded->package);
-    for (const CompilerFlags& given : flags_.compiler) {
-      bool applies = given.pattern.empty() ? loaded->is_named : tree_.IsNamedBy(given.pattern, loaded->site);
-      if (applies) package_flags[&loaded->package] = given.package;
-    }
-    auto own = package_flags.find(&loaded->package);
-    if (own == package_flags.end() || (own->second.notes == 0 && !own->second.note_bounds_checks)) continue;
-    options.reports = &reports;
+    bool wants_notes = WantsNotes(FlagsOf(*loaded));
+    if (wants_notes) options.reports = &reports;
     // A note is wanted on each function, whether the program reaches it or not.
-    if (!loaded->is_named && !loaded->is_trusted && loaded->package.state)
+    if ((loaded->is_named || (wants_notes && !loaded->is_trusted)) && loaded->package.state)
       options.whole.push_back(&loaded->package);
+    Digest key = loaded->own_key;
+    for (const types::Embed* embed : loaded->embeds) key = key.With(DigestOf(*embed));
+    facts[&loaded->package] = {FlagsOf(*loaded), key};
   }
   options.flags = [&](const types::Package& package) {
-    auto found = package_flags.find(&package);
-    return found == package_flags.end() ? PackageFlags() : found->second;
+    auto found = facts.find(&package);
+    return found == facts.end() ? PackageFlags() : found->second.first;
   };
+  options.source_key = [&](const types::Package& package) { return facts.at(&package).second; };
   bool ok = flags_.dry_run || CompileProgram(loader_.program(), options, loader_.pool());
   loader_.PrintMessages(flags_.error_limit);
+  cache_.Trim();
   return ok && (flags_.dry_run || reports.WritePage(GoVariable("GOSSADIR")));
 }
 
-bool Builder::Compile() { return Check(nullptr) && Generate(nullptr, ""); }
+bool Builder::Compile() {
+  if (FindResult(nullptr)) return true;
+  if (!Check(nullptr) || !Generate(nullptr, OptionsFor(nullptr))) return false;
+  ReceiptFor(nullptr).Store(loader_, "");
+  return true;
+}
+
+std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
+  CompileOptions options = OptionsFor(&main);
+  std::string executable = fmt::format("{}/{}.exe", WorkFolder(), getpid());
+  Command link;
+  options.object_path = executable;
+  if (!options.target->stack_machine) {
+    options.object_path = fmt::format("{}/{}.o", WorkFolder(), getpid());
+    link.arguments = {FindLinker(), "-static",          "-e", std::string(backend::kEntrySymbol), "-o",
+                      executable,   options.object_path};
+    if (flags_.strip || flags_.strip_debug_info)
+      link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");
+    if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(link.arguments));
+  }
+  pid_t linker = 0;
+  options.on_written = [&] {
+    if (!link.arguments.empty()) linker = Start(link);
+  };
+  bool ok = Generate(&main, std::move(options));
+  Activity activity("phase", "link");
+  int status = linker != 0 ? Wait(linker) : 0;
+  if (status != 0)
+    fmt::print(stderr, "goral: cannot link {}: {}\n", main.site.import_path, DescribeStatus(status));
+  if (!ok || status != 0) return std::nullopt;
+  std::optional<std::string> bytes = flags_.dry_run ? "" : ReadFile(executable);
+  if (!bytes) Fatal("cannot read {}: {}", executable, std::strerror(errno));
+  return bytes;
+}
 
 bool Builder::Link(LoadedPackage& main, const std::string& output) {
-  if (!Check(&main)) return false;
-  std::string object = fmt::format("{}/{}.o", WorkFolder(), getpid());
-  if (tree_.settings().target->stack_machine) return LinkModule(main, output);
-  if (flags_.build_mode != "exe") Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
-
-  Command link{{FindLinker(), "-static", "-e", std::string(backend::kEntrySymbol), "-o", output, object}};
-  if (flags_.strip || flags_.strip_debug_info)
-    link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");
+  if (flags_.build_mode != "exe" && !tree_.settings().target->stack_machine)
+    Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
+  std::optional<std::string> executable = FindResult(&main);
+  if (!executable && !Check(&main)) return false;
   if (!flags_.dry_run) CheckOutput(output);
-  if (!Generate(&main, object)) return false;
-  if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(link.arguments));
-  int status = flags_.dry_run ? 0 : Wait(Start(link));
-  if (status != 0) fmt::print(stderr, "goral: cannot link {}: {}\n", output, DescribeStatus(status));
-  return status == 0;
-}
-
-// The module is written beside the output, and takes its place once it is complete.
-bool Builder::LinkModule(const LoadedPackage& main, const std::string& output) {
-  if (flags_.dry_run) return true;
-  CheckOutput(output);
-  bool in_place = access(output.c_str(), F_OK) == 0 && !IsFile(output);
-  std::string path = in_place ? output : fmt::format("{}.{}.tmp", output, getpid());
-  bool ok = Generate(&main, path);
-  if (in_place) return ok;
-  if (ok && (chmod(path.c_str(), 0755) != 0 || rename(path.c_str(), output.c_str()) != 0)) {
-    fmt::print(stderr, "goral: cannot write {}: {}\n", output, std::strerror(errno));
-    ok = false;
+  if (!executable) {
+    executable = MakeExecutable(main);
+    if (!executable) return false;
+    ReceiptFor(&main).Store(loader_, *executable);
   }
-  unlink(path.c_str());
-  return ok;
-}
-
-bool MayOverwrite(const std::string& path) {
-  std::FILE* file = IsFile(path) ? std::fopen(path.c_str(), "rbe") : nullptr;
-  if (!file) return true;
-  std::string magic(4, '\0');
-  magic.resize(std::fread(magic.data(), 1, magic.size(), file));
-  std::fclose(file);
-  return magic.empty() || magic == "\177ELF" || magic == std::string_view("\0asm", 4);
+  return flags_.dry_run || WriteOutput(output, *executable);
 }
 
 std::string ExecutableName(const Site& site) {

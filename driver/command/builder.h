@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "driver/command/build_flags.h"
+#include "driver/command/receipt.h"
 #include "driver/load/loader.h"
 
 namespace goral::driver {
@@ -25,20 +26,22 @@ class Builder {
   bool Link(LoadedPackage& main, const std::string& output);
 
  private:
-  Builder(const SourceTree& tree, const BuildFlags& flags)
-      : tree_(tree), flags_(flags), loader_(tree, flags.threads) {}
+  Builder(const SourceTree& tree, const BuildFlags& flags);
 
+  PackageFlags FlagsOf(const LoadedPackage& loaded) const;
+  CompileOptions OptionsFor(const LoadedPackage* main) const;
+  Receipt ReceiptFor(const LoadedPackage* main) const;
+  std::optional<std::string> FindResult(const LoadedPackage* main);
   bool Check(LoadedPackage* main);
-  bool LinkModule(const LoadedPackage& main, const std::string& output);
-  bool Generate(const LoadedPackage* main, const std::string& object_path);
+  bool Generate(const LoadedPackage* main, CompileOptions options);
+  std::optional<std::string> MakeExecutable(const LoadedPackage& main);
 
   const SourceTree& tree_;
   const BuildFlags& flags_;
+  DiskCache cache_;
   Loader loader_;
 };
 
-// False for a regular file that is neither empty nor an executable.
-bool MayOverwrite(const std::string& path);
 // The name that the executable of a main package gets by default.
 std::string ExecutableName(const Site& site);
 // The words to put before an executable of the target to run it here: `exec`, an emulator, or none.

@@ -99,6 +99,8 @@ std::string GoCache() {
             Or(Variable("XDG_CACHE_HOME"), Variable("HOME") + "/.cache") + "/go-build");
 }
 
+std::string CacheFolder() { return GoCache() == "off" ? "" : GoCache() + "/goral"; }
+
 std::string GoVersion(const std::string& goroot) {
   std::string text = ReadFile(goroot + "/VERSION").value_or("");
   std::string_view rest = text;

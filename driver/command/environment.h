@@ -17,6 +17,8 @@ std::string GoEnvFile();
 std::string CurrentFolder();
 // $GOCACHE, or its default. Goral keeps to a folder of its own in there.
 std::string GoCache();
+// Of the build cache. Empty if there is to be none.
+std::string CacheFolder();
 
 // Each ends the command with advice if there is none.
 std::string FindGoroot();

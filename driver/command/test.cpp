@@ -7,9 +7,12 @@
 #include <chrono>
 #include <cstring>
 #include <deque>
+#include <fstream>
+#include <future>
 #include <map>
 
 #include "driver/command/builder.h"
+#include "driver/command/test_cache.h"
 #include "driver/command/test_events.h"
 #include "driver/command/test_main.h"
 #include "driver/command/verbs.h"
@@ -76,6 +79,18 @@ int CreateLog(const std::string& path) {
   int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
   if (file < 0) Fatal("cannot write {}: {}", path, std::strerror(errno));
   return file;
+}
+
+// Copies the process's log to standard output as it grows.
+int WaitAndEcho(pid_t process, const std::string& log) {
+  std::future<int> status = std::async(std::launch::async, Wait, process);
+  std::ifstream in(log, std::ios::binary);
+  for (bool ended = false; !ended; in.clear()) {
+    ended = status.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
+    fmt::print("{}", std::string(std::istreambuf_iterator<char>(in), {}));
+    std::fflush(stdout);
+  }
+  return status.get();
 }
 
 // The tests of one package on one target.
@@ -149,24 +164,42 @@ class PackageTest {
     command.arguments.push_back(executable);
     command.arguments.insert(command.arguments.end(), test_.passed_on.begin(), test_.passed_on.end());
     if (build_.print_commands || build_.dry_run) fmt::print(stderr, "{}\n", ShellWords(command.arguments));
-    return build_.dry_run ? Result::kPassed : Run(command);
+    if (build_.dry_run) return Result::kPassed;
+    setenv("PWD", site_.folder.c_str(), 1);
+    if (!IsCached()) return Run(command, nullptr);
+    TestCache cache(site_, executable, command.arguments, folder_ + "/inputs");
+    if (std::optional<std::string> output = build_.rebuild_all ? std::nullopt : cache.Find())
+      return ReportPass(*output, "\t(cached)", 0);
+    command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on), cache.LogFlag());
+    return Run(command, &cache);
   }
 
-  Result Run(Command& command) const {
+  // As with the go command, a result is kept only for packages that the command line names.
+  bool IsCached() const {
+    return !test_.patterns.empty() && test_.exec.empty() && AllowsCaching(test_.passed_on);
+  }
+
+  Result ReportPass(const std::string& output, std::string detail, double seconds) const {
+    if (output.find("testing: warning: no tests to run\n") != std::string::npos)
+      detail += " [no tests to run]";
+    return Report(Result::kPassed, test_.shows_output ? output : "", detail, seconds);
+  }
+
+  Result Run(Command& command, const TestCache* cache) const {
     std::string log = folder_ + "/output";
     command.has_input = false;
-    command.output = test_.is_live ? STDOUT_FILENO : CreateLog(log);
-    setenv("PWD", site_.folder.c_str(), 1);
+    command.output = test_.is_live && !cache ? STDOUT_FILENO : CreateLog(log);
     auto start = std::chrono::steady_clock::now();
-    int status = Wait(driver::Start(command));
+    bool is_echoed = test_.is_live && cache != nullptr;
+    int status = is_echoed ? WaitAndEcho(driver::Start(command), log) : Wait(driver::Start(command));
     double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     std::string output = ReadFile(log).value_or("");
     std::string detail = fmt::format("\t{:.3f}s", seconds);
     if (status == 0) {
-      if (output.find("testing: warning: no tests to run\n") != std::string::npos)
-        detail += " [no tests to run]";
-      return Report(Result::kPassed, test_.shows_output ? output : "", detail, seconds);
+      if (cache) cache->Store(output);
+      return ReportPass(is_echoed ? "" : output, detail, seconds);
     }
+    if (is_echoed) output.clear();
     if (!output.empty() && !output.ends_with('\n')) output += '\n';
     if (test_.patterns.empty() || WIFSIGNALED(status)) output += DescribeStatus(status) + "\n";
     return Report(Result::kFailed, output, detail, seconds);

@@ -5,12 +5,15 @@
 #include <set>
 
 #include "backends/backend.h"
+#include "driver/compile/dependencies.h"
 #include "driver/compile/pipeline.h"
 #include "driver/compile/runtime_tables.h"
 #include "driver/compile/start_up.h"
+#include "driver/compile/unit_records.h"
 #include "frontend/ssagen/host_calls.h"
 #include "frontend/ssagen/initializers.h"
 #include "frontend/ssagen/static_data.h"
+#include "support/check.h"
 
 namespace goral::driver {
 namespace {
@@ -130,13 +133,14 @@ void AddExports(ssagen::Context& context, std::vector<Name>& roots) {
   }
 }
 
-void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOptions& options,
-                 ThreadPool& pool) {
-  StartUp start_up(context, *options.main);
+void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cache,
+                 const CompileOptions& options, ThreadPool& pool) {
+  StartUp start_up(context, cache, *options.main);
   std::vector<Name> roots = start_up.Roots(pool);
   roots.push_back(context.Resolve(Name(backend::kEntrySymbol)));
   AddExports(context, roots);
   pipeline.Reach(roots, [](Name name) { return !IsMadeByLink(name); });
+  Activity activity("phase", "write the object");
   Linker linker(context, pipeline);
   linker.ReportMissing();
   StartUp::Order order = start_up.FindOrder([&](Name name) { return pipeline.IsLive(name); }, pool);
@@ -145,6 +149,7 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, const CompileOpti
   linker.AddFuncList(kProgramInits, order.program);
   linker.AddTypelinks();
   linker.Write(options);
+  if (!context.program.diagnostics().has_errors()) options.on_written();
 }
 
 void CompileWhole(ssagen::Context& context, Pipeline& pipeline,
@@ -177,22 +182,35 @@ void PrintListings(const Pipeline& pipeline) {
 
 }  // namespace
 
+Digest DigestOf(const PackageFlags& flags) {
+  static_assert(std::has_unique_object_representations_v<PackageFlags>);
+  return Digest::Of({reinterpret_cast<const char*>(&flags), sizeof(flags)});
+}
+
 bool CompileProgram(types::Program& program, const CompileOptions& options, ThreadPool& pool) {
   ssagen::Options translation;
   translation.checks_bounds = [&](const types::Package& package) {
-    return !options.flags || options.flags(package).check_bounds;
+    return options.flags(package).check_bounds;
   };
   translation.outlines = options.reports != nullptr;
   translation.strings = options.strings;
   translation.has_exports = options.target->stack_machine && !FindExports(program).empty();
   // Taking these apart would only delay the end of the process, so they stay.
   auto& context = *new ssagen::Context(program, *options.target, std::move(translation));
-  auto& pipeline = *new Pipeline(context, options, pool);
+  auto& cache = *new RecordCache;
+  Dependencies dependencies = FindDependencies(context, options);
+  if (options.cache != nullptr) cache.Open(*options.cache, std::move(dependencies.stamps), pool);
+  auto& pipeline = *new Pipeline(context, options, pool, cache, std::move(dependencies.opaque));
   for (std::string_view helper : kImplicitHelpers) context.RuntimeSymbol(helper);
-  if (options.main != nullptr) LinkCommand(context, pipeline, options, pool);
+  if (options.main != nullptr) LinkCommand(context, pipeline, cache, options, pool);
   if (!program.diagnostics().has_errors()) CompileWhole(context, pipeline, options.whole);
   PrintListings(pipeline);
-  return !program.diagnostics().has_errors();
+  if (program.diagnostics().has_errors()) return false;
+  if (cache.is_open()) {
+    for (const Unit* unit : pipeline.live()) AddSymbol(cache, *unit);
+    cache.Store(pool);
+  }
+  return true;
 }
 
 }  // namespace goral::driver

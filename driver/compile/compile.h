@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backends/backend.h"
+#include "driver/cache/disk_cache.h"
 #include "frontend/types/program.h"
 #include "middle/ssa/target.h"
 #include "support/thread_pool.h"
@@ -29,13 +30,15 @@ struct PackageFlags {
   bool note_bounds_checks = false;  // -d=ssa/check_bce/debug=1
 };
 
+Digest DigestOf(const PackageFlags& flags);
+
 struct CompileOptions {
   const ssa::Target* target = nullptr;
   // The command to link. Without one, the packages in `whole` are compiled and nothing is written.
   const types::Package* main = nullptr;
   // The packages named on the command line. All their functions are compiled, live or not.
   std::vector<const types::Package*> whole;
-  std::function<PackageFlags(const types::Package&)> flags;  // May be empty.
+  std::function<PackageFlags(const types::Package&)> flags;
   // Values of string variables, by symbol: -ldflags=-X, and runtime.buildVersion, runtime.defaultGOROOT,
   // runtime.godebugDefault and runtime.modinfo.
   std::map<std::string, std::string, std::less<>> strings;
@@ -45,6 +48,12 @@ struct CompileOptions {
   backend::ModuleOptions module;
   const ipo::Profile* profile = nullptr;  // Of -pgo.
   Reports* reports = nullptr;             // Set if there is any of -m, -d and GOSSAFUNC.
+  std::function<void()> on_written;  // Called once the object is complete, while other work is still to do.
+
+  // Null if results must neither come from the cache nor go there.
+  const DiskCache* cache = nullptr;
+  Digest key;  // Covers the target, and whatever else changes the code of all packages.
+  std::function<Digest(const types::Package&)> source_key;  // Covers its own Go files and embedded files.
 };
 
 // Requires that package runtime is declared, and that CheckWhole has passed for the packages outside GOROOT.

@@ -2,10 +2,19 @@
 
 #include "driver/compile/call_graph.h"
 #include "driver/compile/stages.h"
+#include "driver/compile/unit_records.h"
 #include "driver/report/reports.h"
 #include "middle/ipo/devirtualize.h"
+#include "support/check.h"
 
 namespace goral::driver {
+
+Pipeline::Pipeline(ssagen::Context& context, const CompileOptions& options, ThreadPool& pool,
+                   RecordCache& cache, std::unordered_set<Name> opaque)
+    : context_(context), options_(options), pool_(pool), cache_(cache), opaque_(std::move(opaque)) {
+  for (const auto& [variable, value] : options.strings)
+    UnitOf(context.Resolve(Name(variable))).is_given = true;
+}
 
 Unit& Pipeline::UnitOf(Name name) {
   Shard& shard = shards_[name.id() % shards_.size()];
@@ -18,7 +27,7 @@ bool Pipeline::IsLive(Name name) { return UnitOf(name).live; }
 // Only callees in the call graph are asked for, directly or through inlined code, so the answer is settled.
 const Unit* Pipeline::FindSummarized(Name name) {
   const Unit& unit = UnitOf(name);
-  return unit.has_code ? &unit : nullptr;
+  return (unit.has_code || unit.recorded) && !opaque_.contains(name) ? &unit : nullptr;
 }
 
 void Pipeline::Request(std::span<Unit* const> units) {
@@ -37,7 +46,7 @@ void Pipeline::Translate(Unit& unit) {
   if (definition.func == nullptr) return;
   unit.func = std::move(definition.func);
   unit.has_code = true;
-  if (definition.package != nullptr && options_.flags) unit.flags = options_.flags(*definition.package);
+  if (definition.package != nullptr) unit.flags = options_.flags(*definition.package);
   // The runtime counts on inlining to stay within its stacks and off the heap.
   if (unit.func->flags.in_runtime) unit.flags.optimize = unit.flags.inline_calls = true;
   if (definition.outline) unit.report = options_.reports->Begin(*unit.func, definition.outline, unit.flags);
@@ -55,11 +64,14 @@ void Pipeline::Translate(Unit& unit) {
       if (reloc.weak) unit.func->known_methods.push_back({itab, reloc.offset, reloc.target});
     }
   }
-  for (Name callee : ipo::FindCallees(*unit.func)) unit.callees.push_back(&UnitOf(callee));
+  for (Name name : ipo::FindCallees(*unit.func)) {
+    Unit& callee = UnitOf(name);
+    if (!opaque_.contains(name) && !ReadSummary(cache_, callee, unit)) unit.callees.push_back(&callee);
+  }
   Request(unit.callees);
 }
 
-void Pipeline::MarkLive(Name name, const Unit* user, std::vector<Unit*>& found) {
+void Pipeline::MarkLive(Name name, Unit* user, std::vector<Unit*>& found) {
   Unit& unit = UnitOf(name);
   if (unit.live || (user != nullptr && !follows_(name))) return;
   unit.live = true;
@@ -68,7 +80,7 @@ void Pipeline::MarkLive(Name name, const Unit* user, std::vector<Unit*>& found) 
   found.push_back(&unit);
 }
 
-void Pipeline::Follow(const Unit& unit, std::vector<Unit*>& found) {
+void Pipeline::Follow(Unit& unit, std::vector<Unit*>& found) {
   const ssa::Symbol& symbol = *unit.symbol;
   std::lock_guard lock(mutex_);
   for (const ssa::Reloc& reloc : symbol.relocs) {
@@ -76,21 +88,31 @@ void Pipeline::Follow(const Unit& unit, std::vector<Unit*>& found) {
   }
   for (Name kept : symbol.keeps) MarkLive(kept, &unit, found);
   for (auto [key, target] : symbol.conditional) {
-    live_keys_.contains(key) ? MarkLive(target, &unit, found) : conditional_[key].push_back(target);
+    live_keys_.contains(key) ? MarkLive(target, &unit, found) : conditional_[key].push_back({target, &unit});
   }
   for (Name key : symbol.marks) {
     if (!live_keys_.insert(key).second) continue;
-    for (Name target : std::exchange(conditional_[key], {})) MarkLive(target, &unit, found);
+    for (auto [target, user] : std::exchange(conditional_[key], {})) MarkLive(target, user, found);
   }
 }
 
 // Makes the symbols of live units. Data is small, so it is done on the spot.
 void Pipeline::CompleteAll(std::vector<Unit*> units) {
   while (!units.empty()) {
+    if (constexpr ptrdiff_t kShare = 32; std::ssize(units) > 2 * kShare) {
+      pool_.Submit([this, share = std::vector(units.end() - kShare, units.end())] { CompleteAll(share); });
+      units.resize(units.size() - kShare);
+      continue;
+    }
     Unit* unit = units.back();
     units.pop_back();
-    if (unit->prepared) {
+    if (ReadSymbol(cache_, *unit)) {
+      Follow(*unit, units);
+    } else if (unit->prepared) {
       if (unit->has_code) pool_.Submit([this, unit] { Complete(*unit); });
+    } else if (MustRecall(*unit)) {
+      std::lock_guard lock(mutex_);
+      undeclared_.push_back(unit);
     } else if (context_.IsFunction(unit->name)) {
       std::lock_guard lock(mutex_);
       waiting_.push_back(unit);
@@ -98,6 +120,29 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
       Follow(*unit, units);
     }
   }
+}
+
+// A cached symbol names others without saying how to make them. Mostly the name is enough.
+bool Pipeline::MustRecall(const Unit& unit) {
+  if (unit.is_recalled || unit.first_user == nullptr || !unit.first_user->is_cached) return false;
+  if (context_.IsDeclared(unit.name)) return false;
+  context_.Resolve(unit.name);
+  return !context_.IsDeclared(unit.name);
+}
+
+// Has the symbol declared by making its user anew. Returns false if that takes another wave.
+bool Pipeline::Recall(Unit& unit) {
+  if (MustRecall(unit)) {
+    Unit& user = *unit.first_user;
+    if (!Recall(user)) return false;
+    if (!context_.IsFunction(user.name)) {
+      context_.Define(user.name);
+    } else if (!user.prepared) {
+      Request(std::array{&user});
+      return false;
+    }
+  }
+  return unit.is_recalled = true;
 }
 
 void Pipeline::Complete(Unit& unit) {
@@ -112,13 +157,24 @@ void Pipeline::Reach(std::span<const Name> roots, std::function<bool(Name)> foll
   std::vector<Unit*> wave;
   for (Name root : roots) MarkLive(root, nullptr, wave);
   while (!wave.empty()) {
-    pool_.Submit([&] { CompleteAll(wave); });
-    pool_.Wait();
+    {
+      Activity activity("phase", "generate");
+      pool_.Submit([&] { CompleteAll(wave); });
+      pool_.Wait();
+    }
+    Activity activity("phase", "translate and prepare");
     wave = std::exchange(waiting_, {});
     Request(wave);
+    if (wave.empty()) {
+      wave = std::exchange(undeclared_, {});
+      pool_.Submit([&] {
+        for (Unit* unit : wave) Recall(*unit);
+      });
+    }
     pool_.Wait();
     ForEachGroup(translated_, pool_, [&](std::span<Unit*> members) {
       PrepareGroup(members, options_, [&](Name name) { return FindSummarized(name); });
+      AddSummaries(cache_, members);
     });
     for (Unit* unit : std::exchange(translated_, {})) unit->prepared = true;
   }

@@ -3,6 +3,8 @@
 // The work comes in waves. A wave translates the functions that have become live with all that they call,
 // prepares those callees first, and then generates code and follows its references. What that reaches among
 // functions not yet prepared waits for the next wave.
+//
+// A symbol from the cache takes no step at all, and a callee whose summary is there is not translated.
 #pragma once
 
 #include <array>
@@ -10,6 +12,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "driver/cache/record_cache.h"
 #include "driver/compile/unit.h"
 #include "frontend/ssagen/context.h"
 
@@ -17,8 +20,8 @@ namespace goral::driver {
 
 class Pipeline {
  public:
-  Pipeline(ssagen::Context& context, const CompileOptions& options, ThreadPool& pool)
-      : context_(context), options_(options), pool_(pool) {}
+  Pipeline(ssagen::Context& context, const CompileOptions& options, ThreadPool& pool, RecordCache& cache,
+           std::unordered_set<Name> opaque);
 
   // Makes the roots live, and all that they reach through symbols that `follows` accepts.
   void Reach(std::span<const Name> roots, std::function<bool(Name)> follows);
@@ -37,13 +40,17 @@ class Pipeline {
   void Request(std::span<Unit* const> units);
   void Translate(Unit& unit);
   void Complete(Unit& unit);
-  void MarkLive(Name name, const Unit* user, std::vector<Unit*>& found);
-  void Follow(const Unit& unit, std::vector<Unit*>& found);
+  void MarkLive(Name name, Unit* user, std::vector<Unit*>& found);
+  void Follow(Unit& unit, std::vector<Unit*>& found);
   void CompleteAll(std::vector<Unit*> units);
+  bool MustRecall(const Unit& unit);
+  bool Recall(Unit& unit);
 
   ssagen::Context& context_;
   const CompileOptions& options_;
   ThreadPool& pool_;
+  RecordCache& cache_;
+  const std::unordered_set<Name> opaque_;
   std::function<bool(Name)> follows_;
   std::array<Shard, 32> shards_;
 
@@ -51,8 +58,10 @@ class Pipeline {
   std::vector<Unit*> live_;
   std::vector<Unit*> waiting_;     // Live functions for the next wave.
   std::vector<Unit*> translated_;  // In this wave.
+  std::vector<Unit*> undeclared_;  // Live, but known only from cached symbols.
   std::unordered_set<Name> live_keys_;
-  std::unordered_map<Name, std::vector<Name>> conditional_;  // By a key that is not live yet.
+  // Symbols and their users, by a key that is not live yet.
+  std::unordered_map<Name, std::vector<std::pair<Name, Unit*>>> conditional_;
 };
 
 }  // namespace goral::driver

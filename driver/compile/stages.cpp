@@ -63,6 +63,16 @@ void Inline(Unit& unit, const CompileOptions& options, ipo::SummaryLookup lookup
   if (unit.report != nullptr) NoteInlining(*unit.report, *unit.func, unit.summary, budget, log);
 }
 
+bool AreInOneGroup(const Unit& caller, const Unit& callee) {
+  return !callee.prepared && callee.group == caller.group;
+}
+
+// A callee with a recorded summary may be at work in another group just now.
+const ipo::Summary* SummaryFor(const Unit& caller, const Unit* callee) {
+  if (callee == nullptr) return nullptr;
+  return callee->recorded && !AreInOneGroup(caller, *callee) ? callee->recorded.get() : &callee->summary;
+}
+
 // Within a group the summaries start with no leaks, and grow until they agree.
 void FindEscapes(std::span<Unit*> members, FunctionRef<const Unit*(Name)> find) {
   std::unordered_map<const Unit*, std::unordered_set<Unit*>> readers;
@@ -72,9 +82,8 @@ void FindEscapes(std::span<Unit*> members, FunctionRef<const Unit*(Name)> find) 
     Activity activity("escape analysis of", unit.name.text());
     ipo::Escapes escapes = ipo::FindEscapes(*unit.func, [&](Name name) -> const ipo::Summary* {
       const Unit* callee = find(name);
-      if (callee == nullptr) return nullptr;
-      if (!callee->prepared && callee->group == unit.group) readers[callee].insert(&unit);
-      return &callee->summary;
+      if (callee != nullptr && AreInOneGroup(unit, *callee)) readers[callee].insert(&unit);
+      return SummaryFor(unit, callee);
     });
     unit.on_heap = std::move(escapes.on_heap);
     if (escapes.leaks == unit.summary.leaks) continue;
@@ -115,14 +124,14 @@ void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
     for (Unit* member : members) member->summary.cost = ipo::CostOf(*member->func);
     std::ranges::stable_sort(members, {}, [](const Unit* member) { return member->summary.cost; });
   }
-  auto summary_of = [&](Name name) {
-    const Unit* callee = find(name);
-    return callee != nullptr ? &callee->summary : nullptr;
-  };
-  for (Unit* member : members) Inline(*member, options, summary_of);
+  for (Unit* member : members) {
+    Inline(*member, options, [&](Name name) { return SummaryFor(*member, find(name)); });
+  }
   FindEscapes(members, find);
   for (Unit* member : members) {
-    if (member->report != nullptr) NoteEscapes(*member->report, *member->func, summary_of);
+    if (member->report != nullptr) {
+      NoteEscapes(*member->report, *member->func, [&](Name name) { return SummaryFor(*member, find(name)); });
+    }
   }
 }
 

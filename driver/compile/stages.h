@@ -9,7 +9,7 @@ namespace goral::driver {
 void SimplifyTranslated(Unit& unit, const CompileOptions& options);
 
 // Inlines and finds escapes in a recursive group whose callees are done. `find` gives the unit of any
-// function that the members may come to call.
+// function that the members may come to call, if it has code or a recorded summary.
 void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
                   FunctionRef<const Unit*(Name)> find);
 

@@ -11,15 +11,38 @@ namespace {
 
 using types::Package;
 
+using Initializers = std::vector<const types::Initializer*>;
+
 // In source order.
-std::vector<const types::Initializer*> InitializersOf(const Package& package) {
-  std::vector<const types::Initializer*> all;
+Initializers InitializersOf(const Package& package) {
+  Initializers all;
   for (const types::Object* object : package.objects) {
     const types::Var* var = object->AsVar();
     if (var != nullptr && var->initializer != nullptr && var->initializer->variables[0] == var)
       all.push_back(var->initializer);
   }
   return all;
+}
+
+// Some of a package's initializers. Finding them means checking their expressions, so the cache keeps the
+// list.
+Initializers Remembered(RecordCache& cache, RecordKind kind, const Package& package,
+                        FunctionRef<Initializers()> find) {
+  if (!cache.is_open()) return find();
+  Name name(ssagen::SymbolPrefix(package) + ".");
+  Initializers chosen;
+  if (std::optional<Decoder> in = cache.Find(kind, name)) {
+    for (Initializers all = InitializersOf(package); !in->done();) chosen.push_back(all[in->Number()]);
+    return chosen;
+  }
+  chosen = find();
+  cache.Add(kind, name, cache.HomeOf(name), [&package, chosen](Encoder& out) {
+    std::unordered_map<const types::Initializer*, size_t> numbers;
+    for (const types::Initializer* initializer : InitializersOf(package))
+      numbers.emplace(initializer, numbers.size());
+    for (const types::Initializer* initializer : chosen) out.Number(numbers.at(initializer));
+  });
+  return chosen;
 }
 
 std::vector<Name> Joined(std::span<const std::vector<Name>> lists) {
@@ -30,7 +53,8 @@ std::vector<Name> Joined(std::span<const std::vector<Name>> lists) {
 
 }  // namespace
 
-StartUp::StartUp(ssagen::Context& context, const Package& main) : context_(context) {
+StartUp::StartUp(ssagen::Context& context, RecordCache& cache, const Package& main)
+    : context_(context), cache_(cache) {
   AddWithImports(*context.program.FindPackage(Name("runtime")));
   runtime_packages_ = packages_.size();
   AddWithImports(main);
@@ -69,10 +93,15 @@ void StartUp::AddWithImports(const Package& root) {
 std::vector<Name> StartUp::Roots(ThreadPool& pool) const {
   std::vector<std::vector<Name>> roots(packages_.size());
   pool.ForEach(packages_.size(), [&](size_t index) {
-    for (const types::Initializer* initializer : InitializersOf(*packages_[index])) {
-      if (ssagen::HasEffects(context_, *initializer))
-        roots[index].push_back(ssagen::InitializerSymbol(context_, *initializer));
-    }
+    Initializers effects = Remembered(cache_, RecordKind::kEffects, *packages_[index], [&] {
+      Initializers all = InitializersOf(*packages_[index]);
+      std::erase_if(all, [&](const types::Initializer* initializer) {
+        return !ssagen::HasEffects(context_, *initializer);
+      });
+      return all;
+    });
+    for (const types::Initializer* initializer : effects)
+      roots[index].push_back(ssagen::InitializerSymbol(context_, *initializer));
     for (const types::Func* init : packages_[index]->init_functions)
       roots[index].push_back(context_.FuncSymbol(*init));
   });
@@ -90,7 +119,11 @@ StartUp::Order StartUp::FindOrder(FunctionRef<bool(Name)> is_live, ThreadPool& p
     }
     if (live.size() == 1) steps[index].push_back(live.begin()->second);
     if (live.size() > 1) {
-      for (const types::Initializer* initializer : context_.program.InitOrder(package)) {
+      Initializers order = Remembered(cache_, RecordKind::kOrder, package, [&] {
+        std::span<const types::Initializer* const> all = context_.program.InitOrder(package);
+        return Initializers(all.begin(), all.end());
+      });
+      for (const types::Initializer* initializer : order) {
         if (live.contains(initializer)) steps[index].push_back(live[initializer]);
       }
     }

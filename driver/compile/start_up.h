@@ -1,6 +1,7 @@
 // What runs before main: which initializers, and in what order.
 #pragma once
 
+#include "driver/cache/record_cache.h"
 #include "frontend/ssagen/context.h"
 #include "support/thread_pool.h"
 
@@ -8,7 +9,7 @@ namespace goral::driver {
 
 class StartUp {
  public:
-  StartUp(ssagen::Context& context, const types::Package& main);
+  StartUp(ssagen::Context& context, RecordCache& cache, const types::Package& main);
 
   // The init functions, and the initializers that must run whatever else is live.
   std::vector<Name> Roots(ThreadPool& pool) const;
@@ -23,6 +24,7 @@ class StartUp {
   void AddWithImports(const types::Package& root);
 
   ssagen::Context& context_;
+  RecordCache& cache_;
   std::vector<const types::Package*> packages_;  // In the order of initialization.
   size_t runtime_packages_ = 0;
 };

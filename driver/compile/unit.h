@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "driver/compile/compile.h"
@@ -19,11 +20,14 @@ struct Unit {
 
   const Name name;
   std::unique_ptr<ssa::Symbol> symbol;  // The result. Null if nothing defines it.
+  bool is_cached = false;    // The result came from the cache, so what it refers to may not be declared.
+  bool is_given = false;     // The command line sets its value, so it is never cached.
+  bool is_recalled = false;  // All has been done that could declare it.
 
   // The pipeline's lock guards these.
   bool requested = false;  // Its translation has been asked for.
   bool live = false;
-  const Unit* first_user = nullptr;
+  Unit* first_user = nullptr;
 
   // The rest is for functions.
   bool has_code = false;  // It has been translated.
@@ -32,6 +36,8 @@ struct Unit {
   std::unique_ptr<ssa::Func> func;
   std::vector<Unit*> callees;
   ipo::Summary summary;
+  std::unique_ptr<ipo::Summary> recorded;  // From the cache. It is what `summary` would end as.
+  std::once_flag recorded_once;
   std::vector<ssa::ValueId> on_heap;
   std::string assembly;
   std::vector<ipo::Guess> guesses;

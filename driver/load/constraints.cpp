@@ -40,21 +40,24 @@ bool CutDirective(std::string_view& line, std::string_view verb) {
 }
 
 // The text starts before the imports, which end at the first keyword of another declaration.
-bool ImportsC(std::string_view text) {
+std::vector<std::string> ScanImports(std::string_view text) {
+  std::vector<std::string> paths;
   while (!text.empty()) {
     std::string_view word(text.begin(), std::ranges::find_if_not(text, IsWordByte));
-    if (word == "func" || word == "var" || word == "const" || word == "type") return false;
+    if (word == "func" || word == "var" || word == "const" || word == "type") break;
     if (CutPrefix(text, "//")) {
       CutAt(text, "\n");
     } else if (CutPrefix(text, "/*")) {
       CutAt(text, "*/");
     } else if (CutPrefix(text, "\"")) {
-      if (CutAt(text, "\"") == "C") return true;
+      paths.emplace_back(CutAt(text, "\""));
+    } else if (CutPrefix(text, "`")) {
+      paths.emplace_back(CutAt(text, "`"));
     } else {
       text.remove_prefix(std::max<size_t>(word.size(), 1));
     }
   }
-  return false;
+  return paths;
 }
 
 class ConstraintParser {
@@ -138,7 +141,7 @@ FileHeader ReadHeader(std::string_view text) {
       in_clause = true;
     } else {
       if (in_clause) header.package.assign(text.begin(), std::ranges::find_if_not(text, IsWordByte));
-      header.imports_c = ImportsC(text);
+      header.imports = ScanImports(text);
       break;
     }
   }

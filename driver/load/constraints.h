@@ -15,7 +15,7 @@ struct FileHeader {
   std::string package;     // Empty if the package clause is missing or malformed.
   std::string constraint;  // In the syntax of //go:build, even if it came from // +build lines.
   std::vector<std::string> debug_settings;  // Of //go:debug lines.
-  bool imports_c = false;
+  std::vector<std::string> imports;         // With any escapes as written.
   std::string error;
 };
 

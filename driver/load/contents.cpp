@@ -31,8 +31,9 @@ class ContentsReader {
     if (verdict.malformed) header.error = "malformed //go:build line: " + header.constraint;
     if (!forced && !header.error.empty()) return Fail(fmt::format("{}: {}", path, header.error));
     bool holds = (forced || verdict.holds) && header.package != "documentation";
-    if (holds && header.imports_c) contents_.cgo_files.push_back(name);
-    if (!holds || header.imports_c) return contents_.excluded.push_back(name);
+    bool imports_c = std::ranges::count(header.imports, "C") > 0;
+    if (holds && imports_c) contents_.cgo_files.push_back(name);
+    if (!holds || imports_c) return contents_.excluded.push_back(name);
 
     bool is_external = is_test && header.package.ends_with("_test") && header.package != contents_.name;
     if (is_external) header.package.resize(header.package.size() - 5);
@@ -43,7 +44,7 @@ class ContentsReader {
     (is_external ? contents_.external_tests
      : is_test   ? contents_.tests
                  : contents_.files)
-        .push_back({path, std::move(*read), verdict.language_version});
+        .push_back({path, std::move(*read), verdict.language_version, std::move(header.imports)});
   }
 
  private:

@@ -85,4 +85,10 @@ std::string FindEmbeddedFiles(const std::string& folder, types::Embed& embed) {
   return "";
 }
 
+Digest DigestOf(const types::Embed& embed) {
+  Digest digest;
+  for (const types::EmbeddedFile& file : embed.files) digest = digest.With(file.name, file.bytes);
+  return digest;
+}
+
 }  // namespace goral::driver

@@ -4,10 +4,13 @@
 #include <string>
 
 #include "frontend/types/object.h"
+#include "support/digest.h"
 
 namespace goral::driver {
 
 // Reads embed.files by the patterns, which are relative to `folder`. Returns a message if it fails.
 std::string FindEmbeddedFiles(const std::string& folder, types::Embed& embed);
+// Covers the names and bytes of the files.
+Digest DigestOf(const types::Embed& embed);
 
 }  // namespace goral::driver

@@ -17,6 +17,7 @@ pid_t work_folder_owner = 0;
 }  // namespace
 
 void Exit(int status) {
+  if (before_exit != nullptr) before_exit();
   std::fflush(nullptr);
   if (work_folder_owner == getpid()) RemoveTree(work_folder);
   _exit(status);

@@ -9,6 +9,8 @@ namespace goral::driver {
 
 // Flushes the output and removes the work folder, but runs no destructor.
 [[noreturn]] void Exit(int status);
+// Exit calls it first, if it is set.
+inline void (*before_exit)() = nullptr;
 
 template <typename... Args>
 [[noreturn]] void Fatal(fmt::format_string<Args...> format, Args&&... args) {

@@ -5,6 +5,7 @@
 #include "driver/load/embed.h"
 #include "driver/load/fatal.h"
 #include "frontend/syntax/literal.h"
+#include "support/check.h"
 #include "support/files.h"
 
 namespace goral::driver {
@@ -28,10 +29,18 @@ bool IsUnsafe(const LoadedPackage& loaded) {
   return loaded.site.in_goroot && loaded.site.import_path == "unsafe";
 }
 
+void SetKey(LoadedPackage& loaded, const std::vector<LoadedPackage*>& imports) {
+  loaded.key = loaded.own_key;
+  for (const LoadedPackage* imported : imports) loaded.key = loaded.key.With(imported->key);
+}
+
 }  // namespace
 
-Loader::Loader(const SourceTree& tree, int threads)
-    : tree_(tree), program_(sources_, diagnostics_, tree.settings().target->word_size), pool_(threads) {}
+Loader::Loader(const SourceTree& tree, int threads, const DiskCache* cache)
+    : tree_(tree),
+      cache_(cache),
+      program_(sources_, diagnostics_, tree.settings().target->word_size),
+      pool_(threads) {}
 
 LoadedPackage& Loader::Find(const Site& site, bool& is_new) {
   std::lock_guard lock(mutex_);
@@ -46,7 +55,6 @@ LoadedPackage& Loader::Add(const Site& site) {
   LoadedPackage& loaded = Find(site, is_new);
   if (!is_new) return loaded;
   loaded.is_named = true;
-
   roots_.push_back(&loaded);
   unread_.push_back(&loaded);
   return loaded;
@@ -55,6 +63,7 @@ LoadedPackage& Loader::Add(const Site& site) {
 LoadedPackage& Loader::Add(const Site& site, Contents contents) {
   LoadedPackage& loaded = Add(site);
   loaded.contents = std::move(contents);
+  loaded.is_given = true;
   return loaded;
 }
 
@@ -64,11 +73,10 @@ void Loader::AddRuntime() {
 
 void Loader::Read(LoadedPackage& loaded) {
   const Site& site = loaded.site;
+  Activity activity("reading", site.import_path);
   Contents& contents = loaded.contents;
   if (contents.name.empty()) contents = tree_.Read(site, false);
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
-  bool is_under_development = tree_.overlay().is_external() && tree_.overlay().Find(site.import_path);
-  loaded.is_trusted = site.in_goroot && !loaded.is_named && !is_under_development;
   loaded.package = {
       .path = Name(site.import_path),
       .name = Name(contents.name),
@@ -76,6 +84,57 @@ void Loader::Read(LoadedPackage& loaded) {
       .in_goroot = site.in_goroot,
       .has_assembly = contents.has_assembly,
       .language_version = site.module ? site.module->language_version : types::kLanguageVersion};
+  Digest key = Digest().With(site.import_path, site.folder, site.in_goroot, contents.error,
+                             contents.has_assembly, loaded.package.language_version);
+  for (const GoFile& file : contents.files) key = key.With(ShownPath(loaded, file.path), file.text);
+  loaded.own_key = key;
+}
+
+void Loader::Survey(LoadedPackage& loaded) {
+  Read(loaded);
+  loaded.is_surveyed = true;
+  if (!loaded.contents.error.empty() || IsUnsafe(loaded)) return;
+  std::set<std::string> paths;
+  for (const GoFile& file : loaded.contents.files)
+    paths.insert(file.likely_imports.begin(), file.likely_imports.end());
+  for (const std::string& path : paths) {
+    bool is_new = false;
+    LoadedPackage* imported = loaded.likely_imports.emplace_back(&FindImport(path, loaded, is_new));
+    if (is_new) pool_.Submit([this, imported] { Survey(*imported); });
+  }
+  std::ranges::sort(loaded.likely_imports, {}, [](const LoadedPackage* imported) -> std::string_view {
+    return imported->site.import_path;
+  });
+}
+
+void Loader::OrderSurveyed(LoadedPackage& loaded, std::set<const LoadedPackage*>& seen) {
+  if (!seen.insert(&loaded).second) return;
+  const std::vector<LoadedPackage*>& imports = loaded.is_parsed ? loaded.imports : loaded.likely_imports;
+  for (LoadedPackage* imported : imports) OrderSurveyed(*imported, seen);
+  SetKey(loaded, imports);
+  ordered_.push_back(&loaded);
+}
+
+void Loader::Survey() {
+  Activity activity("phase", "read");
+  for (LoadedPackage* loaded : std::exchange(unread_, {})) pool_.Submit([this, loaded] { Survey(*loaded); });
+  pool_.Wait();
+  ordered_.clear();
+  std::set<const LoadedPackage*> seen;
+  for (LoadedPackage* root : roots_) OrderSurveyed(*root, seen);
+}
+
+// The cache has an entry under this key once the package has passed all checks.
+Digest Loader::PassedKey(const LoadedPackage& loaded) const {
+  return loaded.key.With("passed", tree_.settings().target->word_size);
+}
+
+void Loader::Parse(LoadedPackage& loaded) {
+  const Site& site = loaded.site;
+  const Contents& contents = loaded.contents;
+  bool is_under_development = tree_.overlay().is_external() && tree_.overlay().Find(site.import_path);
+  loaded.is_trusted = (site.in_goroot && !loaded.is_named && !is_under_development) ||
+                      (cache_ != nullptr && !loaded.is_given && cache_->Get(PassedKey(loaded)));
   if (!contents.error.empty() || IsUnsafe(loaded)) return;
   if (contents.files.empty()) return ResolveImports(loaded);
   loaded.files.resize(contents.files.size());
@@ -100,6 +159,7 @@ std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& pa
 }
 
 void Loader::Parse(LoadedPackage& loaded, size_t index) {
+  Activity activity("parsing", loaded.site.import_path);
   GoFile& file = loaded.contents.files[index];
   SourceFile* source = sources_.Add(Name(ShownPath(loaded, file.path)), std::move(file.text));
   if (!source) Fatal("{}: the source of this build is larger than 4 GiB, which is Goral's limit", file.path);
@@ -108,7 +168,7 @@ void Loader::Parse(LoadedPackage& loaded, size_t index) {
   loaded.files[index]->language_version = file.language_version;
 }
 
-LoadedPackage& Loader::Import(const std::string& path, const LoadedPackage& importer) {
+LoadedPackage& Loader::FindImport(const std::string& path, const LoadedPackage& importer, bool& is_new) {
   {
     // A known path needs no look at the disk, unless a vendor folder could give it another meaning.
     std::lock_guard lock(mutex_);
@@ -116,10 +176,7 @@ LoadedPackage& Loader::Import(const std::string& path, const LoadedPackage& impo
     bool is_settled = importer.is_test_main || (tree_.modules().enabled() && !importer.site.in_goroot);
     if (known != by_path_.end() && (is_settled || known->second.site.in_goroot)) return known->second;
   }
-  bool is_new = false;
-  LoadedPackage& loaded = Find(tree_.Find(path, &importer.site), is_new);
-  if (is_new) pool_.Submit([this, &loaded] { Read(loaded); });
-  return loaded;
+  return Find(tree_.Find(path, &importer.site), is_new);
 }
 
 void Loader::ResolveImports(LoadedPackage& loaded) {
@@ -131,7 +188,16 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
     for (syntax::NodeId spec : file.has_errors ? std::vector<syntax::NodeId>() : file.imports) {
       auto [entry, is_new] = imports.try_emplace(ImportPath(file, spec), nullptr, file.tree.PosOf(spec));
       LoadedPackage*& imported = entry->second.first;
-      if (is_new) imported = &Import(entry->first, loaded);
+      if (is_new) {
+        bool is_unread = false;
+        imported = &FindImport(entry->first, loaded, is_unread);
+        if ((is_unread || imported->is_surveyed) && !imported->is_parsed.exchange(true)) {
+          pool_.Submit([this, imported, is_unread] {
+            if (is_unread) Read(*imported);
+            Parse(*imported);
+          });
+        }
+      }
       of_file.push_back(IsUnsafe(*imported) ? types::Program::UnsafePackage() : &imported->package);
     }
   }
@@ -176,12 +242,17 @@ bool Loader::Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack,
   }
   stack.pop_back();
   done[&loaded] = true;
+  SetKey(loaded, loaded.imports);
   ordered_.push_back(&loaded);
   return ok;
 }
 
 bool Loader::Load() {
-  for (LoadedPackage* loaded : std::exchange(unread_, {})) pool_.Submit([this, loaded] { Read(*loaded); });
+  if (!unread_.empty()) Survey();
+  Activity activity("phase", "parse");
+  for (LoadedPackage* root : roots_) {
+    if (!root->is_parsed.exchange(true)) pool_.Submit([this, root] { Parse(*root); });
+  }
   pool_.Wait();
   ordered_.clear();
   std::vector<LoadedPackage*> stack;
@@ -196,11 +267,13 @@ bool Loader::Load() {
 }
 
 void Loader::Declare(LoadedPackage& loaded) {
+  Activity activity("declaring", loaded.site.import_path);
   if (std::ranges::any_of(loaded.package.files, &syntax::File::has_errors)) return;
   if (!IsUnsafe(loaded) && !program_.Declare(loaded.package, loaded.imports_by_file)) return;
   for (types::Object* object : loaded.package.objects) {
     types::Embed* embed = object->AsVar() ? object->AsVar()->embed : nullptr;
     if (!embed) continue;
+    loaded.embeds.push_back(embed);
     std::string problem = FindEmbeddedFiles(loaded.site.folder, *embed);
     if (embed->files.size() > 1 && types::UnderlyingKind(object->type) != types::Kind::kStruct) {
       problem =
@@ -214,6 +287,7 @@ void Loader::Declare(LoadedPackage& loaded) {
 }
 
 bool Loader::Check() {
+  Activity activity("phase", "check");
   for (LoadedPackage* loaded : ordered_) {
     loaded->waiting_for = loaded->imports.size();
     for (LoadedPackage* imported : loaded->imports) imported->importers.push_back(loaded);
@@ -233,7 +307,11 @@ bool Loader::Check() {
   }
   pool_.ForEach(functions.size(), [&](size_t i) { program_.CheckedBody(*functions[i]); });
   pool_.ForEach(untrusted.size(), [&](size_t i) { program_.CheckWhole(*untrusted[i]); });
-  return !diagnostics_.has_errors();
+  if (diagnostics_.has_errors()) return false;
+  for (const LoadedPackage* loaded : ordered_) {
+    if (cache_ != nullptr && !loaded->is_trusted && !loaded->is_given) cache_->Put(PassedKey(*loaded), "");
+  }
+  return true;
 }
 
 void Loader::PrintMessages(size_t error_limit) {

@@ -5,9 +5,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "driver/cache/disk_cache.h"
 #include "driver/load/source_tree.h"
 #include "frontend/syntax/file.h"
 #include "frontend/types/program.h"
@@ -17,15 +19,22 @@ namespace goral::driver {
 
 struct LoadedPackage {
   Site site;
-  Contents contents;      // The texts move to the source map.
-  bool is_named = false;  // On the command line, or made for a test.
-
+  Contents contents;          // The texts move to the source map.
+  bool is_named = false;      // On the command line, or made for a test.
   bool is_test_main = false;  // It may import any package.
-  bool is_trusted = false;    // Its bodies are parsed and checked only if the program needs them.
+  // It is GOROOT's or has passed before, so its bodies are parsed and checked only if the program needs them.
+  bool is_trusted = false;
+  Digest own_key;  // Covers its Go files.
+  Digest key;      // Covers those of its imports too.
+  std::vector<const types::Embed*> embeds;
   types::Package package;
   std::vector<LoadedPackage*> imports;  // Sorted by path. Package unsafe is among them.
 
   // The loader's own records.
+  bool is_given = false;  // Its contents came with Add.
+  bool is_surveyed = false;
+  std::vector<LoadedPackage*> likely_imports;
+  std::atomic<bool> is_parsed = false;
   std::vector<std::unique_ptr<syntax::File>> files;
   std::vector<std::vector<const types::Package*>> imports_by_file;
   std::vector<Pos> import_places;  // Like `imports`.
@@ -35,7 +44,7 @@ struct LoadedPackage {
 
 class Loader {
  public:
-  Loader(const SourceTree& tree, int threads);
+  Loader(const SourceTree& tree, int threads, const DiskCache* cache = nullptr);
 
   types::Program& program() { return program_; }
   ThreadPool& pool() { return pool_; }
@@ -45,6 +54,9 @@ class Loader {
   LoadedPackage& Add(const Site& site, Contents contents);
   // Package runtime, which every program needs.
   void AddRuntime();
+  // Reads the named packages and those that they seem to import, and gives each a key, without parsing. Where
+  // it is misled, the key is one that Load never gives.
+  void Survey();
   // Parses the named packages and their imports. Returns whether all were found, and there is no cycle.
   bool Load();
   // Declares all packages, and checks those that are not trusted. Returns whether there was no error.
@@ -57,15 +69,20 @@ class Loader {
 
  private:
   LoadedPackage& Find(const Site& site, bool& is_new);
+  LoadedPackage& FindImport(const std::string& path, const LoadedPackage& importer, bool& is_new);
   void Read(LoadedPackage& loaded);
+  void Survey(LoadedPackage& loaded);
+  void OrderSurveyed(LoadedPackage& loaded, std::set<const LoadedPackage*>& seen);
+  Digest PassedKey(const LoadedPackage& loaded) const;
+  void Parse(LoadedPackage& loaded);
   void Parse(LoadedPackage& loaded, size_t index);
   void ResolveImports(LoadedPackage& loaded);
-  LoadedPackage& Import(const std::string& path, const LoadedPackage& importer);
   std::string ShownPath(const LoadedPackage& loaded, const std::string& path) const;
   bool Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done);
   void Declare(LoadedPackage& loaded);
 
   const SourceTree& tree_;
+  const DiskCache* cache_;
   SourceMap sources_;
   Diagnostics diagnostics_{sources_};
   types::Program program_;

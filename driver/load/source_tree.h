@@ -30,6 +30,7 @@ struct GoFile {
   std::string path;
   std::string text;
   int language_version = 0;
+  std::vector<std::string> likely_imports;  // Found without parsing.
 };
 
 // The files of a package that belong to the build.

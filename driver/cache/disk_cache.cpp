@@ -1,0 +1,88 @@
+#include "driver/cache/disk_cache.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <ctime>
+#include <tuple>
+#include <vector>
+
+#include "support/files.h"
+
+namespace goral::driver {
+namespace {
+
+constexpr time_t kHour = 3600;
+constexpr time_t kLifetime = kHour * 24 * 5;
+constexpr int64_t kMostBytes = int64_t{4} << 30;
+
+// An entry's time of change says when it was last used, to the hour. Returns whether that was longer ago.
+bool Touch(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 || std::abs(std::time(nullptr) - status.st_mtime) < kHour)
+    return false;
+  return utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0;
+}
+
+std::string Checksum(Digest key, std::string_view contents) { return key.With(contents).Hex(); }
+
+}  // namespace
+
+Digest FileIdentity(const std::string& path) {
+  struct stat status {};
+  stat(path.c_str(), &status);
+  return Digest().With(status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+DiskCache::DiskCache(std::string folder, bool reads)
+    : folder_(std::move(folder)), reads_(reads), compiler_(FileIdentity("/proc/self/exe")) {
+  if (enabled() && !MakeFolders(folder_)) folder_.clear();
+}
+
+std::string DiskCache::PathOf(Digest key) const { return folder_ + "/" + compiler_.With(key).Hex(); }
+
+std::optional<std::string> DiskCache::Get(Digest key) const {
+  constexpr size_t kChecksumSize = 32;
+  if (!enabled() || !reads_) return std::nullopt;
+  std::string path = PathOf(key);
+  std::optional<std::string> entry = ReadFile(path);
+  if (!entry || entry->size() < kChecksumSize) return std::nullopt;
+  size_t size = entry->size() - kChecksumSize;
+  if (!entry->ends_with(Checksum(key, std::string_view(*entry).substr(0, size)))) return std::nullopt;
+  entry->resize(size);
+  Touch(path);
+  return entry;
+}
+
+void DiskCache::Put(Digest key, std::string contents) const {
+  if (!enabled()) return;
+  std::string path = PathOf(key);
+  std::string draft = fmt::format("{}.{}", path, gettid());
+  contents += Checksum(key, contents);
+  if (!WriteFile(draft, contents) || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
+}
+
+void DiskCache::Trim() const {
+  if (!enabled()) return;
+  std::string marker = folder_ + "/trimmed";
+  if (!IsFile(marker)) WriteFile(marker, "");
+  if (!Touch(marker)) return;
+  std::vector<std::tuple<time_t, int64_t, std::string>> entries;
+  for (const FolderEntry& entry : ListFolder(folder_)) {
+    std::string path = folder_ + "/" + entry.name;
+    if (struct stat status{}; stat(path.c_str(), &status) == 0)
+      entries.emplace_back(status.st_mtime, status.st_size, path);
+  }
+  std::ranges::sort(entries, std::greater());
+  int64_t total = 0;
+  for (const auto& [used, size, path] : entries) {
+    total += size;
+    if (total > kMostBytes || std::time(nullptr) - used > kLifetime) unlink(path.c_str());
+  }
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,83 @@
+// An entry holds the table of names, and then records: kind, name, stamp and bytes.
+#include "driver/cache/record_cache.h"
+
+#include "support/check.h"
+
+namespace goral::driver {
+
+void RecordCache::Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool) {
+  Activity activity("phase", "read the cache");
+  disk_ = &disk;
+  stamps_ = std::move(stamps);
+  for (size_t home = 0; home < stamps_.size(); ++home) entries_.emplace_back();
+  pool.ForEach(entries_.size(), [&](size_t home) { Read(home); });
+  pool.ForEach(places_.size(), [&](size_t kind) {
+    for (const Entry& entry : entries_) {
+      for (const Record& record : entry.records) {
+        if (static_cast<size_t>(record.kind) == kind)
+          places_[kind].emplace(record.name, Place{&entry, &record});
+      }
+    }
+  });
+}
+
+void RecordCache::Read(size_t home) {
+  Entry& entry = entries_[home];
+  entry.bytes = disk_->Get(stamps_.KeyOf(home)).value_or("");
+  if (entry.bytes.empty()) return;
+  Decoder in(entry.bytes);
+  entry.names.resize(in.Number());
+  for (Name& name : entry.names) name = Name(in.Bytes());
+  while (!in.done()) {
+    Record record{static_cast<RecordKind>(in.Number()), entry.names[in.Number()]};
+    Digest stamp{in.Number(), in.Number()};
+    record.bytes = in.Bytes();
+    if (stamp == stamps_.Of(record.name).digest) entry.records.push_back(record);
+  }
+}
+
+std::optional<Decoder> RecordCache::Find(RecordKind kind, Name name) const {
+  const auto& places = places_[static_cast<size_t>(kind)];
+  auto found = places.find(name);
+  if (found == places.end()) return std::nullopt;
+  return Decoder(found->second.record->bytes, found->second.entry->names);
+}
+
+void RecordCache::Add(RecordKind kind, Name name, int home, Writer write) {
+  if (home < 0 || Find(kind, name)) return;
+  Entry& entry = entries_[home];
+  std::lock_guard lock(entry.mutex);
+  entry.additions.push_back({kind, name, std::move(write)});
+}
+
+void RecordCache::Write(size_t home) {
+  Entry& entry = entries_[home];
+  if (entry.additions.empty()) return;
+  // Old records keep their bytes, so the table of names only grows.
+  Encoder out(entry.names);
+  std::string records;
+  auto put = [&](RecordKind kind, Name name, std::string_view bytes) {
+    Digest stamp = stamps_.Of(name).digest;
+    out.Number(static_cast<uint64_t>(kind));
+    out.Write(name);
+    out.Number(stamp.low);
+    out.Number(stamp.high);
+    out.Bytes(bytes);
+    records += out.Take();
+  };
+  for (const Record& record : entry.records) put(record.kind, record.name, record.bytes);
+  for (const Addition& addition : entry.additions) {
+    addition.write(out);
+    put(addition.kind, addition.name, out.Take());
+  }
+  out.Number(out.names().size());
+  for (Name name : out.names()) out.Bytes(name.text());
+  disk_->Put(stamps_.KeyOf(home), out.Take() + records);
+}
+
+void RecordCache::Store(ThreadPool& pool) {
+  Activity activity("phase", "write the cache");
+  pool.ForEach(entries_.size(), [&](size_t home) { Write(home); });
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,77 @@
+// What earlier builds found out about symbols. The records of one package share an entry of the disk cache.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "driver/cache/codec.h"
+#include "driver/cache/disk_cache.h"
+#include "driver/cache/stamps.h"
+#include "support/thread_pool.h"
+
+namespace goral::driver {
+
+enum class RecordKind : uint8_t {
+  kSymbol,   // Its code or data.
+  kSummary,  // Of a function that is never inlined, and the first member of its recursive group.
+  kGroup,    // Under the first member's name: all members.
+  kEffects,  // Under a package's prefix and a dot: its initializers that must run.
+  kOrder,    // Likewise: the order of its initializers.
+  kCount,
+};
+
+class RecordCache {
+ public:
+  using Writer = std::function<void(Encoder&)>;
+
+  // It holds nothing and keeps nothing.
+  RecordCache() = default;
+  // Reads all records whose stamps still hold.
+  void Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool);
+  bool is_open() const { return disk_ != nullptr; }
+
+  // Any thread may call these three.
+  std::optional<Decoder> Find(RecordKind kind, Name name) const;
+  // -1 for a name that mentions no package.
+  int HomeOf(Name name) const { return stamps_.Of(name).home; }
+  // `write` runs in Store.
+  void Add(RecordKind kind, Name name, int home, Writer write);
+
+  // Rewrites the entries that have gained records.
+  void Store(ThreadPool& pool);
+
+ private:
+  struct Record {
+    RecordKind kind;
+    Name name;
+    std::string_view bytes;
+  };
+  struct Addition {
+    RecordKind kind;
+    Name name;
+    Writer write;
+  };
+  struct Entry {
+    std::string bytes;
+    std::vector<Name> names;
+    std::vector<Record> records;
+    std::mutex mutex;
+    std::vector<Addition> additions;
+  };
+  struct Place {
+    const Entry* entry = nullptr;
+    const Record* record = nullptr;
+  };
+
+  void Read(size_t home);
+  void Write(size_t home);
+
+  const DiskCache* disk_ = nullptr;
+  Stamps stamps_;
+  std::deque<Entry> entries_;  // By home.
+  std::array<std::unordered_map<Name, Place>, static_cast<size_t>(RecordKind::kCount)> places_;
+};
+
+}  // namespace goral::driver

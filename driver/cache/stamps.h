@@ -1,0 +1,45 @@
+// Finds from a symbol's name alone all that its contents depend on.
+//
+// A name spells the package that declares the symbol and that of each type argument, and nothing beyond those
+// packages, their imports and the runtime can change it.
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "support/digest.h"
+#include "support/name.h"
+
+namespace goral::driver {
+
+class Stamps {
+ public:
+  // The symbols that start with one package's prefix.
+  struct Home {
+    Digest key;      // Covers the package, and whatever else it depends on.
+    int height = 0;  // Above that of each import.
+  };
+  struct Stamp {
+    Digest digest;
+    int home = -1;  // The highest of those that the name mentions, if any.
+  };
+
+  // Covers what all symbols depend on.
+  void AddToAll(Digest key) { base_ = base_.With(key); }
+  // May be called more than once for a prefix.
+  void Add(Name prefix, Digest key, int height);
+
+  size_t size() const { return homes_.size(); }
+  Digest KeyOf(size_t home) const { return base_.With(homes_[home].key); }
+  Stamp Of(Name symbol) const;
+
+ private:
+  void NoteMentions(std::string_view word, Stamp& stamp) const;
+
+  Digest base_;
+  std::vector<Home> homes_;
+  std::unordered_map<std::string_view, int> by_prefix_;
+};
+
+}  // namespace goral::driver

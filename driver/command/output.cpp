@@ -1,0 +1,49 @@
+#include "driver/command/output.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "driver/load/fatal.h"
+#include "support/files.h"
+
+namespace goral::driver {
+namespace {
+
+bool WriteExecutable(const std::string& path, const std::string& bytes) {
+  int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0777);
+  return file >= 0 && close(file) == 0 && WriteFile(path, bytes);
+}
+
+}  // namespace
+
+bool MayOverwrite(const std::string& path) {
+  std::FILE* file = IsFile(path) ? std::fopen(path.c_str(), "rbe") : nullptr;
+  if (!file) return true;
+  std::string magic(4, '\0');
+  magic.resize(std::fread(magic.data(), 1, magic.size(), file));
+  std::fclose(file);
+  return magic.empty() || magic == "\177ELF" || magic == std::string_view("\0asm", 4);
+}
+
+void CheckOutput(const std::string& path) {
+  if (IsFolder(path)) Fatal("build output \"{}\" already exists and is a directory", path);
+  if (std::string folder = ParentPath(path); !folder.empty() && !MakeFolders(folder)) {
+    Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
+  }
+  if (!MayOverwrite(path)) Fatal("build output \"{}\" already exists and is not an object file", path);
+}
+
+bool WriteOutput(const std::string& path, const std::string& bytes) {
+  bool in_place = access(path.c_str(), F_OK) == 0 && !IsFile(path);
+  std::string draft = fmt::format("{}.{}.tmp", path, getpid());
+  if (in_place ? WriteFile(path, bytes)
+               : WriteExecutable(draft, bytes) && rename(draft.c_str(), path.c_str()) == 0)
+    return true;
+  fmt::print(stderr, "goral: cannot write {}: {}\n", path, std::strerror(errno));
+  unlink(draft.c_str());
+  return false;
+}
+
+}  // namespace goral::driver

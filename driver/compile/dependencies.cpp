@@ -1,0 +1,111 @@
+#include "driver/compile/dependencies.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace goral::driver {
+namespace {
+
+using types::Package;
+using PackageSet = std::unordered_set<const Package*>;
+
+void AddWithImports(const Package& package, PackageSet& set) {
+  if (!set.insert(&package).second) return;
+  for (const Package* imported : package.imports) AddWithImports(*imported, set);
+}
+
+class Finder {
+ public:
+  Finder(ssagen::Context& context, const CompileOptions& options) : context_(context), options_(options) {}
+
+  Dependencies Run() {
+    std::vector<const Package*> packages = context_.program.Packages();
+    const Package& runtime = *context_.program.FindPackage(Name("runtime"));
+    AddWithImports(runtime, of_runtime_);
+    for (const Package* package : packages) FollowLinks(*package);
+    if (options_.cache == nullptr) return std::move(found_);
+    found_.stamps.AddToAll(options_.key.With(context_.options.has_exports, HomeOf(runtime).key));
+    for (const Package* package : packages) {
+      auto [key, height] = HomeOf(*package);
+      found_.stamps.Add(Name(ssagen::SymbolPrefix(*package)), key, height);
+      if (!of_runtime_.contains(package)) AddForeignNames(*package, key);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  struct State {
+    Digest links;
+    std::set<std::string_view> opaque;
+    Stamps::Home home;
+  };
+
+  void FollowLinks(const Package& package) {
+    PackageSet visible;
+    auto follow = [&](const types::Object& object) {
+      const types::Object& definer = context_.Definer(object);
+      if (&definer == &object) return;
+      bool is_visible = of_runtime_.contains(definer.package);
+      if (!is_visible) {
+        AddWithImports(package, visible);
+        is_visible = visible.contains(definer.package);
+      }
+      Name symbol = ssagen::OwnName(definer);
+      if (!is_visible && definer.AsFunc()) {
+        found_.opaque.insert(symbol);
+        states_[definer.package].opaque.insert(symbol.text());
+      }
+      // An opaque function is as good as a missing one, so packages that bring one change nothing here.
+      if (!is_visible && symbol == ssagen::OwnName(object)) return;
+      Digest& links = states_[&package].links;
+      links = links.With(object.name.text(), symbol.text(), is_visible ? definer.package->path.text() : "");
+    };
+    for (const types::Object* object : package.objects) {
+      if (!object->linkname.empty() || (object->AsFunc() && !object->AsFunc()->has_body)) follow(*object);
+    }
+  }
+
+  Stamps::Home HomeOf(const Package& package) {
+    State& state = states_[&package];
+    if (state.home.height > 0) return state.home;
+    Digest key = options_.source_key(package).With(package.path.text(), DigestOf(options_.flags(package)),
+                                                   state.links);
+    for (std::string_view symbol : state.opaque) key = key.With(symbol);
+    int height = 0;
+    for (const Package* imported : package.imports) {
+      Stamps::Home home = HomeOf(*imported);
+      key = key.With(home.key);
+      height = std::max(height, home.height);
+    }
+    return state.home = {key, height + 1};
+  }
+
+  // The package may define symbols under another's prefix, or under none.
+  void AddForeignNames(const Package& package, Digest key) {
+    for (const types::Object* object : package.linknamed) {
+      if (object->linkname.empty() || &context_.Definer(*object) != object) continue;
+      std::string_view name = object->linkname.text();
+      size_t dot = name.find('.', name.rfind('/') + 1);
+      if (dot == std::string_view::npos) {
+        found_.stamps.AddToAll(key);
+      } else {
+        found_.stamps.Add(Name(name.substr(0, dot)), key, 0);
+      }
+    }
+  }
+
+  ssagen::Context& context_;
+  const CompileOptions& options_;
+  PackageSet of_runtime_;
+  std::map<const Package*, State> states_;
+  Dependencies found_;
+};
+
+}  // namespace
+
+Dependencies FindDependencies(ssagen::Context& context, const CompileOptions& options) {
+  return Finder(context, options).Run();
+}
+
+}  // namespace goral::driver

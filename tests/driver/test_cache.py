@@ -1,0 +1,285 @@
+"""The build cache: whatever it holds, a build gives the bytes of a cold one."""
+
+import json
+import os
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+
+from harness import GORAL, MODULE, TreeTest, library, program
+
+# Each ~name~ stands for one of its choices.
+FILES = {
+    "go.mod": MODULE,
+    "base/base.go": """package base
+
+const Limit = ~limit~
+
+type Pair struct { ~padding~; A, B ~number~ }
+
+var kept *int
+var Label = "none"
+var Order = note(~limit~)
+
+func note(n int) int { println("note", n); return n }
+
+func Small(x int) int { return ~small~ }
+
+//go:noinline
+func Keep(p *int) int { ~keep~; return *p }
+
+func Even(n int, p *int) bool { if n == 0 { return true }; defer func() {}(); return Odd(n-1, p) }
+func Odd(n int, p *int) bool { ~keep~; for range 3 { recover() }; return n != 0 && Even(n-1, p) }
+
+func (p Pair) Sum() int { return int(p.A + p.B) }
+func (p *Pair) Twice() int { return 2 * p.Sum() }
+func Counter() func() int { n := Limit; return func() int { n++; return n } }
+func Boxed() any { return struct{ x, y string }{"a", ~text~} }
+""",
+    "base/on.go": "//go:build extra\n\npackage base\n\nconst Extra = 1\n",
+    "base/off.go": "//go:build !extra\n\npackage base\n\nconst Extra = 2\n",
+    "generic.v2/generic.go": """package generic
+
+type Summer interface{ Sum() int }
+
+func Total[T Summer](items ...T) (n int) { for _, item := range items { n += ~total~ }; return n }
+
+type Box[T comparable] struct{ Items map[T]int }
+
+func (b *Box[T]) Add(item T) int { b.Items[item]++; return len(b.Items) + ~limit2~ }
+""",
+    "hook/hook.go": """package hook
+
+import _ "unsafe"
+
+//go:linkname pushed example.com/app/mid.pushed
+func pushed(p *int) int { ~hook~; return *p }
+
+func pulled() int { return ~pulled~ }
+
+var kept *int
+""",
+    "mid/data/a.txt": "~embedded~",
+    "mid/empty.s": "",
+    "mid/mid.go": """package mid
+
+import (
+	"embed"
+	_ "unsafe"
+
+	"example.com/app/base"
+	generic "example.com/app/generic.v2"
+)
+
+//go:embed data
+var files embed.FS
+
+//go:embed data/a.txt
+var Text string
+
+func pushed(*int) int
+
+//go:linkname pulled example.com/app/hook.pulled
+func pulled() int
+
+type Wrapped struct{ base.Pair; name string }
+
+func Work() int {
+	x, y, z := base.Small(base.Limit), base.Extra, 1
+	entries, _ := files.ReadDir("data")
+	box := generic.Box[Wrapped]{Items: map[Wrapped]int{}}
+	if base.Even(4, &z) { x++ }
+	return base.Keep(&x) + pushed(&y) + pulled() + len(entries) + box.Add(Wrapped{}) + base.Counter()()
+}
+
+func Any() any { return &Wrapped{Pair: base.Pair{A: 1, B: 2}} }
+""",
+    "main.go": """package main
+
+import (
+	"example.com/app/base"
+	generic "example.com/app/generic.v2"
+	_ "example.com/app/hook"
+	"example.com/app/mid"
+	~import~
+)
+
+type own struct{ n int }
+
+func (o own) Sum() int { return o.n + ~own~ }
+
+func main() {
+	println(mid.Work(), mid.Text, base.Label, generic.Total(own{1}, own{2}), generic.Total(base.Pair{A: 3}))
+	~use~
+}
+""",
+}
+CHOICES = {
+    "limit": ["1", "2", "300"],
+    "limit2": ["0", "7"],
+    "padding": ["_ int8", "_ [3]*int", "_ string"],
+    "number": ["int", "int16", "float64"],
+    "small": ["x + 1", "x * 3", "Keep(&x)"],
+    "keep": ["_ = p", "kept = p"],
+    "text": ['"b"', '"c"'],
+    "total": ["item.Sum()", "2 * item.Sum()"],
+    "hook": ["_ = p", "kept = p", "*p++"],
+    "pulled": ["4", "5"],
+    "embedded": ["one", "two", "three"],
+    "own": ["1", "2"],
+    "import": ["", '_ "os"', '_ "reflect"'],
+    "use": [
+        "",
+        "println(mid.Any().(interface{ Twice() int }).Twice())",
+        "println(mid.Any().(generic.Summer).Sum(), base.Boxed() == base.Boxed())",
+        "n := 1; println(base.Odd(3, &n), base.Counter()())",
+    ],
+    "flags": ["-tags=", "-tags=extra", "-ldflags=-X example.com/app/base.Label=set", "-gcflags=example.com/app/base=-l"],
+    "arch": ["amd64", "amd64", "wasm"],
+}
+
+
+class CacheTest(TreeTest):
+    def setUp(self):
+        super().setUp()
+        self.env["GOCACHE"] = str(self.root / ".cache")
+        self.env["TMPDIR"] = str(self.root)
+
+    def entries(self):
+        return sorted(path for path in (self.root / ".cache/goral").glob("*") if path.is_file())
+
+    def built(self, *flags, cwd=".", **env):
+        self.ok("build", "-o", self.root / "out", *flags, cwd=cwd, **env)
+        return (self.root / "out").read_bytes()
+
+    def lay_out(self, chosen):
+        for name, text in FILES.items():
+            for key, value in chosen.items():
+                text = text.replace(f"~{key}~", value)
+            self.write({name: text})
+            # No edit shows in a file's time.
+            os.utime(self.root / name, (1e9, 1e9))
+
+    def traced(self, *flags):
+        self.built("-debug-trace=trace.json", *flags)
+        return {(event["cat"], event["name"]) for event in json.loads((self.root / "trace.json").read_text())}
+
+
+class Builds(CacheTest):
+    def interfere(self, chance, flags, env):
+        action = chance.randrange(5)
+        if action == 0:
+            with subprocess.Popen([GORAL, "build", "-o", "out", flags], cwd=self.root, env={**self.env, **env},
+                                  start_new_session=True) as build:
+                time.sleep(chance.uniform(0, 0.15))
+                os.killpg(build.pid, signal.SIGKILL)
+        for path in self.entries() if action == 1 else []:
+            if chance.random() < 0.3:
+                data = path.read_bytes()
+                at = chance.randrange(len(data) + 1)
+                path.write_bytes(chance.choice([data[:at], data[:at] + b"\x55" + data[at + 1:], b""]))
+
+    def test_random_edits(self):
+        chance = random.Random(int(os.environ.get("SEED", 1)))
+        chosen = {key: values[0] for key, values in CHOICES.items()}
+        for step in range(int(os.environ.get("STEPS", 50))):
+            for key in chance.sample(sorted(CHOICES), chance.randint(1, 2)):
+                chosen[key] = chance.choice(CHOICES[key])
+            self.lay_out(chosen)
+            env = {"GOARCH": chosen["arch"], "GOOS": "wasip1" if chosen["arch"] == "wasm" else "linux"}
+            self.interfere(chance, chosen["flags"], env)
+            warm, cold = self.built(chosen["flags"], **env), self.built(chosen["flags"], GOCACHE="off", **env)
+            self.assertTrue(warm == cold, f"step {step}: {chosen}")
+
+    def test_programs_share_the_library(self):
+        for package in ("cmd/gofmt", "cmd/buildid", "cmd/test2json", "cmd/nm"):
+            self.assertTrue(self.built(package) == self.built(package, GOCACHE="off"), package)
+
+    def test_threads_and_folder_do_not_matter(self):
+        self.lay_out({key: values[-1] for key, values in CHOICES.items()})
+        shutil.copytree(self.root, self.root / "other place")
+        one = self.built("-trimpath", "-p=1", GOCACHE="off")
+        self.assertTrue(one == self.built("-trimpath", "-p=8"))
+        self.assertTrue(one == self.built("-trimpath", "-p=8", cwd="other place"))
+
+    def test_concurrent_builds(self):
+        self.write({"go.mod": MODULE, **{f"c{n}/main.go": program(f"fmt.Println({n})", "fmt") for n in range(6)}})
+        for _ in range(2):
+            builds = [subprocess.Popen([GORAL, "build", "-o", f"p{n}", f"./c{n}"], cwd=self.root, env=self.env) for n in range(6)]
+            self.assertEqual([build.wait() for build in builds], [0] * 6)
+            for n in range(6):
+                self.assertEqual(self.execute([self.root / f"p{n}"]), (0, f"{n}\n"))
+
+    def test_work_that_is_saved(self):
+        self.write({"go.mod": MODULE, "main.go": program("fmt.Println(1)", "fmt")})
+        compiled = ("function", "fmt.(*pp).printValue")
+        self.assertIn(compiled, self.traced())
+        self.assertNotIn(("phase", "parse"), self.traced())
+        self.write({"main.go": program("fmt.Println(2)", "fmt")})
+        self.assertNotIn(compiled, self.traced())
+        self.assertIn(compiled, self.traced("-a"))
+        self.ok("clean", "-cache")
+        self.assertEqual(self.entries(), [])
+
+    def test_errors_are_reported_every_time(self):
+        self.write({"go.mod": MODULE, "a/a.go": library("a", "x"),
+                    "b/b.go": 'package b\nimport "example.com/app/a"\nfunc unused() { _ = a.Value + "" }\n'})
+        self.write({"main.go": 'package main\nimport _ "example.com/app/b"\nfunc main() {}\n'})
+        self.built()
+        self.write({"a/a.go": "package a\nconst Value = 1\n"})
+        for _ in range(2):
+            self.fails(r"b\.go:3", "build")
+
+    def test_cache_that_cannot_be_written(self):
+        self.write({"go.mod": MODULE, "main.go": program("println(1)"), "file": ""})
+        self.assertTrue(self.built(GOCACHE=str(self.root / "file")) == self.built())
+
+    def test_full_disk(self):
+        def limit_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+        self.write({"go.mod": MODULE, "main.go": program("fmt.Println(1)", "fmt")})
+        subprocess.run([GORAL, "build", "fmt", "."], cwd=self.root, env=self.env, preexec_fn=limit_files, check=True)
+        self.assertTrue(self.built() == self.built(GOCACHE="off"))
+
+    def test_old_entries_go(self):
+        self.write({"go.mod": MODULE, "main.go": program("println(1)")})
+        self.built()
+        self.write({".cache/goral/stale": "x"})
+        for path in self.entries():
+            os.utime(path, (1e9, 1e9))
+        self.write({"main.go": program("println(2)")})
+        self.built()
+        self.assertFalse((self.root / ".cache/goral/stale").exists())
+
+
+class TestResults(CacheTest):
+    def test_kept_until_an_input_changes(self):
+        self.write({"go.mod": MODULE, "testdata/in": "good", "a_test.go": """package app
+import ("os"; "testing")
+func TestIt(t *testing.T) {
+	text, _ := os.ReadFile("testdata/in")
+	if t.Log("saw", os.Getenv("COLOUR")); string(text) != "good" { t.Fail() }
+}"""})
+        for env in ({}, {"GOOS": "wasip1", "GOARCH": "wasm"}):
+            self.assertNotIn("(cached)", self.ok("test", ".", **env))
+            self.assertIn("(cached)", self.ok("test", ".", **env))
+        self.assertNotIn("(cached)", self.ok("test"))
+        self.assertNotIn("(cached)", self.ok("test", "-count=1", "."))
+        self.assertEqual(self.ok("test", "-v", ".", COLOUR="red").count("saw red"), 1)
+        self.assertRegex(self.ok("test", "-v", ".", COLOUR="red"), r"(?s)saw red.*\(cached\)")
+        self.assertIn("saw blue", self.ok("test", "-v", ".", COLOUR="blue"))
+        self.ok("clean", "-testcache")
+        self.assertNotIn("(cached)", self.ok("test", "."))
+        self.write({"testdata/in": "evil"})
+        for _ in range(2):
+            self.fails("FAIL: TestIt", "test", ".")
+
+
+if __name__ == "__main__":
+    unittest.main()
