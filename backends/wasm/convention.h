@@ -59,8 +59,7 @@ enum Link : uint16_t {
   kOwnPC,      // The same, but no func value is made of it.
   kCall,       // A call [of this FuncType].
   kCallIndex,  // A call [of this FuncType] to the table index on top of the operands.
-  kCallValue,  // Likewise for a func value, which may be one of reflect's stubs. The upper half names a
-               // local.
+  kCallValue,  // Likewise for a func value, which may be one of reflect's stubs. The addend is a local.
   kOverflow,   // A call to the helper for a failed stack check [of a function of this FuncType].
 };
 

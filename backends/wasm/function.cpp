@@ -331,7 +331,7 @@ class FunctionWriter {
     for (uint32_t local = 0; local <= locals_.params; ++local) code_.Get(local);
     code_.Const(kI32, kOwnPC, func_.name, kRestartSite);
     code_.Const(kI32, frame_.size);
-    code_.Linked(kOverflow, kMorestack, type_.Intern().id());
+    code_.Linked(kOverflow, kMorestack, type_.Intern());
     code_.Op(kReturn);
     End(Ending::kNone);
     return node;

@@ -82,7 +82,6 @@ class Linker : Module {
   static Link LinkOf(const Reloc& reloc) {
     return static_cast<Link>(Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget));
   }
-  static Name TypeOfCall(const Reloc& reloc) { return Name::FromId(static_cast<uint32_t>(reloc.addend)); }
   static bool IsCode(const Symbol& symbol) { return symbol.section == ssa::Section::kText; }
 
   uint32_t TypeIndex(const FuncType& type) override {
@@ -109,12 +108,13 @@ class Linker : Module {
     for (const Symbol* symbol : symbols_) {
       for (const Reloc& reloc : symbol->relocs) {
         if (reloc.kind != RelocOf(kCall) || !reloc.target.text().starts_with(ssa::kImportPrefix)) continue;
-        if (!import_indices_.try_emplace({reloc.target.id(), reloc.addend}, imports_.count).second) continue;
+        if (!import_indices_.try_emplace({reloc.target.id(), reloc.call_type.id()}, imports_.count).second)
+          continue;
         std::string_view name = reloc.target.text().substr(ssa::kImportPrefix.size());
         imports_.Next().Counted(name.substr(0, name.find(' ')));
         imports_.Counted(name.substr(name.find(' ') + 1));
         imports_.Put(0, 1);
-        imports_.Unsigned(TypeIndex(FuncType::FromName(TypeOfCall(reloc))));
+        imports_.Unsigned(TypeIndex(FuncType::FromName(reloc.call_type)));
       }
     }
   }
@@ -183,12 +183,12 @@ class Linker : Module {
   void WriteCall(const Reloc& reloc) {
     Link link = LinkOf(reloc);
     if (link == kCall) {
-      auto import = import_indices_.find({reloc.target.id(), reloc.addend});
+      auto import = import_indices_.find({reloc.target.id(), reloc.call_type.id()});
       if (import != import_indices_.end()) return body_.Op(kCallFunction, import->second);
       const Placed& callee = placed_.at(reloc.target);
-      if (callee.type == TypeOfCall(reloc)) return body_.Op(kCallFunction, callee.index);
+      if (callee.type == reloc.call_type) return body_.Op(kCallFunction, callee.index);
     }
-    FuncType type = FuncType::FromName(TypeOfCall(reloc));
+    FuncType type = FuncType::FromName(reloc.call_type);
     if (link == kCall)
       return body_.Op(kCallFunction,
                       FunctionIndex({Helper::kAdapter, type, placed_[reloc.target].address >> kSiteBits}));
@@ -196,7 +196,7 @@ class Linker : Module {
     // The runtime passes every register when it does not know the callee's type.
     if (type == all_registers_) return body_.Op(kCallFunction, FunctionIndex({Helper::kBridge, type}));
     for (uint32_t stub : stubs_) {
-      if (link == kCallValue) RedirectStub(stub, type, reloc.addend >> 32);
+      if (link == kCallValue) RedirectStub(stub, type, reloc.addend);
     }
     body_.Op(kCallIndirect, TypeIndex(EngineTypeOf(type)));
     body_.Unsigned(0);
@@ -318,7 +318,7 @@ class Linker : Module {
   std::vector<HelperKey> helpers_;
   std::map<HelperKey, uint32_t> helper_indices_;
   std::map<FuncType, uint32_t> type_indices_;
-  std::map<std::pair<uint32_t, int64_t>, uint32_t> import_indices_;
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> import_indices_;
   std::map<HelperKey, uint32_t> stub_adapters_;  // Entries of the table.
   std::vector<uint32_t> table_;
   std::vector<uint32_t> stubs_;

@@ -113,12 +113,11 @@ void OperandWriter::Call(ValueId id) {
     type.params += TypeOf(func_[arg].ty);
   }
   if (signature.convention != Convention::kGo) return CallImport(call, type);
-  if (!is_indirect) return code_.Linked(kCall, call.symbol(), type.Intern().id());
+  if (!is_indirect) return code_.Linked(kCall, call.symbol(), type.Intern());
   Push(call.args[0]);
   code_.Const(kI32, kSiteBits);
   code_.Op(kShiftRight);
-  code_.Linked(call.symbol().empty() ? kCallValue : kCallIndex, func_.name,
-               int64_t{scratch_} << 32 | type.Intern().id());
+  code_.Linked(call.symbol().empty() ? kCallValue : kCallIndex, func_.name, type.Intern(), scratch_);
 }
 
 void OperandWriter::CallImport(const Value& call, const FuncType& type) {
@@ -131,7 +130,7 @@ void OperandWriter::CallImport(const Value& call, const FuncType& type) {
     code_.Op({static_cast<uint8_t>(bytes[0]), instruction});
     return code_.Append(bytes.substr(1));
   }
-  code_.Linked(kCall, call.symbol(), type.Intern().id());
+  code_.Linked(kCall, call.symbol(), type.Intern());
 }
 
 void OperandWriter::SetResult(std::span<const ValueId> results, size_t part) {

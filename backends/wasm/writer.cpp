@@ -81,10 +81,10 @@ void Writer::StoreWord(ValueType type, uint32_t offset) {
 }
 
 // The link step replaces the byte.
-void Writer::Linked(Link link, Name symbol, int64_t addend) {
+void Writer::Linked(Link link, Name symbol, Name type, int64_t addend) {
   Op(link == kCallIndex || link == kCallValue ? kCallIndirect : kCallFunction);
   if (listing && link == kCall) Print(fmt::format(" {}", symbol.text()));
-  relocs.push_back({size(), RelocOf(link), false, symbol, addend});
+  relocs.push_back({size(), RelocOf(link), false, symbol, addend, type});
 }
 
 void Writer::Copy(const Writer& from, uint32_t begin, uint32_t end) {

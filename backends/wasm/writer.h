@@ -44,7 +44,7 @@ class Writer : public Assembler {
   void Store(ValueType type, uint32_t offset);
   // Fills a whole word, even with an i32.
   void StoreWord(ValueType type, uint32_t offset);
-  void Linked(Link link, Name symbol, int64_t addend);
+  void Linked(Link link, Name symbol, Name type, int64_t addend = 0);
   // Appends what the other holds between two offsets. A relocation belongs to the byte before it.
   void Copy(const Writer& from, uint32_t begin, uint32_t end);
 

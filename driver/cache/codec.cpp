@@ -26,10 +26,7 @@ void ForFields(T& item, Visit& visit) {
   } else if constexpr (OneOf<T, ssa::Loc, ssa::InlinedCall, ssa::Part, ipo::Leak>) {
     auto& [a, b, c, d] = item;
     visit(a, b, c, d);
-  } else if constexpr (OneOf<T, ssa::Reloc>) {
-    auto& [a, b, c, d, e] = item;
-    visit(a, b, c, d, e);
-  } else if constexpr (OneOf<T, ssa::Signature>) {
+  } else if constexpr (OneOf<T, ssa::Reloc, ssa::Signature>) {
     auto& [a, b, c, d, e, f] = item;
     visit(a, b, c, d, e, f);
   } else if constexpr (OneOf<T, ssa::FuncFlags>) {

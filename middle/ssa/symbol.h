@@ -23,6 +23,7 @@ struct Reloc {
   bool weak = false;  // It does not keep its target alive, and gives 0 if nothing else does.
   Name target;
   int64_t addend = 0;
+  Name call_type;  // Where calls are typed.
 };
 
 // What is live in a frame at one place. Frame words are counted up from SP.

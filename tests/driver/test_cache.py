@@ -10,7 +10,7 @@ import subprocess
 import time
 import unittest
 
-from harness import GORAL, MODULE, TreeTest, library, program
+from harness import GORAL, MODULE, TARGETS, TreeTest, library, program
 
 # Each ~name~ stands for one of its choices.
 FILES = {
@@ -196,8 +196,10 @@ class Builds(CacheTest):
             self.assertTrue(warm == cold, f"step {step}: {chosen}")
 
     def test_programs_share_the_library(self):
-        for package in ("cmd/gofmt", "cmd/buildid", "cmd/test2json", "cmd/nm"):
-            self.assertTrue(self.built(package) == self.built(package, GOCACHE="off"), package)
+        for target in TARGETS:
+            env = dict(zip(("GOOS", "GOARCH"), target.split("/")))
+            self.built("cmd/test2json", **env)
+            self.assertTrue(self.built("cmd/buildid", **env) == self.built("cmd/buildid", GOCACHE="off", **env), target)
 
     def test_threads_and_folder_do_not_matter(self):
         self.lay_out({key: values[-1] for key, values in CHOICES.items()})
