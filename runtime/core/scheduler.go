@@ -155,7 +155,8 @@ func (mp *m) stopSearching() {
 // idle gives up the thread's p, and returns when the thread has one again.
 func idle(mp *m) {
 	lock(&sched.lock)
-	if sched.stopping != 0 || sched.queue.size != 0 {
+	// A timer may have readied a goroutine since the last look at runNext.
+	if sched.stopping != 0 || sched.queue.size != 0 || mp.p.hasWork() {
 		unlock(&sched.lock)
 		return
 	}
