@@ -14,6 +14,7 @@
 #include "middle/ipo/rare_branches.h"
 #include "middle/opt/passes.h"
 #include "middle/opt/promote.h"
+#include "middle/opt/prove.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/text.h"
 #include "middle/ssa/verifier.h"
@@ -147,6 +148,8 @@ void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostic
     opt::PromoteObjects(*func);
     if (options.profile != nullptr) ipo::MarkRareBranches(*func, *options.profile);
     opt::Run(opt::MainPasses(), *func, watch);
+  } else {
+    opt::RemovePremises(*func);
   }
   opt::Run(opt::FinalPasses(), *func, watch);
   if (backend::HasHugeFrame(*func)) {

@@ -65,6 +65,7 @@ class EscapeNotes {
   void NoteAllocations() {
     std::set<Allocation> on_heap;
     for (ValueId id : escapes_.on_heap) {
+      if (!IsAllocation(func_[id])) continue;
       const Allocation& allocation = *on_heap.insert(Describe(id)).first;
       if (allocation.is_variable) {
         out_.Note(allocation.pos, "moved to heap: {}", allocation.text);
@@ -80,10 +81,12 @@ class EscapeNotes {
     for (const Subject& subject : outline_.subjects) {
       if (subject.kind == Subject::Kind::kExpression) note_stays({subject.pos, subject.text, false});
     }
-    for (ssa::BlockId block : func_.layout) {
-      for (ValueId id : func_[block].values) {
-        if (IsAllocation(func_[id])) note_stays(Describe(id));
-      }
+    for (uint32_t index = 0; index < func_.locs.size(); ++index) {
+      const ssa::Loc& loc = func_.locs[ssa::LocId{index}];
+      const Subject* subject =
+          loc.inlined != ssa::InlineId::kNone ? report_.all.FindAllocation(loc) : nullptr;
+      if (subject != nullptr && subject->kind == Subject::Kind::kExpression)
+        note_stays({report_.PosOf(func_, ssa::LocId{index}), subject->text, false});
     }
   }
 

@@ -71,6 +71,13 @@ const Report::Subject* Reports::FindSubject(const ssa::Loc& loc, uint32_t layout
   return found == subjects_.end() ? nullptr : found->second;
 }
 
+const Report::Subject* Reports::FindAllocation(const ssa::Loc& loc) {
+  std::lock_guard lock(mutex_);
+  auto found = subjects_.lower_bound({loc.file.id(), loc.line, loc.column, 0});
+  return found == subjects_.lower_bound({loc.file.id(), loc.line, loc.column, kNoLayout}) ? nullptr
+                                                                                          : found->second;
+}
+
 bool Reports::WritePage(const std::string& folder) {
   if (!wants_page()) return true;
   std::vector<std::pair<std::pair<bool, std::string_view>, Page*>> pages;

@@ -39,6 +39,8 @@ class Reports {
   Report* Begin(const ssa::Func& func, std::shared_ptr<const ssagen::Outline> outline, PackageFlags flags);
   // The allocation with this layout, or without one the indirect call, in whichever function's source.
   const Report::Subject* FindSubject(const ssa::Loc& loc, uint32_t layout = kNoLayout);
+  // The allocation of any layout.
+  const Report::Subject* FindAllocation(const ssa::Loc& loc);
   // If one is wanted. It goes to the current folder if `folder` is empty. Prints what came of it, and returns
   // false if the page could not be written.
   bool WritePage(const std::string& folder);

@@ -4,17 +4,27 @@
 #include "frontend/ssagen/translator.h"
 
 namespace goral::ssagen {
+namespace {
+
+// unique.Make keeps only clones of strings, so string(bytes) needs no copy for it.
+bool ClonesStrings(const types::Func* func) {
+  return func != nullptr && func->name.text() == "Make" && func->package->in_goroot &&
+         func->package->path.text() == "unique";
+}
+
+}  // namespace
 
 Operands Translator::Call(NodeId id) {
   Outliner::Scope scope(outliner_.get(), id);
   if (body.ModeOf(tree[id].a) == types::Mode::kBuiltin) return Builtin(id);
   auto first = static_cast<ValueId>(e_.func().values.size());
-  PreparedCall call = Prepare(id);
+  PreparedCall call = Prepare(id, true);
   Args kept = PointersInIntegers(id, call, first);
   for (const Operand& arg : call.args) KeepComputed(arg);
   Operands results = Invoke(e_, call);
   for (const Operand& result : results) KeepComputed(result);
-
+  if (results.size() == 1 && results[0].type->kind == Kind::kInterface && call.callee.declaration != nullptr)
+    makers_[results[0][0]] = call.callee.declaration;
   for (ValueId pointer : kept) e_.EmitWithMemory(Op::KeepAlive, Ty::kMem, {pointer});
   return results;
 }
@@ -60,7 +70,7 @@ Operand Translator::Conversion(NodeId id) {
   return Convert(e_, value, type);
 }
 
-PreparedCall Translator::Prepare(NodeId id) {
+PreparedCall Translator::Prepare(NodeId id, bool is_immediate) {
   NodeId function = tree.Unparen(tree[id].a);
   PreparedCall call;
   if (body.ModeOf(function) == types::Mode::kBuiltin) {
@@ -83,7 +93,12 @@ PreparedCall Translator::Prepare(NodeId id) {
   } else {
     call = {{Callee::Form::kClosure, {}, nullptr, signature->results}, {Value(function)}};
   }
-  AddArguments(id, signature, spread, call.args);
+  if (is_immediate && ClonesStrings(call.callee.declaration) && spread.empty() &&
+      e_.Info(signature->params[0]).kind == Kind::kString) {
+    call.args.push_back(Convert(e_, BorrowedValue(args[0]), e_.Info(signature->params[0])));
+  } else {
+    AddArguments(id, signature, spread, call.args);
+  }
   e_.SetPos(tree.PosOf(id));
   return call;
 }

@@ -96,6 +96,16 @@ class CaptureFinder {
     Assign(Container(target));
   }
 
+  void NoteConstants(std::span<const NodeId> targets, std::span<const NodeId> values) {
+    for (size_t index = 0; targets.size() == values.size() && index < targets.size(); ++index) {
+      if (tree_.KindOf(targets[index]) != Syntax::kName || !body_.Defines(targets[index])) continue;
+      const types::Var* var = LocalOf(targets[index]);
+      if (var != nullptr && body_.ValueOf(values[index]) != nullptr &&
+          body_.TypeOf(values[index]) == var->type)
+        result_.variables_[var->index].constant = values[index];
+    }
+  }
+
   template <typename Body>
   void WalkFunction(NodeId node, const types::FuncVars* vars, const Body& walk_body) {
     Captures::Function& function = result_.functions_[node];
@@ -148,7 +158,7 @@ class CaptureFinder {
       case Syntax::kDefine:
         WalkList(node.kind == Syntax::kVarSpec ? node.c : node.b);
         for (NodeId target : tree_.List(node.a)) AssignOrDeclare(target);
-        return;
+        return NoteConstants(tree_.List(node.a), tree_.List(node.kind == Syntax::kVarSpec ? node.c : node.b));
       case Syntax::kOpAssign:
       case Syntax::kIncDec: Walk(node.b); return AssignOrDeclare(node.a);
       case Syntax::kFor: return WalkFor(node);

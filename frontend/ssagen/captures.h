@@ -23,6 +23,7 @@ class Captures {
  public:
   struct Variable {
     NodeId owner = NodeId::kNone;
+    NodeId constant = NodeId::kNone;  // Its initial value, if that is a constant of its own type.
     bool reassigned = false;
     bool captured = false;
     bool addressed = false;
@@ -40,6 +41,10 @@ class Captures {
   explicit Captures(const types::Body& body);
 
   const Variable& operator[](const types::Var& var) const { return variables_[var.index]; }
+  // A closure needs no copy of such a variable.
+  bool IsConstant(const types::Var& var) const {
+    return (*this)[var].constant != NodeId::kNone && !(*this)[var].reassigned && !(*this)[var].boxed;
+  }
   const Function& FunctionAt(NodeId node) const { return functions_.at(node); }
 
  private:

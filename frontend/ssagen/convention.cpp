@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "frontend/ssagen/emitter.h"
+#include "middle/ssa/lengths.h"
 
 namespace goral::ssagen {
 namespace {
@@ -86,6 +87,9 @@ void Emitter::Flatten(const Operand& value, bool as_block, Args& parts) {
 }
 
 Operand Emitter::Assemble(const TypeInfo& type, std::span<const ValueId> leaves) {
+  for (size_t leaf = 0; leaf < leaves.size(); ++leaf) {
+    if (type.leaves[leaf].is_length) func()[leaves[leaf]].sym = ssa::kIsLength;
+  }
   if (!type.in_memory) return {&type, Args(leaves)};
   ValueId address = Temporary(type);
   for (size_t leaf = 0; leaf < leaves.size(); ++leaf) Store(address, type.leaves[leaf].offset, leaves[leaf]);

@@ -1,11 +1,13 @@
 // Expressions, and the order in which their parts are evaluated.
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/conversions.h"
+#include "frontend/ssagen/dynamic_types.h"
 #include "frontend/ssagen/equality.h"
 #include "frontend/ssagen/interfaces.h"
 #include "frontend/ssagen/maps.h"
 #include "frontend/ssagen/slices.h"
 #include "frontend/ssagen/translator.h"
+#include "frontend/types/relations.h"
 
 namespace goral::ssagen {
 namespace {
@@ -84,7 +86,18 @@ Operands Translator::Values(NodeId id) {
     return {element, e_.Boolean(found)};
   }
   e_.SetPos(node.pos);
-  return node.kind == Syntax::kUnary ? Receive(operand) : TryAssert(e_, operand, InfoOf(node.b));
+  if (node.kind == Syntax::kUnary) return Receive(operand);
+  if (std::optional<Operand> known = AssertStatically(operand, InfoOf(node.b)))
+    return {*known, e_.Boolean(e_.Bool(true))};
+  return TryAssert(e_, operand, InfoOf(node.b));
+}
+
+// For an assertion to another interface that is sure to succeed. Calls through the result become direct.
+std::optional<Operand> Translator::AssertStatically(const Operand& interface, const TypeInfo& type) {
+  auto maker = type.kind == Kind::kInterface ? makers_.find(interface[0]) : makers_.end();
+  const Type* dynamic = maker != makers_.end() ? DynamicTypeOfResult(context, *maker->second) : nullptr;
+  if (dynamic == nullptr || types::MissingMethod(dynamic, type.type) != nullptr) return std::nullopt;
+  return Operand{&type, {e_.Addr(TypeWordSymbol(context, e_.Info(dynamic), type)), interface[1]}};
 }
 
 Operand Translator::Value(NodeId id) {
@@ -125,6 +138,7 @@ Operand Translator::Compute(NodeId id) {
     case Syntax::kTypeAssert: {
       Operand interface = Value(node.a);
       e_.SetPos(node.pos);
+      if (std::optional<Operand> known = AssertStatically(interface, InfoOf(node.b))) return *known;
       return AssertOrPanic(e_, interface, InfoOf(node.b));
     }
     default: return Selects(id, types::Selection::Kind::kMethodValue) ? MethodValue(id) : e_.Get(PlaceOf(id));

@@ -163,16 +163,18 @@ void Translator::ReceiveCaptures(ValueId* range_frame) {
   const std::vector<const types::Var*>& captured = captures_.FunctionAt(function_).captured;
   const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
   TypeInfoList types;
-  for (const types::Var* var : captured) types.push_back(IsBoxed(*var) ? &pointer : &InfoOf(var->type));
+  for (const types::Var* var : captured) {
+    if (!captures_.IsConstant(*var)) types.push_back(IsBoxed(*var) ? &pointer : &InfoOf(var->type));
+  }
   if (range_frame != nullptr) types.push_back(&pointer);
   std::vector<Place> fields = ClosureFields(e_, types);
-  for (size_t index = 0; index < captured.size(); ++index) {
-    const types::Var& var = *captured[index];
+  for (size_t next = 0; const types::Var* var : captured) {
+    const Captures::Variable& use = captures_[*var];
     if (outliner_ != nullptr)
       outliner_->outline()->captures.push_back(
-          {&var, IsBoxed(var), captures_[var].addressed, captures_[var].reassigned, InfoOf(var.type).size});
-    Operand value = e_.Get(fields[index]);
-    locals_[&var] = IsBoxed(var) ? Place::At(InfoOf(var.type), value[0]) : Place::Of(value);
+          {var, IsBoxed(*var), use.addressed, use.reassigned, InfoOf(var->type).size});
+    Operand value = captures_.IsConstant(*var) ? Value(use.constant) : e_.Get(fields[next++]);
+    locals_[var] = IsBoxed(*var) ? Place::At(InfoOf(var->type), value[0]) : Place::Of(value);
   }
   if (range_frame != nullptr) *range_frame = e_.Get(fields.back())[0];
 }
@@ -181,6 +183,7 @@ Operand Translator::NewClosure(NodeId node, const TypeInfo& type, ValueId range_
   const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
   Operands values;
   for (const types::Var* var : captures_.FunctionAt(node).captured) {
+    if (captures_.IsConstant(*var)) continue;
     const Place& place = locals_.at(var);
     values.push_back(IsBoxed(*var) ? Operand{&pointer, {place.address()}} : e_.Get(place));
   }

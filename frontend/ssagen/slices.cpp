@@ -1,6 +1,7 @@
 #include "frontend/ssagen/slices.h"
 
 #include "frontend/ssagen/arithmetic.h"
+#include "middle/ssa/lengths.h"
 
 namespace goral::ssagen {
 namespace {
@@ -69,6 +70,8 @@ Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const
                 const Operand& high, const Operand& max) {
   bool three = max.type != nullptr;
   ValueId capacity = from.capacity;
+  if (high.type != nullptr && e.checks_bounds && from.length != capacity && !e.KnownInteger(capacity))
+    e.EmitWithMemory(Op::CheckBounds, Ty::kVoid, {from.length, capacity}, ssa::kLengthWithinCapacity);
   if (three)
     capacity = CheckedBound(e, from.has_capacity ? ssa::kSlice3MaxCap : ssa::kSlice3MaxLen, max, capacity);
   ValueId length = from.length;

@@ -69,6 +69,7 @@ class Translator : Instance {
   void BranchOn(NodeId id, BlockId if_true, BlockId if_false);
   Operands Receive(const Operand& channel);
   Operand Slice(NodeId id);
+  std::optional<Operand> AssertStatically(const Operand& interface, const TypeInfo& type);
 
   // places.cpp
   Place PlaceOf(NodeId id);
@@ -95,7 +96,7 @@ class Translator : Instance {
   // call_expressions.cpp
   Operands Call(NodeId id);
   Operand Conversion(NodeId id);
-  PreparedCall Prepare(NodeId id);
+  PreparedCall Prepare(NodeId id, bool is_immediate = false);
   void AddArguments(NodeId call, const Type* signature, const Operands& spread, Operands& args);
   Args PointersInIntegers(NodeId id, const PreparedCall& call, ValueId first);
   Operand MethodValue(NodeId id);
@@ -157,6 +158,8 @@ class Translator : Instance {
   std::pmr::unordered_map<const types::Var*, Place> locals_{&arena_};
   std::pmr::unordered_map<NodeId, Operand> hoisted_{&arena_};
   std::pmr::unordered_map<NodeId, Targets> targets_{&arena_};
+  // By the first word of an interface: the function that returned it.
+  std::pmr::unordered_map<ValueId, const types::Func*> makers_{&arena_};
   // For each result of a function that defers: the pinned slot with it, or with its address if it is boxed.
   std::vector<ValueId> pinned_results_;
   ValueId range_frame_ = ValueId::kNone;

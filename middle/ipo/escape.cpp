@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "middle/ipo/buffers.h"
 #include "middle/ssa/cfg.h"
 
 namespace goral::ipo {
@@ -63,6 +64,7 @@ class Analysis {
       if (nodes_[Index(id)].escapes) Flow(heap_, {Index(id)});
     }
     WalkFromSink(heap_);
+    allocations_.insert(allocations_.end(), growths_.begin(), growths_.end());
     std::ranges::copy_if(allocations_, std::back_inserter(result_.on_heap),
                          [&](ValueId id) { return nodes_[Index(id)].escapes; });
     std::ranges::sort(result_.on_heap);
@@ -119,9 +121,14 @@ class Analysis {
       case Op::AllocArray:
         allocations_.push_back(id);
         nodes_[Index(id)].escapes = !FitsFrame(func_, value);
+        // With a size that is unknown, it may be on the heap even so.
+        if (value.op == Op::AllocArray && !IsIntConst(func_[value.args[0]].op)) Flow(heap_, {Index(id)});
         return;
       case Op::VarDef: return definitions_.push_back(id);
       case Op::Call:
+        if (!IsFirstGrowth(func_, value)) return VisitCall(value);
+        growths_.push_back(id);
+        return Flow(heap_, {Index(id)});
       case Op::CallIndirect: return VisitCall(value);
       default: return;
     }
@@ -162,7 +169,8 @@ class Analysis {
 
   void VisitResult(ValueId id, const Value& result) {
     const Value& source = func_[result.args[0]];
-    if (source.op == Op::Alloc || source.op == Op::AllocArray) {
+    if (source.op == Op::Alloc || source.op == Op::AllocArray ||
+        (!growths_.empty() && growths_.back() == result.args[0])) {
       sources_[id] = {Index(result.args[0]), -1};
     } else if (source.op != Op::Call && source.op != Op::CallIndirect) {
       sources_[id] = sources_[source.args[0]] + 1;  // An atomic op.
@@ -354,7 +362,9 @@ class Analysis {
       const Slot& slot = func_.slots[SlotId{index}];
       if (slot.pinned || slot.role != Slot::Role::kLocal) work_.push_back(first_slot_ + index);
     }
-    Walk([&](Location object) { return object < first_slot_ && inside(ValueId{object}); });
+    Walk([&](Location object) {
+      return object < first_slot_ && func_[ValueId{object}].op != Op::Call && inside(ValueId{object});
+    });
   }
 
   const Func& func_;
@@ -371,6 +381,7 @@ class Analysis {
   std::vector<Param> params_;
   std::vector<ValueId> phis_;
   std::vector<ValueId> allocations_;
+  std::vector<ValueId> growths_;
   std::vector<ValueId> definitions_;
   const Summary* callee_ = nullptr;            // Of the last call.
   const Summary* closure_function_ = nullptr;  // Of the last closure.
@@ -385,7 +396,8 @@ bool FitsFrame(const Func& func, const Value& allocation) {
   int64_t size = LayoutOf(allocation.layout()).size;
   if (allocation.op == Op::Alloc) return (allocation.aux & kOnHeap) == 0 && size <= kMaxStackObject;
   const Value& count = func[allocation.args[0]];
-  return IsIntConst(count.op) && count.aux >= 0 && count.aux <= kMaxStackArray / size;
+  if (!IsIntConst(count.op)) return BufferLength(func, allocation.layout()) > 0;
+  return count.aux >= 0 && count.aux <= kMaxStackArray / size;
 }
 
 Escapes FindEscapes(const Func& func, SummaryLookup lookup, std::vector<EscapePath>* paths) {

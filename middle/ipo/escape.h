@@ -7,7 +7,8 @@ namespace goral::ipo {
 
 struct Escapes {
   std::vector<Leak> leaks;
-  std::vector<ssa::ValueId> on_heap;  // Alloc and AllocArray values, ascending.
+  // Ascending: Alloc and AllocArray values, and the calls of which IsFirstGrowth holds.
+  std::vector<ssa::ValueId> on_heap;
 };
 
 // Why an allocation escapes or a parameter leaks.
@@ -31,7 +32,7 @@ struct EscapePath {
   bool outlives_iteration;
 };
 
-// Whether an Alloc or AllocArray is small enough for a slot.
+// Whether an Alloc or AllocArray may be small enough for a slot.
 bool FitsFrame(const ssa::Func& func, const ssa::Value& allocation);
 
 // With `paths`, it explains each leak, and each escape of what would fit the frame.

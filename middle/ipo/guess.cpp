@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "middle/ipo/bypass.h"
+
 namespace goral::ipo {
 
 using namespace ssa;  // NOLINT(google-build-using-namespace)
@@ -10,11 +12,6 @@ namespace {
 
 // A callee is worth a test if it has one in so many of the samples that its line's callees have.
 constexpr int64_t kLeastShare = 4;
-
-ValueId Append(Func& func, BlockId block, Value value) {
-  value.block = block;
-  return func[block].values.emplace_back(func.values.Add(std::move(value)));
-}
 
 }  // namespace
 
@@ -48,49 +45,19 @@ std::vector<Guess> GuessCallees(const Func& func, const Profile& profile,
 }
 
 ValueId GuardCall(Func& func, ValueId call, Name function) {
-  const Value original = func[call];
-  BlockId before = original.block;
-  const BlockId ways[] = {func.NewBlock(), func.NewBlock()};
-  BlockId after = func.NewBlock();
-  func.MoveEnding(before, after);
-  std::vector<ValueId>& values = func[before].values;
-  auto at = std::ranges::find(values, call);
-  func[after].values.assign(at, values.end());
-  values.erase(at, values.end());
-  for (ValueId id : func[after].values) func[id].block = after;
-
-  ValueId address =
-      Append(func, before, {.op = Op::Addr, .ty = Ty::kPtr, .loc = original.loc, .sym = function.id()});
-  ValueId is_same =
-      Append(func, before,
-             {.op = Op::EqPtr, .ty = Ty::kI8, .loc = original.loc, .args = {original.args[0], address}});
-  func[before].kind = BlockKind::kIf;
-  func[before].loc = original.loc;
-  func[before].controls = {is_same};
-  for (BlockId way : ways) {
-    func.AddEdge(before, way);
-    func.AddEdge(way, after);
+  Bypass bypass(func, call);
+  const Value& indirect = bypass.call();
+  bypass.Branch(bypass.Add(Op::EqPtr, Ty::kI8,
+                           {indirect.args[0], bypass.Add(Op::Addr, Ty::kPtr, {}, 0, function.id())}));
+  ValueId direct =
+      bypass.Add(Op::Call, Ty::kMem, Args(std::span(indirect.args).subspan(1)), indirect.aux, function.id());
+  Args results;
+  for (const Part& part : func.signatures[indirect.signature()].results) {
+    results.push_back(part.place == Part::Place::kBlock
+                          ? ValueId::kNone
+                          : bypass.Add(Op::Result, part.ty, {direct}, std::ssize(results)));
   }
-  Value direct = original;
-  direct.op = Op::Call;
-  direct.sym = function.id();
-  direct.args = Args(std::span(original.args).subspan(1));
-  const Args calls = {Append(func, ways[0], direct), Append(func, ways[1], original)};
-
-  // The call and its results become the phis, so their users stay as they are.
-  for (ValueId id : func[after].values) {
-    Args inputs = calls;
-    if (id != call) {
-      if (func[id].op != Op::Result) break;
-      for (size_t way : {0, 1}) {
-        Value result = func[id];
-        result.args = {calls[way]};
-        inputs[way] = Append(func, ways[way], result);
-      }
-    }
-    func[id] = {.op = Op::Phi, .ty = func[id].ty, .block = after, .loc = original.loc, .args = inputs};
-  }
-  return calls[1];
+  return bypass.Join(results, direct);
 }
 
 }  // namespace goral::ipo

@@ -7,6 +7,7 @@
 #include "middle/ipo/splice.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/lengths.h"
 
 namespace goral::ipo {
 namespace {
@@ -16,6 +17,7 @@ using namespace ssa;  // NOLINT(google-build-using-namespace)
 // Budgets: the highest cost of a callee, by the kind of call site.
 constexpr int kColdBudget = 8;  // No larger than the call.
 constexpr int kPlainBudget = 36;
+constexpr int kConstructorBudget = 64;
 constexpr int kLoopBudget = 90;
 constexpr int kFuncArgumentBudget = 160;  // The callee calls a func value that the site knows.
 constexpr int kClosureBudget = 400;       // The only call of a function literal.
@@ -48,7 +50,7 @@ int CostOf(const Func& func, const Value& value) {
     case Op::Move:
     case Op::Zero:
     case Op::Check:
-    case Op::CheckBounds: return 2;
+    case Op::CheckBounds: return IsPremise(value) ? 0 : 2;
     case Op::AllocArray:
     case Op::Call:
     case Op::CallIndirect: return 4 + static_cast<int>(value.args.size());
@@ -119,7 +121,11 @@ class Planner {
         std::ranges::any_of(call.args, [&](ValueId arg) { return IsKnownFunc(func_, arg); })) {
       return kFuncArgumentBudget;
     }
-    int outside_loops = func_.flags.runs_once ? kColdBudget : kPlainBudget;
+    // Beside the many calls that it makes, one more hardly counts.
+    if (callee.calls_in_loop) return kColdBudget;
+    int outside_loops = func_.flags.runs_once ? kColdBudget
+                        : callee.constructs   ? kConstructorBudget
+                                              : kPlainBudget;
     if (cost <= outside_loops) return outside_loops;
     if (!loops_) loops_.emplace(func_, Dominators(func_));
     return loops_->Depth(call.block) > 0 ? kLoopBudget : outside_loops;
@@ -139,6 +145,45 @@ std::vector<ValueId> FindOps(const Func& func, Op op) {
                          [&](ValueId id) { return func[id].op == op; });
   }
   return found;
+}
+
+// Whether the pointer may be into an object of a fixed size that the function makes. A call may hand it on.
+bool MayBeNew(const Func& func, ValueId id, int depth) {
+  const Value& value = func[id];
+  if (value.op == Op::Alloc) return (value.aux & kOptional) == 0 && (value.aux & kBox) == 0;
+  if (value.op == Op::AllocArray) return IsIntConst(func[value.args[0]].op);
+  if (value.op == Op::Result) return MayBeNew(func, value.args[0], depth);
+  bool hands_on =
+      value.op == Op::Phi || value.op == Op::OffPtr || value.op == Op::AddPtr || value.op == Op::Call;
+  return hands_on && depth > 0 && std::ranges::any_of(value.args, [&](ValueId arg) {
+           return func[arg].ty == Ty::kPtr && MayBeNew(func, arg, depth - 1);
+         });
+}
+
+bool Constructs(const Func& func) {
+  constexpr int kDepth = 3;
+  return std::ranges::any_of(func.layout, [&](BlockId block) {
+    return func[block].kind == BlockKind::kReturn &&
+           std::ranges::any_of(func[block].controls, [&](ValueId id) {
+             return func[id].ty == Ty::kPtr && MayBeNew(func, id, kDepth);
+           });
+  });
+}
+
+// Whether some loop makes a call in each iteration.
+bool CallsInLoop(const Func& func) {
+  if (func.layout.size() < 3) return false;
+  std::vector<ValueId> calls = FindOps(func, Op::Call);
+  std::ranges::copy(FindOps(func, Op::CallIndirect), std::back_inserter(calls));
+  if (calls.empty()) return false;
+  Dominators dominators(func);
+  Loops loops(func, dominators);
+  return std::ranges::any_of(calls, [&](ValueId call) {
+    LoopId loop = loops.Of(func[call].block);
+    return loop != LoopId::kNone && std::ranges::all_of(func[loops[loop].header].preds, [&](Edge pred) {
+             return !loops.Contains(loop, pred.block) || dominators.Dominates(func[call].block, pred.block);
+           });
+  });
 }
 
 // A test only pays if the direct call is then inlined.
@@ -183,7 +228,12 @@ int OfferForInlining(const Func& func, Summary& summary, const Profile* profile)
   if (profile != nullptr && MayFollowProfile(func) && profile->HasHotCaller(func.display_name))
     budget = kHotBudget;
   budget += static_cast<int>(func.signature.params.size());
-  if (summary.cost <= budget) summary.body = &func;
+  if (summary.cost > budget) return budget;
+  summary.body = &func;
+  if (summary.cost <= kColdBudget) return budget;
+  summary.constructs = Constructs(func);
+  // The runtime counts on inlining to stay within its stacks and off the heap.
+  summary.calls_in_loop = !summary.constructs && !func.flags.in_runtime && CallsInLoop(func);
   return budget;
 }
 

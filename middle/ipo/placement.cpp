@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "middle/ipo/buffers.h"
 #include "middle/ssa/target.h"
 
 namespace goral::ipo {
@@ -26,13 +27,24 @@ class Placer {
         func_.ReplaceWith(id, func_[value.args[0]].args[0]);
       } else if (value.op == Op::Alloc || value.op == Op::AllocArray) {
         Place(id, values.subspan(next + 1));
+      } else if (IsFirstGrowth(func_, value) && !IsOnHeap(id)) {
+        growths_.push_back(id);
       }
       placed_.push_back(id);
     }
     func_[block].values.swap(placed_);
   }
 
+  void AddBuffers() {
+    constexpr size_t kMostGrowths = 4;  // Each takes code, and time on entry.
+    for (auto [call, element] : arrays_) BufferArray(func_, call, element);
+    growths_.resize(std::min(growths_.size(), kMostGrowths));
+    for (ValueId call : growths_) BufferGrowth(func_, call);
+  }
+
  private:
+  bool IsOnHeap(ValueId id) const { return std::ranges::binary_search(on_heap_, id); }
+
   ValueId Insert(Op op, Ty ty, const Args& args, uint32_t sym) {
     return placed_.emplace_back(func_.NewValue(block_, op, ty, args, loc_, 0, sym));
   }
@@ -43,7 +55,11 @@ class Placer {
     ValueId memory = allocation.args.back();
     if (following.empty() || func_[following[0]].op != Op::Result) return func_.ReplaceWith(id, memory);
     ValueId result = following[0];
-    if (!std::ranges::binary_search(on_heap_, id)) return PlaceInFrame(id, allocation, result);
+    if (!IsOnHeap(id)) {
+      if (allocation.op == Op::Alloc || IsIntConst(func_[allocation.args[0]].op))
+        return PlaceInFrame(id, allocation, result);
+      arrays_.emplace_back(id, allocation.layout());
+    }
     if ((allocation.aux & kOptional) != 0) {
       func_.ReplaceWith(result, Insert(Op::ConstNil, Ty::kPtr, {}, 0));
       return func_.ReplaceWith(id, memory);
@@ -98,6 +114,8 @@ class Placer {
   BlockId block_ = BlockId::kEntry;
   LocId loc_{};
   std::vector<ValueId> placed_;
+  std::vector<std::pair<ValueId, LayoutId>> arrays_;  // Of unknown size, that do not escape.
+  std::vector<ValueId> growths_;
 };
 
 }  // namespace
@@ -105,6 +123,7 @@ class Placer {
 void PlaceAllocations(Func& func, std::span<const ValueId> on_heap) {
   Placer placer(func, on_heap);
   for (BlockId block : func.layout) placer.Run(block);
+  placer.AddBuffers();
 }
 
 }  // namespace goral::ipo

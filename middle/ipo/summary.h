@@ -26,6 +26,8 @@ struct Summary {
   const ssa::Func* body = nullptr;  // If it may be inlined.
   int cost = 0;
   bool takes_func = false;  // It calls one of its parameters.
+  bool constructs = false;  // It returns what it allocates, which in a caller may not escape.
+  bool calls_in_loop = false;
 
   // Whether the call passes what the function takes. It may pass a closure that the function ignores.
   bool Matches(const ssa::Signature& call) const;

@@ -5,6 +5,7 @@
 #include "middle/opt/alias.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/lengths.h"
 #include "middle/ssa/target.h"
 #include "middle/ssa/variables.h"
 
@@ -41,6 +42,7 @@ class Merger {
     Value& value = func_[id];
     for (ValueId& arg : value.args) arg = func_.SkipCopies(arg);
     if (value.ty == Ty::kMem || (value.ty == Ty::kVoid && !IsCheck(value.op))) return;
+    if (IsPremise(value)) return;
     // These must stay right behind their call, and in the entry block.
     if (value.op == Op::Result || value.op == Op::Arg) return;
     const OpInfo& info = func_.target->Info(value.op);

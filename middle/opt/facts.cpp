@@ -100,6 +100,10 @@ void Facts::AssumeOrder(ValueId a, ValueId b, int64_t gap) {
   Narrow(b, Range::Signed(ty, low.min + gap, all.max));
   AddBound(a, b, gap, false);
   if (Sum sum = AsSum(a); sum.base != a) AddBound(sum.base, b, gap + sum.offset, false);
+  // What bounds a difference from below keeps its operands that far apart.
+  if (FamilyOf(func_[b].op) == Op::Sub8 && low.min >= 0 && gap >= 0 && RangeOf(Operand(b, 0), 0).min >= 0 &&
+      RangeOf(Operand(b, 1), 0).min >= 0)
+    AddBound(Operand(b, 1), Operand(b, 0), std::min(low.min, kMaxOffset) + gap, false);
 }
 
 void Facts::AssumeUnsignedOrder(ValueId a, ValueId b, int64_t gap) {
@@ -173,7 +177,30 @@ bool Facts::Search(ValueId a, ValueId b, int64_t gap, int depth) const {
     if (Search(bound.above, b, gap - bound.gap, depth - 1)) return true;
   }
   if (Sum sum = AsSum(b); sum.base != b && Search(a, sum.base, gap - sum.offset, depth - 1)) return true;
-  return SearchBelow(a, b, gap, depth - 1);
+  return SearchBelow(a, b, gap, depth - 1) || SearchInSum(a, b, gap, depth - 1);
+}
+
+// A sum of numbers that are not negative has not wrapped unless it is negative itself.
+bool Facts::SearchInSum(ValueId a, ValueId b, int64_t gap, int depth) const {
+  if (FamilyOf(func_[b].op) != Op::Add8 || RangeOf(b, 0).min < 0) return false;
+  const int64_t least[] = {RangeOf(Operand(b, 0), 0).min, RangeOf(Operand(b, 1), 0).min};
+  if (least[0] < 0 || least[1] < 0) return false;
+  return Search(a, Operand(b, 0), gap - std::min(least[1], kMaxOffset), depth) ||
+         Search(a, Operand(b, 1), gap - std::min(least[0], kMaxOffset), depth);
+}
+
+std::optional<ValueId> Facts::LimitOfSum(ValueId x, ValueId y) const {
+  if (RangeOf(x, 0).min < 0 || RangeOf(y, 0).min < 0) return std::nullopt;
+  for (auto [part, other] : {std::pair(x, y), std::pair(y, x)}) {
+    steps_ = kSearchDepth;
+    for (uint32_t next = known_[part].bounds; next != 0 && --steps_ >= 0; next = bounds_[next].next) {
+      const Bound& bound = bounds_[next];
+      if (bound.is_unsigned || bound.gap < 0 || FamilyOf(func_[bound.above].op) != Op::Sub8) continue;
+      ValueId limit = Operand(bound.above, 0);
+      if (Operand(bound.above, 1) == other && RangeOf(limit, 0).min >= 0) return limit;
+    }
+  }
+  return std::nullopt;
 }
 
 // Goes on from something that `a` is, by its definition, no greater than.

@@ -29,6 +29,8 @@ class Facts {
 
   bool ProvesOrder(ssa::ValueId a, ssa::ValueId b, int64_t gap) const;
   bool ProvesUnsignedOrder(ssa::ValueId a, ssa::ValueId b, int64_t gap) const;
+  // For x and y that are not negative: a value z, if one is known, with y <= z - x or x <= z - y.
+  std::optional<ssa::ValueId> LimitOfSum(ssa::ValueId x, ssa::ValueId y) const;
   std::optional<bool> Decide(ssa::ValueId condition) const;
 
  private:
@@ -64,6 +66,7 @@ class Facts {
   void AssumeDifferent(ssa::ValueId a, ssa::ValueId b);
   bool Search(ssa::ValueId a, ssa::ValueId b, int64_t gap, int depth) const;
   bool SearchBelow(ssa::ValueId a, ssa::ValueId b, int64_t gap, int depth) const;
+  bool SearchInSum(ssa::ValueId a, ssa::ValueId b, int64_t gap, int depth) const;
   std::optional<bool> DecideEqual(ssa::ValueId a, ssa::ValueId b) const;
 
   const ssa::Func& func_;

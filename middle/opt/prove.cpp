@@ -5,6 +5,7 @@
 #include "middle/opt/alias.h"
 #include "middle/opt/induction.h"
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/lengths.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -71,6 +72,8 @@ class Prover {
     if (value.op == Op::Phi) return VisitPhi(id);
     if (value.op == Op::Select) return VisitSelect(id);
     if (value.op == Op::Load && value.aux == kLoadsLength) return facts_.Define(id, natural_);
+    if ((value.op == Op::Arg || value.op == Op::Result) && value.sym == kIsLength)
+      return facts_.Define(id, natural_);
     if (value.op >= Op::Eq8 && value.op <= Op::NeqPtr) {
       std::optional<bool> outcome = facts_.Decide(id);
       return outcome ? MakeConstant(id, *outcome ? 1 : 0) : facts_.Define(id, Range::Signed(Ty::kI8, 0, 1));
@@ -95,29 +98,56 @@ class Prover {
 
   void VisitPhi(ValueId id) {
     if (is_header_) return BoundLoopVariable(func_, dominators_, id, facts_);
+    if (VisitClamp(id)) return;
     Range range = facts_.RangeOf(Operand(id, 0), 0);
     for (ValueId arg : func_[id].args) range = Unite(range, facts_.RangeOf(func_.SkipCopies(arg), 0));
     facts_.Define(id, range);
+  }
+
+  // A phi after `if x > y { x = y }` and the like is a Select in all but form.
+  bool VisitClamp(ValueId id) {
+    const Block& merge = func_[func_[id].block];
+    BlockId fork = dominators_.Parent(func_[id].block);
+    if (merge.preds.size() != 2 || func_[fork].kind != BlockKind::kIf) return false;
+    ValueId condition = func_.SkipCopies(func_[fork].controls[0]);
+    if (func_[condition].op < Op::Less8 || func_[condition].op > Op::Leq64U) return false;
+    ValueId choices[2] = {};
+    bool is_compared = false;
+    for (size_t index : {0, 1}) {
+      Edge edge = merge.preds[index];
+      if (edge.block != fork && func_[edge.block].preds.size() == 1) edge = func_[edge.block].preds[0];
+      ValueId choice = Operand(id, index);
+      if (edge.block != fork ||
+          !(IsIntConst(func_[choice].op) || dominators_.Dominates(func_[choice].block, fork)))
+        return false;
+      choices[edge.index] = choice;
+      is_compared |= choice == Operand(condition, 0) || choice == Operand(condition, 1);
+    }
+    if (is_compared) DefineChoice(id, condition, choices);
+    return is_compared;
   }
 
   void VisitSelect(ValueId id) {
     ValueId condition = Operand(id, 0);
     if (std::optional<bool> outcome = facts_.Decide(condition))
       return Replace(id, Operand(id, *outcome ? 1 : 2));
-    // Each choice is looked at under its own condition, which finds the bounds of min and max.
+    DefineChoice(id, condition, {Operand(id, 1), Operand(id, 2)});
+  }
+
+  // Each choice is looked at under its own condition, which finds the bounds of min and max.
+  void DefineChoice(ValueId id, ValueId condition, const ValueId (&choices)[2]) {
     Range ranges[2];
     bool least = true;
     for (size_t side : {0, 1}) {
       size_t mark = facts_.Mark();
       facts_.Assume(condition, side == 0);
-      ranges[side] = facts_.RangeOf(Operand(id, 1 + side), 0);
-      least = least && facts_.ProvesOrder(Operand(id, 1 + side), Operand(id, 2 - side), 0);
+      ranges[side] = facts_.RangeOf(choices[side], 0);
+      least = least && facts_.ProvesOrder(choices[side], choices[1 - side], 0);
       facts_.Restore(mark);
     }
     facts_.Define(id, Unite(ranges[0], ranges[1]));
     if (!least) return;
-    facts_.AssumeOrder(id, Operand(id, 1), 0);
-    facts_.AssumeOrder(id, Operand(id, 2), 0);
+    for (ValueId choice : choices) facts_.AssumeOrder(id, choice, 0);
   }
 
   void VisitArithmetic(ValueId id) {
@@ -126,6 +156,12 @@ class Prover {
     ValueId x = Operand(id, 0);
     bool natural = facts_.RangeOf(x, 0).min >= 0;
     switch (Op family = FamilyOf(value.op)) {
+      case Op::Add8:
+        if (std::optional<ValueId> limit = facts_.LimitOfSum(x, Operand(id, 1))) {
+          facts_.Define(id, Intersect(value.ty, range, Range::Signed(value.ty, 0, Range::All(value.ty).max)));
+          return facts_.AssumeOrder(id, *limit, 0);
+        }
+        break;
       case Op::Sub8: {
         ValueId y = Operand(id, 1);
         if (range.min > 0 || facts_.RangeOf(y, 0).min < 0 || !facts_.ProvesOrder(y, x, 0)) break;
@@ -164,7 +200,7 @@ class Prover {
       ValueId limit = Operand(id, 1);
       facts_.Narrow(limit, natural_);
       int64_t gap = (check.aux & ~kUnsignedIndex) == kIndex ? 1 : 0;
-      passes = facts_.ProvesUnsignedOrder(subject, limit, gap);
+      passes = IsPremise(check) || facts_.ProvesUnsignedOrder(subject, limit, gap);
       facts_.AssumeUnsignedOrder(subject, limit, gap);
     }
     if (!passes) return;
@@ -197,6 +233,11 @@ class Prover {
 };
 
 }  // namespace
+
+void RemovePremises(Func& func) {
+  for (BlockId block : func.layout)
+    std::erase_if(func[block].values, [&](ValueId id) { return IsPremise(func[id]); });
+}
 
 void Prove(Func& func) {
   if (Prover(func).Run()) Cleanup(func);

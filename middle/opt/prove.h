@@ -14,4 +14,7 @@ namespace goral::opt {
 // Cost:     linear in values.
 void Prove(ssa::Func& func);
 
+// For a function that Prove, which uses them up, does not see.
+void RemovePremises(ssa::Func& func);
+
 }  // namespace goral::opt
