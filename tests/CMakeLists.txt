@@ -15,3 +15,12 @@ endforeach()
 target_link_libraries(backends_test goral_gen)
 list(JOIN GORAL_TARGET_FOLDERS "\",\"" target_folders)
 target_compile_definitions(backends_test PRIVATE GORAL_TARGET_FOLDERS="${target_folders}")
+
+# Only fuzz/run builds these, since they need Clang's libFuzzer.
+foreach(fuzzer go_source description)
+  add_executable(fuzz_${fuzzer} EXCLUDE_FROM_ALL fuzz/${fuzzer}.cpp)
+  target_link_options(fuzz_${fuzzer} PRIVATE -fsanitize=fuzzer)
+endforeach()
+target_link_libraries(fuzz_go_source goral_types)
+target_link_libraries(fuzz_description goral_gen -Wl,--wrap=exit)
+target_compile_definitions(fuzz_description PRIVATE GORAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,10 +1,14 @@
 // goral build, install, run and clean.
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
+#include <deque>
 
 #include "driver/command/builder.h"
 #include "driver/command/environment.h"
 #include "driver/command/output.h"
+#include "driver/command/target_table.h"
 #include "driver/command/test_cache.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
@@ -44,9 +48,68 @@ int BuildInto(const SourceTree& tree, const BuildFlags& flags, const std::vector
   return ok && !libraries.empty() ? Compile(tree, flags, libraries) : ExitStatus(ok);
 }
 
-int BuildFor(const ssa::Target& target, const BuildFlags& build, const Arguments& patterns,
-             const std::string& output) {
-  LoadSettings settings = build.Settings(target);
+// One step of a build for several targets: a command, or all the other packages.
+struct Step {
+  const SourceTree* tree;
+  std::vector<Site> sites;
+};
+
+bool Take(const Step& step, const BuildFlags& flags, const std::string& output, size_t done, size_t total) {
+  const ssa::Target& target = *step.tree->settings().target;
+  const Site& first = step.sites[0];
+  std::string log = JoinPath(WorkFolder(), "messages");
+  int status = 0;
+  {
+    Progress progress(done, total, first.import_path, target);
+    status = Wait(Fork([&] {
+      dup2(CreateLog(log), STDERR_FILENO);
+      if (!IsCommand(*step.tree, first)) return Compile(*step.tree, flags, step.sites);
+      std::string path =
+          fmt::format("{}/{}_{}/{}", output, target.goos, target.goarch, ExecutableName(first));
+      return Link(*step.tree, flags, first, output.empty() ? "/dev/null" : path);
+    }));
+  }
+  std::string messages = ReadFile(log).value_or("");
+  if (!messages.empty()) fmt::print(stderr, "{}:\n{}", TargetName(target), messages);
+  return status == 0;
+}
+
+// Says nothing, since a step has already printed the errors.
+bool CompilesAlone(const SourceTree& tree, const BuildFlags& flags, const Site& site) {
+  return Wait(Fork([&] {
+           dup2(CreateLog("/dev/null"), STDERR_FILENO);
+           return Compile(tree, flags, {site});
+         })) == 0;
+}
+
+int BuildForAll(const std::vector<const ssa::Target*>& targets, const BuildFlags& flags,
+                const Arguments& patterns, const std::string& output) {
+  std::deque<LoadSettings> settings;
+  std::deque<SourceTree> trees;
+  std::vector<Step> steps;
+  for (const ssa::Target* target : targets) {
+    const SourceTree& tree = trees.emplace_back(settings.emplace_back(flags.Settings(*target)));
+    Step libraries{&tree};
+    for (Site& site : tree.Match(patterns))
+      (IsCommand(tree, site) ? steps.emplace_back(Step{&tree}) : libraries).sites.push_back(std::move(site));
+    if (!libraries.sites.empty()) steps.push_back(std::move(libraries));
+  }
+  TargetTable table(targets);
+  bool ok = true;
+  for (size_t done = 0; const Step& step : steps) {
+    bool built = Take(step, flags, output, done++, steps.size());
+    for (const Site& site : step.sites) {
+      bool passed = built || (step.sites.size() > 1 && CompilesAlone(*step.tree, flags, site));
+      table.Add(site.import_path, *step.tree->settings().target, passed ? Result::kPassed : Result::kFailed);
+    }
+    ok &= built;
+  }
+  table.Print();
+  return ExitStatus(ok);
+}
+
+int BuildForOne(const BuildFlags& build, const Arguments& patterns, const std::string& output) {
+  LoadSettings settings = build.Settings();
   SourceTree tree(settings);
   std::vector<Site> sites = tree.Match(patterns);
   if (sites.empty()) return 0;
@@ -83,17 +146,9 @@ int BuildVerb(const Arguments& arguments) {
   flags.String("o", output);
   flags.String("targets", targets);
   Arguments patterns = flags.Parse(arguments);
-  if (targets.empty()) return BuildFor(DefaultTarget(), build, patterns, output);
-  bool ok = true;
-  for (const ssa::Target* target : FindTargets(targets)) {
-    std::string folder = JoinPath(output, fmt::format("{}_{}", target->goos, target->goarch)) + "/";
-    bool built = Wait(Fork([&] {
-                   return BuildFor(*target, build, patterns, output.empty() ? "/dev/null" : folder);
-                 })) == 0;
-    fmt::print("{}\t{}\n", built ? "ok  " : "FAIL", TargetName(*target));
-    ok &= built;
-  }
-  return ExitStatus(ok);
+  return targets.empty()
+             ? BuildForOne(build, patterns, output)
+             : BuildForAll(FindTargets(targets), build, patterns, output == "/dev/null" ? "" : output);
 }
 
 int InstallVerb(const Arguments& arguments) {
@@ -120,6 +175,7 @@ int RunVerb(const Arguments& arguments) {
   flags.String("exec", exec);
   flags.Bool("debug", debug);
   Arguments rest = flags.Parse(arguments);
+  if (build.version_control == "auto") build.version_control = "false";
   if (rest.empty()) Fatal("no go files listed");
   auto files_end = std::ranges::find_if(rest, [](const std::string& word) { return !word.ends_with(".go"); });
   auto program_arguments = std::max(files_end, rest.begin() + 1);

@@ -119,8 +119,13 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   flags.Add("ldflags", true, [this, verb](const std::string& value) {
     ParseLinkerFlags(*this, verb, recorded["-ldflags"] = value);
   });
-  // There is no assembler, and no version control information is recorded.
-  Ignore(flags, false, {"buildvcs", "modcacherw"});
+  flags.Add("buildvcs", false, [this, verb](const std::string& value) {
+    version_control = value == "0" ? "false" : value == "1" ? "true" : value;
+    if (version_control != "auto" && version_control != "true" && version_control != "false")
+      UsageError(verb, "-buildvcs must be auto, true or false");
+  });
+  // There is no assembler.
+  Ignore(flags, false, {"modcacherw"});
   Ignore(flags, true, {"asmflags", "installsuffix"});
   auto allow_only = [&](const std::string& name, bool takes_value, const std::vector<std::string>& allowed) {
     flags.Add(name, takes_value, [=](const std::string& value) {

@@ -37,7 +37,8 @@ struct BuildFlags {
   std::vector<std::string> tags;
   std::vector<CompilerFlags> compiler;  // The last that fits a package applies.
   size_t error_limit = 10;
-  std::string profile = "auto";  // Of -pgo: auto, off or a path.
+  std::string profile = "auto";          // Of -pgo: auto, off or a path.
+  std::string version_control = "auto";  // Of -buildvcs: auto, true or false.
   std::string build_mode = "exe";
   bool strip = false;
   bool strip_debug_info = false;

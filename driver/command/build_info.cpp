@@ -50,9 +50,9 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
   return Join(pairs, ",");
 }
 
-std::string ModuleLines(const Modules& modules, std::string_view word, const Module& module) {
-  std::string text =
-      fmt::format("{}\t{}\t{}", word, module.path, module.is_main ? "(devel)" : module.version);
+std::string ModuleLines(const Modules& modules, std::string_view word, const Module& module,
+                        std::string_view version) {
+  std::string text = fmt::format("{}\t{}\t{}", word, module.path, version.empty() ? "(devel)" : version);
   if (!module.replacement) return fmt::format("{}\t{}\n", text, modules.Sum({module.path, module.version}));
   const ModuleVersion& with = module.replacement->with;
   return fmt::format("{}\n=>\t{}\t{}\t{}\n\n", text, module.replacement->written,
@@ -61,16 +61,18 @@ std::string ModuleLines(const Modules& modules, std::string_view word, const Mod
 
 // In the format that debug.ParseBuildInfo reads.
 std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loader& loader,
-                      const LoadedPackage& main, const std::string& godebug) {
+                      const LoadedPackage& main, const std::string& godebug,
+                      const std::optional<Checkout>& checkout) {
   std::string text = fmt::format("path\t{}\n", main.site.import_path);
   const Module* own = main.site.listed_files.empty() ? main.site.module : nullptr;
-  if (own) text += ModuleLines(tree.modules(), "mod", *own);
+  if (own) text += ModuleLines(tree.modules(), "mod", *own, checkout ? checkout->version : own->version);
   std::map<std::string_view, const Module*> dependencies;
   for (const LoadedPackage* loaded : loader.packages()) {
     const Module* module = loaded->site.module;
     if (module && module != own && loaded != &main) dependencies[module->path] = module;
   }
-  for (const auto& [path, module] : dependencies) text += ModuleLines(tree.modules(), "dep", *module);
+  for (const auto& [path, module] : dependencies)
+    text += ModuleLines(tree.modules(), "dep", *module, module->version);
   auto add = [&](std::string_view key, std::string_view value) {
     bool is_plain = value.find_first_of(" \t\r\n\"`") == std::string_view::npos;
     text += fmt::format("build\t{}={}\n", key, is_plain ? std::string(value) : syntax::Quote(value));
@@ -89,6 +91,13 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
   add("GOARCH", target.goarch);
   add("GOOS", target.goos);
   if (!target.levels.empty()) add(target.level_variable, target.level);
+  if (!checkout) return text;
+  add("vcs", "git");
+  if (!checkout->revision.empty()) {
+    add("vcs.revision", checkout->revision);
+    add("vcs.time", checkout->time);
+  }
+  add("vcs.modified", checkout->is_modified ? "true" : "false");
   return text;
 }
 
@@ -101,8 +110,8 @@ std::string ProfilePath(const BuildFlags& flags, const LoadedPackage* main) {
 }
 
 std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
-                                                              const Loader& loader,
-                                                              const LoadedPackage& main) {
+                                                              const Loader& loader, const LoadedPackage& main,
+                                                              const std::optional<Checkout>& checkout) {
   // debug.ReadBuildInfo drops this many bytes from each end.
   const std::string frame(16, '\n');
   std::string godebug = DefaultGodebug(tree, main);
@@ -111,7 +120,7 @@ std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& 
   strings.emplace("runtime.defaultGOROOT", flags.trim_paths ? "" : tree.settings().goroot);
   strings.emplace("runtime.buildMode", flags.build_mode);
   strings.emplace("runtime.godebugDefault", godebug);
-  strings.emplace("runtime.modinfo", frame + BuildInfo(tree, flags, loader, main, godebug) + frame);
+  strings.emplace("runtime.modinfo", frame + BuildInfo(tree, flags, loader, main, godebug, checkout) + frame);
   if (main.is_test_main) strings.emplace("testing.testBinary", "1");
   return strings;
 }

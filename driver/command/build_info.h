@@ -5,14 +5,15 @@
 #include <string>
 
 #include "driver/command/build_flags.h"
+#include "driver/command/version_control.h"
 #include "driver/load/loader.h"
 
 namespace goral::driver {
 
 // The values of string variables, by symbol: the runtime's, and those of -ldflags=-X.
 std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
-                                                              const Loader& loader,
-                                                              const LoadedPackage& main);
+                                                              const Loader& loader, const LoadedPackage& main,
+                                                              const std::optional<Checkout>& checkout);
 
 // The profile that guides the build, or the empty string. `main` may be null.
 std::string ProfilePath(const BuildFlags& flags, const LoadedPackage* main);

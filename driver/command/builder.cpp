@@ -97,7 +97,7 @@ CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
                          .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"},
                          .cache = cache_.enabled() ? &cache_ : nullptr,
                          .key = Digest().With(TargetName(target), target.level)};
-  if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main);
+  if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main, checkout_);
   return options;
 }
 
@@ -191,6 +191,8 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
 bool Builder::Link(LoadedPackage& main, const std::string& output) {
   if (flags_.build_mode != "exe" && !tree_.settings().target->stack_machine)
     Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
+  if (flags_.version_control != "false" && !main.is_test_main)
+    checkout_ = FindCheckout(tree_, main.site, flags_.version_control == "true");
   std::optional<std::string> executable = FindResult(&main);
   if (!executable && !Check(&main)) return false;
   if (!flags_.dry_run) CheckOutput(output);

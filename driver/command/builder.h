@@ -6,6 +6,7 @@
 
 #include "driver/command/build_flags.h"
 #include "driver/command/receipt.h"
+#include "driver/command/version_control.h"
 #include "driver/load/loader.h"
 
 namespace goral::driver {
@@ -40,6 +41,7 @@ class Builder {
   const BuildFlags& flags_;
   DiskCache cache_;
   Loader loader_;
+  std::optional<Checkout> checkout_;
 };
 
 // The name that the executable of a main package gets by default.

@@ -40,11 +40,16 @@ Build compiles the packages. For one main package it writes an executable. If th
 output is a directory, each main package's executable goes there.
 
 -targets takes a comma-separated list of GOOS/GOARCH, or all, and writes each
-target's executables to the directory GOOS_GOARCH below the output.
+target's executables to the directory GOOS_GOARCH below the output. It ends with a
+table of packages by targets.
 
 The build flags, which install, list, run and test take too:
 
+	-a              take nothing from the cache
+	-buildvcs       record git's commit in the executable: auto, true or false
 	-C dir          change to dir first
+	-debug-trace file
+	                write the build's phases and passes for Chrome's trace viewer
 	-gcflags '[pattern=]flags'
 	                -N no optimization, -l no inlining, -B no bounds checks,
 	                -S print assembly, -e report all errors,
@@ -63,10 +68,11 @@ The build flags, which install, list, run and test take too:
 	-work           print the temporary directory's name and keep it
 	-x              print the commands
 )"},
-    {"clean", R"(usage: goral clean [-cache] [packages]
+    {"clean", R"(usage: goral clean [-cache] [-testcache] [packages]
 
 Clean removes the executables that build and test -c leave in the packages'
-directories. With -cache it removes Goral's part of GOCACHE.
+directories. With -cache it removes Goral's part of GOCACHE, and with -testcache
+only the results of tests.
 )"},
     {"env", R"(usage: goral env [-json] [variable ...]
 
@@ -110,7 +116,9 @@ With -debug the program waits for gdb, and the command that attaches is printed.
     {"test", R"(usage: goral test [build and test flags] [packages] [-args arguments]
 
 Test builds and runs the tests, examples and fuzz seeds of each package. Tests for
-another machine run under the target's emulator.
+another machine run under the target's emulator. When packages are named, a test
+that has passed is not run again until something that it uses changes, or -count
+is given.
 
 	-c              write the test's executable, and do not run it
 	-o file         write the executable to file

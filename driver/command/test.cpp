@@ -1,17 +1,15 @@
 // goral test.
-#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <deque>
 #include <fstream>
 #include <future>
-#include <map>
 
 #include "driver/command/builder.h"
+#include "driver/command/target_table.h"
 #include "driver/command/test_cache.h"
 #include "driver/command/test_events.h"
 #include "driver/command/test_main.h"
@@ -22,9 +20,6 @@
 
 namespace goral::driver {
 namespace {
-
-// The exit status of the process that tests one package.
-enum class Result : uint8_t { kPassed, kFailed, kNoTests = 3 };
 
 struct TestFlags {
   bool compile_only = false;
@@ -75,12 +70,6 @@ void ParseTestFlags(Flags& flags, Arguments arguments, TestFlags& test) {
   if (!arguments.empty()) test.passed_on.insert(test.passed_on.end(), arguments.begin() + 1, arguments.end());
 }
 
-int CreateLog(const std::string& path) {
-  int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-  if (file < 0) Fatal("cannot write {}: {}", path, std::strerror(errno));
-  return file;
-}
-
 // Copies the process's log to standard output as it grows.
 int WaitAndEcho(pid_t process, const std::string& log) {
   std::future<int> status = std::async(std::launch::async, Wait, process);
@@ -116,11 +105,14 @@ class PackageTest {
   }
 
   // Waits for the end, and prints the report.
-  void Finish() {
+  void Finish(size_t done, size_t total) {
+    std::optional<Progress> progress;
+    if (!test_.targets.empty() && !test_.is_live) progress.emplace(done, total, site_.import_path, target());
     int status = Wait(process_);
-    result_ = status == 0                                                 ? Result::kPassed
-              : WEXITSTATUS(status) == static_cast<int>(Result::kNoTests) ? Result::kNoTests
-                                                                          : Result::kFailed;
+    progress.reset();
+    result_ = status == 0                                                     ? Result::kPassed
+              : WEXITSTATUS(status) == static_cast<int>(Result::kNothingToDo) ? Result::kNothingToDo
+                                                                              : Result::kFailed;
     fmt::print(stderr, "{}", ReadFile(folder_ + "/stderr").value_or(""));
     fmt::print("{}", ReadFile(folder_ + "/stdout").value_or(""));
     std::fflush(stdout);
@@ -159,13 +151,16 @@ class PackageTest {
     }));
     if (status != 0)
       return test_.compile_only ? Result::kFailed : Report(Result::kFailed, "", " [build failed]");
-    if (!has_tests) return Report(Result::kNoTests, "", "\t[no test files]");
+    if (!has_tests) return Report(Result::kNothingToDo, "", "\t[no test files]");
     if (test_.compile_only) return Result::kPassed;
     command.arguments.push_back(executable);
     command.arguments.insert(command.arguments.end(), test_.passed_on.begin(), test_.passed_on.end());
     if (build_.print_commands || build_.dry_run) fmt::print(stderr, "{}\n", ShellWords(command.arguments));
     if (build_.dry_run) return Result::kPassed;
     setenv("PWD", site_.folder.c_str(), 1);
+    // Through it, the test can start programs for its own machine.
+    if (test_.exec.empty() && !IsHost(target()) && !target().stack_machine)
+      setenv("GORAL_EMULATOR", command.arguments[0].c_str(), 1);
     if (!IsCached()) return Run(command, nullptr);
     TestCache cache(site_, executable, command.arguments, folder_ + "/inputs");
     if (std::optional<std::string> output = build_.rebuild_all ? std::nullopt : cache.Find())
@@ -214,29 +209,6 @@ class PackageTest {
   Result result_ = Result::kFailed;
 };
 
-void PrintTable(const std::vector<const ssa::Target*>& targets, const std::deque<PackageTest>& tests) {
-  std::map<std::string_view, std::map<const ssa::Target*, Result>> rows;
-  size_t width = 0;
-  for (const PackageTest& test : tests) {
-    rows[test.site().import_path][&test.target()] = test.result();
-    width = std::max(width, test.site().import_path.size());
-  }
-  fmt::print("\n{:{}}", "", width);
-  for (const ssa::Target* target : targets) fmt::print("  {}", TargetName(*target));
-  for (const auto& [package, results] : rows) {
-    fmt::print("\n{:{}}", package, width);
-    for (const ssa::Target* target : targets) {
-      Result result = results.contains(target) ? results.at(target) : Result::kNoTests;
-      fmt::print("  {:>{}}",
-                 result == Result::kPassed   ? "ok"
-                 : result == Result::kFailed ? "FAIL"
-                                             : "-",
-                 TargetName(*target).size());
-    }
-  }
-  fmt::print("\n");
-}
-
 }  // namespace
 
 int TestVerb(const Arguments& arguments) {
@@ -269,13 +241,15 @@ int TestVerb(const Arguments& arguments) {
   size_t at_once = is_timed ? 1 : std::min<size_t>(build.threads, tests.size());
   test.is_live = at_once == 1 && test.shows_output && !test.json;
   size_t started = 0;
+  TargetTable table(targets);
   for (size_t i = 0; i < tests.size(); ++i) {
     while (started < std::min(i + at_once, tests.size())) tests[started++].Start();
-    tests[i].Finish();
+    tests[i].Finish(i, tests.size());
+    table.Add(tests[i].site().import_path, tests[i].target(), tests[i].result());
   }
   bool failed = std::ranges::count(tests, Result::kFailed, &PackageTest::result) > 0;
   if (!test.json && !test.compile_only) {
-    if (!test.targets.empty()) PrintTable(targets, tests);
+    if (!test.targets.empty()) table.Print();
     if (failed && !test.patterns.empty()) fmt::print("FAIL\n");
   }
   return failed ? 1 : 0;

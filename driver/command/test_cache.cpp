@@ -12,7 +12,7 @@
 namespace goral::driver {
 namespace {
 
-Digest Variable(const std::string& name) {
+Digest VariableDigest(const std::string& name) {
   const char* value = std::getenv(name.c_str());
   return Digest().With(value != nullptr, value != nullptr ? value : "");
 }
@@ -50,13 +50,13 @@ TestCache::TestCache(const Site& site, const std::string& executable,
 
 // Files outside the module are taken to be temporary, or to stay as they are.
 Digest TestCache::InputsOf(std::string_view log) const {
-  Digest digest = Variable("GODEBUG");
+  Digest digest = VariableDigest("GODEBUG");
   std::string folder = site_.folder;
   for (std::string_view line : Split(log, "\n")) {
     std::string_view action = CutAt(line, " ");
     std::string path = JoinPath(folder, line);
     if (action == "getenv") {
-      digest = digest.With(Variable(std::string(line)));
+      digest = digest.With(VariableDigest(std::string(line)));
     } else if (action == "chdir") {
       folder = path;
     } else if (action != "#" && IsWithin(path, site_.module ? site_.module->folder : site_.folder)) {

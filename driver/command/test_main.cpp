@@ -54,7 +54,7 @@ struct ExampleOutput {
   bool is_unordered;
 };
 
-std::optional<ExampleOutput> OutputOf(std::string_view body) {
+std::optional<ExampleOutput> ExpectedOutput(std::string_view body) {
   std::string comment;
   for (std::string_view line : LastComment(body)) {
     line = line.substr(0, line.find_last_not_of(kBlanks) + 1);
@@ -164,7 +164,7 @@ func main() {{
       const syntax::Part& body = file.parts[tree.PartIndex(decl.d)];
       // An example that states no output is only compiled.
       if (std::optional<ExampleOutput> output =
-              OutputOf(tree.source().text().substr(body.offset, body.size))) {
+              ExpectedOutput(tree.source().text().substr(body.offset, body.size))) {
         add(examples_, fmt::format(", {}, {}", syntax::Quote(output->text), output->is_unordered));
       }
     }

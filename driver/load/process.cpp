@@ -40,6 +40,12 @@ std::string ShellWords(const std::vector<std::string>& words) {
   return Join(quoted, " ");
 }
 
+int CreateLog(const std::string& path) {
+  int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+  if (file < 0) Fatal("cannot write {}: {}", path, std::strerror(errno));
+  return file;
+}
+
 pid_t Start(const Command& command) {
   std::vector<char*> argv;
   argv.reserve(command.arguments.size() + 1);
@@ -52,12 +58,23 @@ pid_t Start(const Command& command) {
   for (int file : {STDOUT_FILENO, STDERR_FILENO}) {
     if (command.output >= 0) posix_spawn_file_actions_adddup2(&actions, command.output, file);
   }
+  if (!command.has_errors)
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   std::fflush(nullptr);
   pid_t process = 0;
   int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) Fatal("cannot run {}: {}", argv[0], std::strerror(error));
   return process;
+}
+
+std::optional<std::string> OutputOf(Command command) {
+  std::string path = fmt::format("{}/{}.out", WorkFolder(), getpid());
+  command.output = CreateLog(path);
+  command.has_input = command.has_errors = false;
+  int status = Wait(Start(command));
+  close(command.output);
+  return status == 0 ? ReadFile(path) : std::nullopt;
 }
 
 pid_t Fork(const std::function<int()>& work) {

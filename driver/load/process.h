@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,6 +16,7 @@ struct Command {
   std::string folder;                  // Empty for the current one.
   int output = -1;                     // If set, the file that takes standard output and standard error.
   bool has_input = true;
+  bool has_errors = true;  // Off to drop standard error.
 };
 
 // The program's path, searched for in PATH if it has no slash. Empty if there is none.
@@ -24,8 +26,12 @@ std::string BesideThisProgram(std::string_view name);
 // As a shell would read it.
 std::string ShellWords(const std::vector<std::string>& words);
 
+// Opens a new file for a process to write to.
+int CreateLog(const std::string& path);
 // Ends this command if the program cannot be started.
 pid_t Start(const Command& command);
+// The standard output of a program that succeeds. Its standard error is dropped.
+std::optional<std::string> OutputOf(Command command);
 // Runs the function in a copy of this process, which must have no other thread. Its result is the exit
 // status.
 pid_t Fork(const std::function<int()>& work);

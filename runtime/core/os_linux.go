@@ -31,11 +31,18 @@ func failed(result int) bool { return uint(result) > ^uint(4095) }
 //go:nosplit
 func linuxSyscall6(number, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2, errno uintptr) {
 	r1, r2 = rawSyscall(number, a1, a2, a3, a4, a5, a6)
-	if failed(int(r1)) {
-		return ^uintptr(0), 0, -r1
+	if !failed(int(r1)) {
+		return r1, r2, 0
 	}
-	return r1, r2, 0
+	const badExecutable = 8
+	if -r1 == badExecutable && onBadExecutable != nil {
+		onBadExecutable(number, a1, a2, a3)
+	}
+	return ^uintptr(0), 0, -r1
 }
+
+// Package testing sets it, to start programs under the emulator that runs the test.
+var onBadExecutable func(number, a1, a2, a3 uintptr)
 
 //go:linkname rawSyscallNoError syscall.rawSyscallNoError
 //go:nosplit

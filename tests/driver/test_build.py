@@ -2,10 +2,11 @@
 
 import json
 import os
+import shlex
 import stat
 import unittest
 
-from harness import GOROOT, MODULE, TARGETS, TreeTest, goral_only, library, program
+from harness import GORAL, GOROOT, MODULE, TARGETS, TreeTest, goral_only, library, program
 
 
 class Build(TreeTest):
@@ -133,6 +134,18 @@ class Build(TreeTest):
         self.ok("build", "-targets=all", "-o", "dist/")
         for target in TARGETS:
             self.assertTrue((self.root / "dist" / target.replace("/", "_") / "app").is_file())
+
+    @goral_only
+    def test_table_names_the_package_that_fails(self):
+        self.write({"good/a.go": "package good\n", "bad/a.go": "package bad\n", "bad/b_arm64.go": "package bad\nvar _ = x\n"})
+        output = self.fails("linux/arm64:\n# .*bad\n.*undefined: x", "build", "-targets=linux/amd64,linux/arm64", "./...")
+        self.assertRegex(output, r"linux/amd64  linux/arm64\n\S+ +ok +ok\n\S+/bad +ok +FAIL\n\S+/good +ok +ok\n$")
+
+    @goral_only
+    def test_progress_on_a_terminal(self):
+        status, output = self.execute(["script", "-qec", shlex.join([GORAL, "build", "-targets=all"]), os.devnull])
+        self.assertEqual(status, 0, output)
+        self.assertRegex(output, r"\[2/%d\] linux/\w+ \S+\r" % len(TARGETS))
 
     @goral_only
     def test_leaves_no_temporary_files(self):

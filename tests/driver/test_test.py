@@ -87,6 +87,21 @@ class TestVerb(TreeTest):
         self.assertRegex(output, r"example.com/sudoku/grid( +ok){%d}\n" % len(TARGETS))
 
     @goral_only
+    def test_foreign_test_starts_itself(self):
+        self.write({"script": "no program", "c_test.go": """package app
+import ("os"; "os/exec"; "strings"; "testing")
+func TestAgain(t *testing.T) {
+    if os.Getenv("CHILD") != "" { println(strings.Join(os.Args, "|")); return }
+    self, _ := os.Executable()
+    child := exec.Cmd{Path: self, Args: []string{"its name", "-test.run=Again", "a b"}, Env: []string{"CHILD=1"}}
+    if out, err := child.CombinedOutput(); string(out) != "its name|-test.run=Again|a b\\nPASS\\n" { t.Error(string(out), err) }
+    if err := exec.Command("./script").Run(); !strings.Contains(err.Error(), "exec format error") { t.Error(err) }
+}
+"""})
+        (self.root / "script").chmod(0o755)
+        self.ok("test", "-targets=" + ",".join(name for name in TARGETS if name.startswith("linux/")), "-run=Again", ".")
+
+    @goral_only
     def test_failure_on_one_target(self):
         self.write({"c_riscv64_test.go": 'package app\nimport "testing"\nfunc TestX(t *testing.T) { t.Fail() }\n'})
         self.fails(r"linux/amd64  linux/riscv64\nexample.com/app +ok +FAIL\n", "test", "-targets=linux/amd64,linux/riscv64", ".")

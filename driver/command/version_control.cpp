@@ -1,0 +1,113 @@
+#include "driver/command/version_control.h"
+
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include "driver/load/fatal.h"
+#include "driver/load/process.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+constexpr std::string_view kAdvice = "\tUse -buildvcs=false to disable VCS stamping.";
+
+// In a worktree or a submodule, .git is a file.
+std::string RepositoryOf(std::string folder) {
+  while (!folder.empty() && access(JoinPath(folder, ".git").c_str(), F_OK) != 0) folder = ParentPath(folder);
+  return folder;
+}
+
+class Git {
+ public:
+  Git(std::string program, std::string root) : program_(std::move(program)), root_(std::move(root)) {}
+
+  std::optional<std::string> Ask(std::vector<std::string> arguments) const {
+    arguments.insert(arguments.begin(), {program_, "--no-optional-locks", "-c", "log.showsignature=false"});
+    return OutputOf({arguments, root_});
+  }
+
+  // The highest of the module's versions among the tags that `filter` selects.
+  std::string HighestVersion(const std::string& filter, const Module& module, std::string_view major) const {
+    std::string prefix(PathBelow(module.folder, root_));
+    if (!major.empty() && BaseName(prefix) == major) prefix = ParentPath(prefix);
+    if (!prefix.empty()) prefix += '/';
+    std::string tags = Ask({"tag", filter}).value_or("");
+    std::string highest;
+    for (std::string_view tag : Split(tags, "\n")) {
+      if (!CutPrefix(tag, prefix) || !IsCanonicalVersion(tag)) continue;
+      std::string_view own_major = tag.substr(0, tag.find('.'));
+      bool fits = major.empty() ? own_major == "v0" || own_major == "v1" : own_major == major;
+      if (fits && (highest.empty() || VersionLess(highest, tag))) highest = tag;
+    }
+    return highest;
+  }
+
+ private:
+  static bool IsNumber(std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos &&
+           (text.size() == 1 || text[0] != '0');
+  }
+
+  static bool IsCanonicalVersion(std::string_view tag) {
+    return CutPrefix(tag, "v") && IsNumber(CutAt(tag, ".")) && IsNumber(CutAt(tag, ".")) &&
+           IsNumber(CutAt(tag, "-")) && tag.find('+') == std::string_view::npos;
+  }
+
+  std::string program_;
+  std::string root_;
+};
+
+// The v2 of example.com/m/v2.
+std::string_view MajorOf(const Module& module) {
+  std::string_view last = BaseName(module.path);
+  return last.starts_with('v') && LeadingNumber(last.substr(1)) >= 2 &&
+                 last.find_first_not_of("0123456789", 1) == std::string_view::npos
+             ? last
+             : "";
+}
+
+// What a pseudo-version starts with, so that it sorts just above `base`.
+std::string Successor(const std::string& base, std::string_view major) {
+  if (base.empty()) return fmt::format("{}.0.0-", major.empty() ? "v0" : major);
+  if (base.find('-') != std::string::npos) return base + ".0.";
+  size_t patch = base.rfind('.') + 1;
+  return fmt::format("{}{}-0.", base.substr(0, patch), LeadingNumber(base.substr(patch)) + 1);
+}
+
+}  // namespace
+
+std::optional<Checkout> FindCheckout(const SourceTree& tree, const Site& main, bool is_required) {
+  if (main.in_goroot || main.module == nullptr || !main.module->is_main || !main.listed_files.empty())
+    return std::nullopt;
+  std::string root = RepositoryOf(tree.settings().current_folder);
+  if (root.empty() || RepositoryOf(main.folder) != root || RepositoryOf(main.module->folder) != root)
+    return std::nullopt;
+  std::string program = FindProgram("git");
+  if (program.empty() && !is_required) return std::nullopt;
+  if (program.empty()) Fatal("cannot find git in PATH\n{}", kAdvice);
+  Git git(program, root);
+  std::optional<std::string> changes = git.Ask({"status", "--porcelain"});
+  if (!changes) Fatal("error obtaining VCS status: 'git status' fails in {}\n{}", root, kAdvice);
+  Checkout checkout{.is_modified = !changes->empty()};
+  std::optional<std::string> commit = git.Ask({"log", "-1", "--format=%H:%ct:%D"});
+  if (!commit) return checkout;
+
+  std::string_view fields = *commit;
+  checkout.revision = CutAt(fields, ":");
+  std::tm time = fmt::gmtime(static_cast<std::time_t>(std::stoll(std::string(CutAt(fields, ":")))));
+  checkout.time = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", time);
+  std::string_view major = MajorOf(*main.module);
+  if (fields.find("tag: ") != std::string_view::npos)
+    checkout.version = git.HighestVersion("--points-at=HEAD", *main.module, major);
+  if (checkout.version.empty()) {
+    checkout.version = fmt::format("{}{:%Y%m%d%H%M%S}-{:.12}",
+                                   Successor(git.HighestVersion("--merged=HEAD", *main.module, major), major),
+                                   time, checkout.revision);
+  }
+  if (checkout.is_modified) checkout.version += "+dirty";
+  return checkout;
+}
+
+}  // namespace goral::driver
