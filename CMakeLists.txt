@@ -9,6 +9,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Most of a file's compile time goes to headers, so each library is one unit. Turn it off for quick rebuilds.
+option(CMAKE_UNITY_BUILD "Compile each library as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 option(GORAL_TESTS "Build the unit tests" ON)
 
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)

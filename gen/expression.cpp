@@ -71,9 +71,9 @@ int Precedence(const Token& token) {
   return 0;
 }
 
-class Parser {
+class ExpressionParser {
  public:
-  Parser(Tokens& tokens, const Description& description, Scope scope)
+  ExpressionParser(Tokens& tokens, const Description& description, Scope scope)
       : tokens_(tokens), description_(description), scope_(std::move(scope)) {}
 
   Expression Parse() {
@@ -235,7 +235,7 @@ class Parser {
   Expression Field(std::string_view source, Position position) const {
     Statement statement = Tokenize(source, position);
     Tokens tokens(statement);
-    Expression field = Parser(tokens, description_, scope_).Parse();
+    Expression field = ExpressionParser(tokens, description_, scope_).Parse();
     tokens.ExpectEnd();
     if (field.type == Type::kText) return field;
     if (field.type == Type::kSym) return CallBuiltin("name", position, {field});
@@ -287,7 +287,7 @@ const Variable* FindVariable(const Scope& scope, std::string_view name) {
 }
 
 Expression ParseExpression(Tokens& tokens, const Description& description, const Scope& scope) {
-  return Parser(tokens, description, scope).Parse();
+  return ExpressionParser(tokens, description, scope).Parse();
 }
 
 Expression ParseExpression(Tokens& tokens, const Description& description, const Scope& scope, Type type,

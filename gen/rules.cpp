@@ -21,9 +21,9 @@ std::string Describe(TySet tys) {
   return names;
 }
 
-class Parser {
+class RuleParser {
  public:
-  Parser(const Statement& statement, const Description& description)
+  RuleParser(const Statement& statement, const Description& description)
       : tokens_(statement), description_(description) {}
 
   Rule Parse() {
@@ -304,7 +304,7 @@ class Generality {
 }  // namespace
 
 Rule ParseRule(const Statement& statement, const Description& description) {
-  return Parser(statement, description).Parse();
+  return RuleParser(statement, description).Parse();
 }
 
 bool Shadows(const Rule& earlier, const Rule& later) {

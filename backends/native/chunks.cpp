@@ -4,14 +4,13 @@
 
 #include <algorithm>
 
+#include "support/align.h"
 #include "support/check.h"
 
 namespace goral::backend {
 namespace {
 
 using namespace ssa;
-
-uint32_t AlignUp(uint32_t size, uint32_t align) { return (size + align - 1) / align * align; }
 
 class Linker {
  public:

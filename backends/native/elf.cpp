@@ -11,6 +11,7 @@
 #include "backends/native/assembler.h"
 #include "backends/native/dwarf.h"
 #include "backends/native/machine.h"
+#include "support/align.h"
 
 namespace goral::backend {
 namespace {
@@ -31,7 +32,7 @@ enum SectionIndex : uint8_t {
   kSectionCount = kFirstDebug + 2 * kDebugSectionCount
 };
 
-struct Section {
+struct ElfSection {
   std::string_view name;
   uint32_t type = SHT_NULL;
   uint64_t flags = 0;
@@ -46,8 +47,6 @@ struct Place {
   SectionIndex section = kNull;
   uint64_t offset = 0;
 };
-
-uint64_t AlignUp(uint64_t size, uint64_t align) { return (size + align - 1) / align * align; }
 
 // These names spell out their contents, and would only bloat the executable.
 bool IsAnonymous(std::string_view name) {
@@ -91,7 +90,7 @@ class ObjectWriter {
                          : symbol.section == ssa::Section::kReadOnly ? kReadOnly
                                                                      : kData;
     if (index == kData && symbol.bytes.empty() && symbol.relocs.empty()) index = kBss;
-    Section& section = sections_[index];
+    ElfSection& section = sections_[index];
     uint64_t offset = AlignUp(section.size, symbol.align);
     section.align = std::max<uint64_t>(section.align, symbol.align);
     section.size = offset + std::max<uint64_t>(symbol.size, symbol.bytes.size());
@@ -209,7 +208,7 @@ class ObjectWriter {
     uint64_t first = AlignUp(HeaderSize() + kSectionCount * SectionHeaderSize(), 8);
     uint64_t offset = first;
     for (int index = 0; index < kSectionCount; ++index) {
-      const Section& section = sections_[index];
+      const ElfSection& section = sections_[index];
       Assembler& contents = contents_[index];
       head.Put(names[index], 4);
       head.Put(section.type, 4);
@@ -235,7 +234,7 @@ class ObjectWriter {
   uint8_t word_;
   std::vector<Assembler> contents_;
   std::vector<Place> places_;  // By the id of the name.
-  Section sections_[kSectionCount] = {
+  ElfSection sections_[kSectionCount] = {
       {},
       {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 1},
       {".rodata", SHT_PROGBITS, SHF_ALLOC, 1},

@@ -9,12 +9,13 @@ namespace goral::backend {
 namespace {
 
 using namespace ssa;
-using Place = Part::Place;
 
 // docs/runtime-interface.md promises that a copy of this size loads all before it stores.
 constexpr int64_t kCopyBatch = 64;
 
-bool InRegister(const Part& part) { return part.place != Place::kStack && part.place != Place::kBlock; }
+bool InRegister(const Part& part) {
+  return part.place != Part::Place::kStack && part.place != Part::Place::kBlock;
+}
 
 class Expander {
  public:
@@ -169,7 +170,8 @@ class Expander {
   ValueId CallHelper(Name helper, std::initializer_list<ValueId> args) {
     if (!has_helper_signature_[args.size()]) {
       Signature signature;
-      for (int at = 0; at < std::ssize(args); ++at) signature.params.push_back({word_, Place::kIntReg, at});
+      for (int at = 0; at < std::ssize(args); ++at)
+        signature.params.push_back({word_, Part::Place::kIntReg, at});
       helper_signatures_[args.size()] = func_.signatures.Add(std::move(signature));
       has_helper_signature_[args.size()] = true;
     }
@@ -248,7 +250,7 @@ class Expander {
       ValueId arg = all[next++];
       if (InRegister(part)) {
         kept.push_back(arg);
-      } else if (part.place == Place::kStack) {
+      } else if (part.place == Part::Place::kStack) {
         StoreAt(Address(unit_.outgoing, part.at), arg);
       } else {
         CopyBytes(Address(unit_.outgoing, part.at), arg, LayoutOf(part.layout).size);
@@ -259,7 +261,7 @@ class Expander {
     Keep(id);
     GatherResults(id, &signature);
     for (const Part& part : signature.results) {
-      if (part.place != Place::kBlock) continue;
+      if (part.place != Part::Place::kBlock) continue;
       ValueId to = all[next++];
       RenewVarDef(to, all.back());
       CopyBytes(to, Address(unit_.outgoing, part.at), LayoutOf(part.layout).size);
@@ -306,7 +308,7 @@ class Expander {
     size_t next = 0;
     for (const Part& part : results) {
       if (InRegister(part)) func_[block_].controls.push_back(all[next++]);
-      if (part.place == Place::kStack) StoreAt(Address(unit_.incoming, part.at), all[next++]);
+      if (part.place == Part::Place::kStack) StoreAt(Address(unit_.incoming, part.at), all[next++]);
     }
     func_[block_].controls.push_back(memory_);
     for (uint32_t index = 0; index < Index(unit_.incoming); ++index) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/native/sparse_set.h"
+#include "support/align.h"
 #include "support/check.h"
 
 namespace goral::backend {
@@ -11,8 +12,6 @@ namespace {
 using namespace ssa;
 
 constexpr uint32_t kNoObject = UINT32_MAX;
-
-int64_t AlignUp(int64_t size, int64_t align) { return (size + align - 1) / align * align; }
 
 bool NamesSlot(const Value& value) { return value.op >= Op::kFirstTarget && IsSlotPlace(value.sym); }
 SlotId SlotOf(const Value& value) { return static_cast<SlotId>(value.sym - kSlotPlace); }

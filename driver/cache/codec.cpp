@@ -33,8 +33,8 @@ void ForFields(T& item, Visit& visit) {
     auto& [a, b, c, d, e, f, g] = item;
     visit(a, b, c, d, e, f, g);
   } else if constexpr (OneOf<T, ipo::Summary>) {
-    auto& [signature, leaks, body, cost, takes_func] = item;
-    visit(signature, leaks, cost, takes_func);
+    auto& [signature, leaks, body, cost, takes_func, constructs, calls_in_loop] = item;
+    visit(signature, leaks, cost, takes_func, constructs, calls_in_loop);
   } else if constexpr (OneOf<T, ssa::Symbol>) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l] = item;
     visit(a, b, c, d, e, f, g, h, i, j, k, l);

@@ -204,7 +204,6 @@ std::unique_ptr<ipo::Profile> ReadProfile(const std::string& path, std::string& 
   if (error.empty()) error = Decoder().Run(bytes, *profile);
   if (!error.empty()) return nullptr;
   profile->Finish();
-  profile->digest = std::hash<std::string>()(bytes);
   return profile;
 }
 

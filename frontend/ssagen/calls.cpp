@@ -5,8 +5,6 @@
 namespace goral::ssagen {
 namespace {
 
-using Form = Callee::Form;
-
 // Whether a call of this method of package reflect may reach any exported method of any type.
 bool FindsMethods(const types::Member& method) {
   std::string_view name = method.name.text();
@@ -110,7 +108,7 @@ PreparedCall PrepareMethod(Emitter& e, const Place& x, const types::Member& meth
     e.func().marks.push_back(ReflectedMethodsKey());
   }
   if (method.func == nullptr) {
-    call.callee.form = Form::kInterface;
+    call.callee.form = Callee::Form::kInterface;
     call.callee.symbol = MethodKey(method.name, method.package, method.type);
     call.callee.method_index = method.method_index;
   } else {
@@ -128,10 +126,10 @@ PreparedCall PrepareMethod(Emitter& e, const Place& x, const types::Member& meth
 
 Operands Invoke(Emitter& e, const PreparedCall& call) {
   switch (call.callee.form) {
-    case Form::kStatic: return InvokeStatic(e, call);
-    case Form::kInterface: return InvokeMethod(e, call);
-    case Form::kBuiltin: return InvokeBuiltin(e, call.callee.builtin, call.args);
-    case Form::kClosure: break;
+    case Callee::Form::kStatic: return InvokeStatic(e, call);
+    case Callee::Form::kInterface: return InvokeMethod(e, call);
+    case Callee::Form::kBuiltin: return InvokeBuiltin(e, call.callee.builtin, call.args);
+    case Callee::Form::kClosure: break;
   }
   ValueId closure = call.args[0][0];
   e.CheckNil(closure);
@@ -163,7 +161,7 @@ std::vector<Place> ClosureFields(Emitter& e, std::span<const TypeInfo* const> ty
 }
 
 ValueId Bind(Emitter& e, const PreparedCall& call, const Type* signature, const FuncName& name, Pos pos) {
-  if (call.callee.form == Form::kInterface) e.CheckNil(call.args[0][0]);
+  if (call.callee.form == Callee::Form::kInterface) e.CheckNil(call.args[0][0]);
   TypeInfoList bound;
   for (const Operand& arg : call.args) bound.push_back(arg.type);
   Name function = e.context.DeclareFunction(name.symbol, [&]() -> Recipe {

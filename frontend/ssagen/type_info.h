@@ -7,6 +7,7 @@
 #include "frontend/types/constant.h"
 #include "frontend/types/type.h"
 #include "middle/ssa/func.h"
+#include "support/align.h"
 
 namespace goral::ssagen {
 
@@ -70,6 +71,5 @@ class TypeInfos {
 int64_t ConstantBits(const TypeInfo& type, size_t leaf, const types::Constant& value);
 
 inline bool IsBlank(Name name) { return name.text() == "_"; }
-constexpr int64_t AlignUp(int64_t offset, int64_t align) { return (offset + align - 1) / align * align; }
 
 }  // namespace goral::ssagen

@@ -26,7 +26,7 @@ Args Store(Emitter& e, const IntrinsicCall& call) {
   return {};
 }
 
-Args Apply(Emitter& e, const IntrinsicCall& call) {
+Args ApplyVectorOp(Emitter& e, const IntrinsicCall& call) {
   Op op = OpNamed(call.declaration.name.text());
   const ssa::OpInfo& info = e.context.target.Info(op);
   // The library asks before it uses a feature, so this is never reached.
@@ -52,7 +52,7 @@ Args Apply(Emitter& e, const IntrinsicCall& call) {
 Intrinsic FindVectorOp(std::string_view name) {
   if (name == "Load") return Load;
   if (name == "Store") return Store;
-  return OpNamed(name) == Op::Invalid ? nullptr : Apply;
+  return OpNamed(name) == Op::Invalid ? nullptr : ApplyVectorOp;
 }
 
 }  // namespace goral::ssagen

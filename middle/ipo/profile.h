@@ -43,8 +43,6 @@ class Profile {
   bool HasHotCaller(Name function) const { return hot_callees_.contains(function); }
   bool HasSamples(Name function) const { return sampled_.contains(function); }
 
-  uint64_t digest = 0;  // Of the file.
-
  private:
   static uint64_t KeyOf(Place place) {
     return uint64_t{place.function.id()} << 32 | static_cast<uint32_t>(place.line);

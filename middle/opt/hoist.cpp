@@ -16,8 +16,6 @@ namespace {
 // Each hoisted value may take a register for the whole loop.
 constexpr int kMaxHoisted = 10;
 
-bool Between(Op op, Op first, Op last) { return op >= first && op <= last; }
-
 // What costs nothing where it stands, as part of another instruction. It moves only for a user that moves.
 bool IsFolded(const Value& value) {
   if (IsIntConst(value.op)) return value.aux == static_cast<int32_t>(value.aux);

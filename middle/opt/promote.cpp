@@ -14,11 +14,11 @@ using namespace ssa;  // NOLINT(google-build-using-namespace)
 
 // Promoting one object may free the next: one that it pointed to, or was copied from.
 constexpr int kMaxRounds = 6;
-constexpr size_t kMaxPieces = 64;
+constexpr size_t kMaxObjectPieces = 64;
 // An object that is copied out as a whole needs all its pieces at once.
 constexpr size_t kMaxCopiedPieces = 10;
 
-struct Piece {
+struct ObjectPiece {
   int64_t offset;
   int64_t end;
   Ty ty;
@@ -30,7 +30,7 @@ struct Object {
   bool rejected = false;
   bool used = false;
   bool copied_out = false;
-  std::vector<Piece> pieces;                       // Disjoint and ascending.
+  std::vector<ObjectPiece> pieces;                 // Disjoint and ascending.
   std::vector<std::pair<int64_t, int64_t>> spans;  // What Zero and Move cover.
 };
 
@@ -114,20 +114,20 @@ class Promoter {
       ObjectAt(address).spans.emplace_back(offset, offset + LayoutOf(layout).size);
   }
 
-  static auto FirstPast(std::vector<Piece>& pieces, int64_t offset) {
-    return std::ranges::upper_bound(pieces, offset, {}, &Piece::end);
+  static auto FirstPast(std::vector<ObjectPiece>& pieces, int64_t offset) {
+    return std::ranges::upper_bound(pieces, offset, {}, &ObjectPiece::end);
   }
 
   void NoteAccess(ValueId address, Ty ty) {
     Object& object = ObjectAt(address);
     if (object.rejected) return;
-    Piece piece{references_[address].offset, references_[address].offset + SizeOf(ty, word_), ty};
+    ObjectPiece piece{references_[address].offset, references_[address].offset + SizeOf(ty, word_), ty};
     auto next = FirstPast(object.pieces, piece.offset);
     if (next != object.pieces.end() && next->offset < piece.end) {
       object.rejected = next->offset != piece.offset || next->ty != ty;
     } else {
       object.pieces.insert(next, piece);
-      object.rejected = ty == Ty::kV128 || object.pieces.size() > kMaxPieces;
+      object.rejected = ty == Ty::kV128 || object.pieces.size() > kMaxObjectPieces;
     }
   }
 
@@ -157,7 +157,7 @@ class Promoter {
 
   void Rewrite() {
     for (Object& object : objects_) {
-      for (Piece& piece : object.pieces) piece.variable = variables_.Add(piece.ty);
+      for (ObjectPiece& piece : object.pieces) piece.variable = variables_.Add(piece.ty);
     }
     IdSet<BlockId> visited(func_.blocks.size());
     for (BlockId block : order_) {
@@ -179,13 +179,13 @@ class Promoter {
     return values_.emplace_back(func_.NewValue(block_, op, ty, args, loc_, aux));
   }
 
-  std::span<Piece> PiecesAt(ValueId address, int64_t size) {
-    std::vector<Piece>& pieces = ObjectAt(address).pieces;
+  std::span<ObjectPiece> PiecesAt(ValueId address, int64_t size) {
+    std::vector<ObjectPiece>& pieces = ObjectAt(address).pieces;
     int64_t offset = references_[address].offset;
     return {FirstPast(pieces, offset), FirstPast(pieces, offset + size)};
   }
 
-  Piece& PieceAt(ValueId address) {
+  ObjectPiece& PieceAt(ValueId address) {
     return *FirstPast(ObjectAt(address).pieces, references_[address].offset);
   }
 
@@ -212,7 +212,7 @@ class Promoter {
     } else if (op == Op::Move) {
       replacement = SplitMove(value, address);
     } else if (op != Op::VarDef) {
-      for (Piece& piece : PiecesAt(address, LayoutOf(value.layout()).size)) {
+      for (ObjectPiece& piece : PiecesAt(address, LayoutOf(value.layout()).size)) {
         variables_.Assign(block_, piece.variable, Insert(ConstOp(piece.ty), piece.ty, {}));
       }
     }
@@ -224,7 +224,7 @@ class Promoter {
     bool fills = promoted == move.args[0];
     ValueId other = move.args[fills ? 1 : 0];
     ValueId memory = move.args[2];
-    for (Piece& piece : PiecesAt(promoted, LayoutOf(move.layout()).size)) {
+    for (ObjectPiece& piece : PiecesAt(promoted, LayoutOf(move.layout()).size)) {
       int64_t offset = piece.offset - references_[promoted].offset;
       ValueId address = offset == 0 ? other : Insert(Op::OffPtr, Ty::kPtr, {other}, offset);
       if (fills) {

@@ -13,7 +13,6 @@ __extension__ using Wide = __int128;
 
 int BitsOf(Ty ty) { return 8 << static_cast<int>(ty); }
 uint64_t MaskOf(Ty ty) { return ~uint64_t{0} >> (64 - BitsOf(ty)); }
-bool Between(Op op, Op first, Op last) { return op >= first && op <= last; }
 
 // The results of exact arithmetic, which say nothing if they can wrap.
 Range FromSigned(Ty ty, Wide min, Wide max) {

@@ -13,7 +13,6 @@ namespace {
 constexpr int kMaxSpeculated = 2;
 constexpr int kMaxSelects = 2;
 
-bool Between(Op op, Op first, Op last) { return op >= first && op <= last; }
 bool IsFree(Op op) { return IsIntConst(op) || op == Op::ConstNil || op == Op::Addr; }
 
 bool IsCheap(Op op) {

@@ -253,6 +253,7 @@ constexpr Op Sized(Op op8, Ty ty) { return static_cast<Op>(static_cast<int>(op8)
 constexpr Op Sized32(Op op32, Ty ty) {
   return static_cast<Op>(static_cast<int>(op32) + (ty == Ty::kI32 || ty == Ty::kF32 ? 0 : 1));
 }
+constexpr bool Between(Op op, Op first, Op last) { return op >= first && op <= last; }
 constexpr bool IsIntConst(Op op) { return op >= Op::Const8 && op <= Op::Const64; }
 
 }  // namespace goral::ssa

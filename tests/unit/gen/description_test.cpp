@@ -68,7 +68,7 @@ class DescriptionTest : public testing::Test {
 };
 
 TEST_F(DescriptionTest, RejectsIllTypedRules) {
-  ExpectRejected("rules", "(MUL x y) => (FADDD x y)", "14: this has type f32 or f64");
+  ExpectRejected("rules", "(MUL x y) => (FADDD x y)", "14: this has type f64");
   ExpectRejected("rules", "(MUL x (Const64F)) => x", "8: this has type f64");
   ExpectRejected("rules", "(MUL x y) => (ADD x)", "14: ADD takes 2 arguments");
   ExpectRejected("rules", "(MUL x y) => (ADDI x)", "14: ADDI has 1 fields");

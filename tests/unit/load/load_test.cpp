@@ -43,7 +43,7 @@ TEST(Patterns, DotsMatchAnyText) {
 }
 
 TEST(Constraints, ImplyTheOldestLanguageThatSatisfiesThem) {
-  BuildTags tags({.goos = "linux", .goarch = "any"}, "", {});
+  BuildTags tags({.goos = "linux", .goarch = "any", .ops = ssa::GenericOps()}, "", {});
   const std::pair<const char*, int> kCases[] = {{"go1.22", 22},
                                                 {"linux && go1.22", 22},
                                                 {"linux || go1.22", 0},
@@ -57,9 +57,10 @@ TEST(Header, OldConstraintNeedsABlankLineAfterIt) {
   EXPECT_EQ(ReadHeader("// +build a\npackage p").constraint, "");
 }
 
-TEST(Header, SeesCgoOnlyAmongImports) {
-  EXPECT_TRUE(ReadHeader("package p\nimport \"os\"\n/* const int x; */\nimport \"C\"").imports_c);
-  EXPECT_FALSE(ReadHeader("package p\n// import \"C\"\nvar x = \"C\"").imports_c);
+TEST(Header, SeesOnlyImports) {
+  EXPECT_EQ(ReadHeader("package p\nimport \"os\"\n/* const int x; */\nimport \"C\"").imports,
+            (std::vector<std::string>{"os", "C"}));
+  EXPECT_TRUE(ReadHeader("package p\n// import \"C\"\nvar x = \"C\"").imports.empty());
 }
 
 }  // namespace
