@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "backends/backend.h"
 #include "backends/native/assembler.h"
@@ -11,6 +10,7 @@
 #include "gen/prover/formula.h"
 #include "gen/prover/solver.h"
 #include "tests/unit/backends/helpers.h"
+#include "tests/unit/backends/trials.h"
 
 namespace goral::backend {
 namespace {
@@ -19,55 +19,6 @@ using namespace ssa;
 using gen::Formula;
 using gen::OpDecl;
 using gen::Smt;
-
-constexpr int kTrialsPerOp = 8;
-// Each trial has a record in the program's data: its inputs, its result, and the memory that it may touch.
-constexpr int kInputSize = 16;
-constexpr int kResultAt = 128;
-constexpr int kWindowAt = 144;
-constexpr int kRecordSize = 208;
-// Where the meaning takes the record to be.
-constexpr int64_t kRecordAddress = 0x10000;
-constexpr std::string_view kUnfinished = "the program did not finish";
-
-struct Input {
-  enum class Kind : uint8_t { kNumber, kNone, kWindow };
-  Kind kind = Kind::kNumber;
-  int64_t low = 0;
-  int64_t high = 0;
-};
-
-struct Step {
-  const OpDecl* op;
-  std::vector<int64_t> fields;
-  std::vector<Input> args;
-};
-
-// One op, or one that makes flags and one that uses them.
-struct Trial {
-  const OpDecl* subject;
-  std::vector<Step> steps;
-  int64_t filler;  // Of the window.
-};
-
-bool IsFlags(const gen::Operand& operand) { return operand.tys == gen::SetOf(Ty::kFlags); }
-bool MakesFlags(const OpDecl& op) { return std::ranges::any_of(op.results, IsFlags); }
-bool UsesFlags(const OpDecl& op) { return std::ranges::any_of(op.args, IsFlags); }
-
-Ty TyOf(const gen::Operand& operand) {
-  if (std::has_single_bit(operand.tys)) return static_cast<Ty>(std::countr_zero(operand.tys));
-  return operand.variable.register_class == 0 ? Ty::kI64 : Ty::kF64;
-}
-
-int64_t Pack(const Step& step) {
-  int64_t aux = 0;
-  int shift = 0;
-  for (size_t index = 0; index < step.fields.size(); ++index) {
-    aux |= bv::Shl(bv::ZeroExtend(step.fields[index], step.op->fields[index].bits), shift);
-    shift += step.op->fields[index].bits;
-  }
-  return aux;
-}
 
 // Gives the results of the step. It reads `memory` and `flags`, and updates them.
 std::vector<Smt> Evaluate(Formula& formula, const Step& step, Smt& memory, Smt& flags, bool given) {
@@ -151,7 +102,9 @@ class Planner {
       for (const gen::Operand& arg : op.args) step.args.push_back(RandomInput(arg, common));
       if (!op.args.empty() && op.args.back().IsMemory()) {
         step.args[0] = {Input::Kind::kWindow, kRecordAddress + kWindowAt + 16};
-        if (op.sym != gen::SymKind::kNone) step.fields[0] = 8 * static_cast<int64_t>(random_() % 5) - 16;
+        if (op.sym != gen::SymKind::kNone)
+          step.fields[0] = 8 * static_cast<int64_t>(random_() % 3) -
+                           (op.fields[0].is_signed ? 16 * bv::Signed(random_() % 2) : 0);
         for (size_t index = 1; op.group != nullptr && index < op.group->args.size(); ++index)
           step.args[index].low &= 1;
       }
@@ -161,8 +114,11 @@ class Planner {
   }
 
   bool IsValid(const Step& step) {
-    Operands operands{.result = machine_.allocate[kMaxArgs], .aux = Pack(step)};
-    for (size_t index = 0; index < kMaxArgs; ++index) operands.args[index] = machine_.allocate[index];
+    Operands operands{.aux = Pack(step)};
+    if (!machine_.target->stack_machine) {
+      operands.result = machine_.allocate[kMaxArgs];
+      for (size_t index = 0; index < kMaxArgs; ++index) operands.args[index] = machine_.allocate[index];
+    }
     Assembler code(machine_.target->big_endian);
     code.listing = true;
     if (step.op->kind == OpDecl::Kind::kBlock) {
@@ -185,134 +141,6 @@ class Planner {
   gen::Solver solver_;
 };
 
-// A function with machine ops in it, which the back end passes through as they are.
-class FunctionBuilder {
- public:
-  FunctionBuilder(const Target& target, std::string_view name) : func_(target) {
-    func_.name = Name(name);
-    func_.flags.nosplit = true;
-    block_ = func_.NewBlock();
-    memory_ = Add(Op::InitMem, Ty::kMem, {});
-  }
-
-  ValueId Add(Op op, Ty ty, std::vector<ValueId> args, int64_t aux = 0, Name symbol = {}) {
-    return func_[block_].values.emplace_back(
-        func_.NewValue(block_, op, ty, args, LocId::kFunc, aux, symbol.id()));
-  }
-  ValueId Data(int64_t offset) { return Add(Op::Addr, Ty::kPtr, {}, offset, Name("data")); }
-  ValueId Number(int64_t number) { return Add(Op::Const64, Ty::kI64, {}, number); }
-
-  void Call(Op op, Name callee, std::vector<ValueId> args) {
-    Signature signature{.convention = op == Op::Syscall ? Convention::kSyscall : Convention::kGo};
-    for (int at = 0; at < std::ssize(args); ++at)
-      signature.params.push_back({Ty::kI64, Part::Place::kIntReg, at});
-    args.push_back(memory_);
-    Add(op, Ty::kMem, args, Index(func_.signatures.Add(signature)), callee);
-  }
-
-  void AddTrial(const Trial& trial, int64_t record, Symbol& data) {
-    for (int at = kWindowAt; at < kRecordSize; at += 8)
-      data.PutInteger(*func_.target, record + at, 8, trial.filler);
-    std::vector<std::vector<ValueId>> args;
-    int64_t at = record;
-    for (const Step& step : trial.steps) {
-      args.emplace_back();
-      for (size_t index = 0; index < step.args.size(); ++index, at += kInputSize) {
-        const gen::Operand& operand = step.op->args[index];
-        args.back().push_back(
-            operand.InRegister() ? LoadInput(step.args[index], TyOf(operand), record, at, data) : memory_);
-        if (!operand.InRegister()) at -= kInputSize;
-      }
-    }
-    // This keeps rules from merging the loads into the op.
-    Add(Op::KeepAlive, Ty::kMem, {Data(0), memory_});
-    ValueId result = ValueId::kNone;
-    for (size_t index = 0; index < trial.steps.size(); ++index) {
-      const OpDecl& op = *trial.steps[index].op;
-      auto flags = std::ranges::find_if(op.args, IsFlags);
-      if (flags != op.args.end()) args[index][flags - op.args.begin()] = result;
-      result = AddStep(trial.steps[index], args[index]);
-    }
-    if (func_[result].ty != Ty::kMem) Add(Op::Store, Ty::kMem, {Data(record + kResultAt), result, memory_});
-  }
-
-  Symbol Finish() {
-    func_[block_].kind = BlockKind::kReturn;
-    func_[block_].controls = {memory_};
-    return CompileFunction(func_, {});
-  }
-
- private:
-  ValueId LoadInput(const Input& input, Ty ty, int64_t record, int64_t at, Symbol& data) {
-    if (input.kind == Input::Kind::kNone)
-      return func_.NewValue(block_, Op::Register, Ty::kPtr, {}, LocId::kFunc, kNoReg);
-    if (input.kind == Input::Kind::kWindow) {
-      data.PutAddress(*func_.target, at, data.name, record + input.low - kRecordAddress);
-    } else {
-      bool high_first = ty == Ty::kV128 && func_.target->big_endian;
-      data.PutInteger(*func_.target, at, std::min(SizeOf(ty, 8), 8), high_first ? input.high : input.low);
-      data.PutInteger(*func_.target, at + 8, 8, high_first ? input.low : input.high);
-    }
-    return Add(Op::Load, ty, {Data(at), memory_});
-  }
-
-  ValueId AddStep(const Step& step, const std::vector<ValueId>& args) {
-    const OpDecl& op = *step.op;
-    if (op.kind == OpDecl::Kind::kValue) {
-      ValueId value = Add(static_cast<Op>(op.number), TyOf(op.results.back()), args, Pack(step));
-      return op.results.size() == 1 ? value : Add(Op::Result, TyOf(op.results[0]), {value});
-    }
-    std::vector<ValueId> outcomes = {Number(1), Number(0)};
-    BlockId test = std::exchange(block_, func_.NewBlock());
-    func_[test].kind = opt::TargetBlockKind(op.number);
-    func_[test].aux = Pack(step);
-    func_[test].controls = Args(args);
-    // Which way is likely decides whether the branch is negated.
-    func_[test].likely = func_.values.size() % 2 == 0 ? 1 : -1;
-    func_.AddEdge(test, block_);
-    func_.AddEdge(test, block_);
-    return Add(Op::Phi, Ty::kI64, outcomes);
-  }
-
-  Func func_;
-  BlockId block_;
-  ValueId memory_;
-};
-
-// Returns the records as the program leaves them.
-std::string Execute(const Machine& machine, const gen::Description& description,
-                    const std::vector<Trial>& trials) {
-  const Target& target = *machine.target;
-  std::deque<Symbol> symbols;
-  Symbol& data = symbols.emplace_back(Symbol{.name = Name("data"), .section = Section::kData, .align = 16});
-  FunctionBuilder entry(target, kEntrySymbol);
-  for (size_t index = 0; index < trials.size(); ++index) {
-    FunctionBuilder function(target, fmt::format("{}.{}", trials[index].subject->name, index));
-    function.AddTrial(trials[index], static_cast<int64_t>(index) * kRecordSize, data);
-    entry.Call(Op::Call, symbols.emplace_back(function.Finish()).name, {});
-  }
-  std::map<std::string, int64_t> constants(description.runtime_constants.begin(),
-                                           description.runtime_constants.end());
-  entry.Call(Op::Syscall, {},
-             {entry.Number(constants.at("sysWrite")), entry.Number(1), entry.Data(0),
-              entry.Number(bv::Signed(data.size))});
-  entry.Call(Op::Syscall, {}, {entry.Number(constants.at("sysExitGroup")), entry.Number(0)});
-  symbols.push_back(entry.Finish());
-  std::vector<const Symbol*> pointers;
-  for (const Symbol& symbol : symbols) pointers.push_back(&symbol);
-  TemporaryFolder folder;
-  EXPECT_EQ(WriteObject(target, pointers, folder.path + "/program.o"), "");
-  setenv("GORAL_TEST_FOLDER", folder.path.c_str(), 1);
-  auto run = [](const std::string& command) {
-    return std::system(("cd \"$GORAL_TEST_FOLDER\" && " + command).c_str()) == 0;
-  };
-  EXPECT_TRUE(run(fmt::format("ld.lld-19 -static -e {} -o program program.o", kEntrySymbol)));
-  // The emulator may lack a feature that the host has.
-  if (!run(fmt::format("{} program >out", target.emulator)))
-    run(fmt::format("test $(uname -m) = {} && ./program >out", target.host_machine));
-  return ReadFile(folder.path + "/out");
-}
-
 int64_t ReadNumber(const Target& target, std::string_view bytes) {
   int64_t number = 0;
   for (size_t index = 0; index < bytes.size(); ++index) {
@@ -325,6 +153,7 @@ int64_t ReadNumber(const Target& target, std::string_view bytes) {
 // Adds claims that the meanings give what the record shows.
 void Compare(Formula& formula, const Target& target, const Trial& trial, std::string_view record,
              std::vector<Smt>& claims) {
+  if (record[kTrappedAt] != 0) return;
   const OpDecl& first = *trial.steps[0].op;
   bool uses_memory = !first.args.empty() && first.args.back().IsMemory();
   Smt memory = formula.Apply(gen::Type::kMemory, "((as const (Array (_ BitVec 64) (_ BitVec 8))) #x00)", {});
@@ -356,7 +185,7 @@ std::string Describe(const Target& target, const Trial& trial, std::string_view 
     text += step.op->name;
     for (int64_t field : step.fields) text += fmt::format(" [{}]", field);
     for (size_t index = 0; index < step.args.size(); ++index) {
-      if (step.op->args[index].InRegister())
+      if (!step.op->args[index].IsMemory() && !IsFlags(step.op->args[index]))
         text += fmt::format(" {:#x}", bv::Unsigned(step.args[index].low));
     }
     text += ", ";
@@ -368,7 +197,8 @@ std::string Describe(const Target& target, const Trial& trial, std::string_view 
 // One line for each op that does not do what it means.
 std::string FindMismatches(const Machine& machine, const gen::Description& description,
                            const std::vector<Trial>& trials) {
-  std::string records = Execute(machine, description, trials);
+  std::string records = machine.target->stack_machine ? ExecuteModule(machine, trials)
+                                                      : ExecuteNative(machine, description, trials);
   if (records.size() != trials.size() * kRecordSize) return std::string(kUnfinished);
   auto record = [&](size_t index) {
     return std::string_view(records).substr(index * kRecordSize, kRecordSize);
@@ -384,6 +214,10 @@ std::string FindMismatches(const Machine& machine, const gen::Description& descr
   };
   std::string mismatches;
   for (size_t first = 0; first < trials.size(); first += kTrialsPerOp) {
+    bool all_trapped = true;
+    for (size_t index = first; index < first + kTrialsPerOp; ++index)
+      all_trapped &= record(index)[kTrappedAt] != 0;
+    if (all_trapped) mismatches += trials[first].subject->name + " always traps\n";
     // Together the trials may ask for different bits of a NaN, so only one that fails alone counts.
     if (agree(first, kTrialsPerOp)) continue;
     for (size_t index = first; index < first + kTrialsPerOp; ++index) {
@@ -398,7 +232,7 @@ std::string FindMismatches(const Machine& machine, const gen::Description& descr
 class MeaningTest : public testing::TestWithParam<const Machine*> {
  protected:
   void SetUp() override {
-    if (GetParam()->target->stack_machine || GetParam()->target->word_size != 8) GTEST_SKIP();
+    if (GetParam()->target->word_size != 8) GTEST_SKIP();
     for (const char* folder : {GORAL_TARGET_FOLDERS}) {
       if (std::filesystem::path(folder).filename() != GetParam()->target->goarch) continue;
       gen::LoadTarget(GORAL_SOURCE_DIR "/rules/generic", folder, description_);
@@ -429,7 +263,8 @@ TEST_P(MeaningTest, NoticesAWrongMeaning) {
       *std::ranges::find_if(description_.ops, [](const OpDecl& op) { return !op.generic && op.commutative; });
   op.meaning[0] = {.number = 0x1234};
   std::erase_if(trials_, [&](const Trial& trial) { return trial.subject != &op; });
-  EXPECT_TRUE(FindMismatches(*GetParam(), description_, trials_).starts_with(op.name + " "));
+  std::string mismatches = FindMismatches(*GetParam(), description_, trials_);
+  EXPECT_TRUE(mismatches.starts_with(op.name)) << mismatches;
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, MeaningTest, testing::ValuesIn(AllMachines().begin(), AllMachines().end()),

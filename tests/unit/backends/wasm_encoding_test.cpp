@@ -8,6 +8,7 @@
 #include "backends/native/machine.h"
 #include "backends/wasm/writer.h"
 #include "support/files.h"
+#include "tests/unit/backends/helpers.h"
 
 namespace goral::backend::wasm {
 namespace {
@@ -33,7 +34,7 @@ std::string Assemble(const std::string& source) {
       "llvm-mc-19 -triple=wasm32 -mattr=+sign-ext,+nontrapping-fptoint,+simd128 --no-type-check "
       "-show-encoding";
   EXPECT_EQ(std::system(fmt::format("{0} '{1}' -o '{1}.out'", command, path).c_str()), 0);
-  std::string listing = ReadFile(path + ".out").value_or("");
+  std::string listing = ReadFile(path + ".out");
   RemoveTree(path);
   RemoveTree(path + ".out");
   std::string bytes;
