@@ -121,6 +121,7 @@ std::vector<const types::Func*> FindExports(const types::Program& program) {
 }
 
 void AddExports(ssagen::Context& context, std::vector<Name>& roots) {
+  if (!context.target.stack_machine) return;
   std::set<std::string_view> names = {"memory", "_start", "_initialize"};
   for (const types::Func* func : FindExports(context.program)) {
     std::string_view name = func->directives.wasm_export_name.text();
@@ -202,7 +203,11 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   if (options.cache != nullptr) cache.Open(*options.cache, std::move(dependencies.stamps), pool);
   auto& pipeline = *new Pipeline(context, options, pool, cache, std::move(dependencies.opaque));
   for (std::string_view helper : kImplicitHelpers) context.RuntimeSymbol(helper);
-  if (options.main != nullptr) LinkCommand(context, pipeline, cache, options, pool);
+  if (std::vector<Name> unused; options.main == nullptr) {
+    AddExports(context, unused);  // For its errors.
+  } else {
+    LinkCommand(context, pipeline, cache, options, pool);
+  }
   if (!program.diagnostics().has_errors()) CompileWhole(context, pipeline, options.whole);
   PrintListings(pipeline);
   if (program.diagnostics().has_errors()) return false;

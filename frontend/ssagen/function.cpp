@@ -52,6 +52,8 @@ Translator::Translator(const Instance& instance, NodeId function)
     outliner_ = std::make_unique<Outliner>(e_, body, function, StartOf(instance, function));
 }
 
+Pos Translator::Start() const { return StartOf(*this, function_); }
+
 Definition Translator::Translate() {
   if (tree.KindOf(function_) == Syntax::kRange) {
     TranslateRangeBody();

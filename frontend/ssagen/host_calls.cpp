@@ -38,15 +38,36 @@ Operands Retype(Emitter& e, std::span<const Operand> values, std::span<const Typ
   return converted;
 }
 
+bool IsHostLayoutMark(const types::Field& field) {
+  return types::TypeString(field.type) == "structs.HostLayout";
+}
+
+// Whether the host and Go agree on how the type lies in memory.
+bool HasHostLayout(const Type* type) {
+  type = types::Underlying(type);
+  if (type->kind == Kind::kArray) return HasHostLayout(type->elem);
+  if (type->kind == Kind::kStruct) {
+    return (type->fields.empty() || std::ranges::any_of(type->fields, IsHostLayoutMark)) &&
+           std::ranges::all_of(type->fields, [](const types::Field& field) {
+             return IsHostLayoutMark(field) || HasHostLayout(field.type);
+           });
+  }
+  constexpr Kind kFixed[] = {Kind::kBool,   Kind::kInt8,    Kind::kUint8,  Kind::kInt16,
+                             Kind::kUint16, Kind::kInt32,   Kind::kUint32, Kind::kInt64,
+                             Kind::kUint64, Kind::kFloat32, Kind::kFloat64};
+  return std::ranges::count(kFixed, type->kind) > 0;
+}
+
 bool CheckSignature(Context& context, const types::Func& func, std::string_view directive) {
   auto fail = [&](std::string_view problem) {
     context.program.diagnostics().Error(func.pos, "go:{}: {}", directive, problem);
     return false;
   };
   auto is_allowed = [](const Type* type) {
-    constexpr Kind kAllowed[] = {Kind::kBool,    Kind::kInt32,        Kind::kUint32,  Kind::kInt64,
-                                 Kind::kUint64,  Kind::kUintptr,      Kind::kFloat32, Kind::kFloat64,
-                                 Kind::kPointer, Kind::kUnsafePointer};
+    if (types::UnderlyingKind(type) == Kind::kPointer) return HasHostLayout(types::Underlying(type)->elem);
+    constexpr Kind kAllowed[] = {Kind::kBool,    Kind::kInt32,   Kind::kUint32,
+                                 Kind::kInt64,   Kind::kUint64,  Kind::kUintptr,
+                                 Kind::kFloat32, Kind::kFloat64, Kind::kUnsafePointer};
     return std::ranges::count(kAllowed, types::UnderlyingKind(type)) > 0;
   };
   if (!context.target.stack_machine) return fail("only supported on wasm");
@@ -137,6 +158,10 @@ Args CallImport(Emitter& e, const IntrinsicCall& call) {
 }
 
 Name ExportSymbol(Context& context, const types::Func& func) {
+  if (func.receiver != nullptr) {
+    context.program.diagnostics().Error(func.pos, "cannot use //go:wasmexport on a method");
+    return {};
+  }
   if (!CheckSignature(context, func, "wasmexport") || !CheckFitsRegisters(context, func)) return {};
   return DeclareShim(context, func,
                      fmt::format("{}{}", ssa::kExportPrefix, func.directives.wasm_export_name.text()),

@@ -26,9 +26,11 @@ Operand Translator::Literal(NodeId id, const TypeInfo& type) {
   if (type.kind == Kind::kMap) return MapLiteral(id, type);
   if (type.kind == Kind::kSlice) {
     const TypeInfo& array = BackingArray(id);
-    ValueId base = e_.New(array);
-    Fill(id, Place::At(array, base));
     ValueId length = e_.Word(array.type->length);
+    // The layout of an array spells out every pointer in it.
+    constexpr int64_t kLargestWithLayout = 1 << 16;
+    ValueId base = array.size > kLargestWithLayout ? MakeSlice(e_, type, length, length)[0] : e_.New(array);
+    Fill(id, Place::At(array, base));
     return {&type, {base, length, length}};
   }
   Place place = e_.NewStorage(type);

@@ -22,6 +22,10 @@ void Translator::Range(NodeId id) {
     int64_t length = (type.kind == Kind::kArray ? type : ElemOf(e_, type)).underlying->length;
     return RangeCounted(id, index_type, e_.Word(length), [](ValueId) { return Operand(); });
   }
+  if (type.kind == Kind::kArray && type.size >= types::kMaxFrameBytes) {
+    context.program.diagnostics().Error(
+        Start(), "stack frame too large (>1GB); range over a pointer to the array, which makes no copy");
+  }
   // Nothing can change the bytes of []byte(text), so they need no copy.
   NodeId text = ConvertedOperand(operand, Kind::kString, Kind::kSlice);
   Operand over = Evaluate(text != NodeId::kNone && ElemOf(e_, type).size == 1 ? text : operand);

@@ -38,6 +38,7 @@ class Translator : Instance {
   };
 
   // function.cpp: entry, exit and variables.
+  Pos Start() const;
   const types::FuncVars& EnclosingVars() const;
   void TranslateBody(NodeId block);
   void TranslateInitializer();

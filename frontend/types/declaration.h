@@ -52,6 +52,7 @@ struct Declaration {
   Progress progress = Progress::kNotStarted;
   Progress constraints = Progress::kNotStarted;
   bool in_cycle = false;
+  bool heads_cycle = false;
   // Of a generic named type: the type parameters whose values are part of its own.
   std::vector<bool> contains_param;
 

@@ -46,7 +46,6 @@ void ReportMisplacedBodies(Session& session) {
 }
 
 void ReportSizes(Session& session) {
-  constexpr int64_t kMaxFrameBytes = int64_t{1} << 30;
   const Package& package = session.package();
   for (auto [pos, type] : session.state().huge_types) {
     session.Error(pos, fmt::format("type {} larger than address space", TypeString(type, &package)));

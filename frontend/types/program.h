@@ -16,6 +16,8 @@ namespace goral::types {
 
 // The N of the newest language version go1.N.
 inline constexpr int kLanguageVersion = 26;
+// Limits what a function takes and returns, and the array that a range clause copies.
+inline constexpr int64_t kMaxFrameBytes = int64_t{1} << 30;
 
 // Any thread may call any member. Errors go to diagnostics().
 class Program {

@@ -66,7 +66,11 @@ void Session::Resolve(const Object& object) {
   if (declaration.progress == Progress::kUnderWay) {
     std::vector<const Object*> cycle(std::ranges::find(under_way_, &object), under_way_.end());
     std::ranges::rotate(cycle, std::ranges::min_element(cycle, DeclaredBefore));
-    if (!declaration.in_cycle) ReportCycle(cycle);
+    // Cycles of types overlap in many ways for one mistake. Those of constants are mistakes of their own.
+    bool is_new =
+        object.kind == ObjectKind::kConst ? !cycle[0]->declaration->heads_cycle : !declaration.in_cycle;
+    if (is_new) ReportCycle(cycle);
+    cycle[0]->declaration->heads_cycle = true;
     for (const Object* member : cycle) member->declaration->in_cycle = true;
     return;
   }

@@ -94,6 +94,22 @@ class BadInput(TreeTest):
         self.refuses("nested more than 10000 levels", {"main.go": program("_ = " + "(" * 50000 + "1" + ")" * 50000)})
 
     @goral_only
+    def test_sizes_past_the_limits(self):
+        for message, body in (
+            ("constant shift overflow", "_ = 1 << 500 << 500"),
+            ("excessively long constant", "_ = 0." + "1" * 20000),
+            ("100000", "n := 1; _ = n" + "+n" * 200000),
+            ("stack frame too large", "for _, b := range *new([1 << 30]byte) { println(b) }"),
+        ):
+            self.refuses(message, {"main.go": program(body)})
+        self.refuses("instantiation cycle", {"f.go": "package main\nfunc f[T any]() { f[*T]() }\n"})
+
+    def test_export_is_checked_only_on_wasm(self):
+        source = "package main\n//go:wasmexport f\nfunc f(*struct{ n int }) {}\n"
+        self.refuses("unsupported parameter type", {"f.go": source}, GOOS="wasip1", GOARCH="wasm")
+        self.ok("build")
+
+    @goral_only
     def test_targets_that_goral_lacks(self):
         for goos, goarch in (("darwin", "arm64"), ("windows", "amd64"), ("js", "wasm")):
             self.refuses(f"unsupported GOOS/GOARCH pair {goos}/{goarch}.*linux/amd64", {}, GOOS=goos, GOARCH=goarch)

@@ -136,6 +136,11 @@ class Build(TreeTest):
             self.assertTrue((self.root / "dist" / target.replace("/", "_") / "app").is_file())
 
     @goral_only
+    def test_sparse_literal_of_many_gigabytes(self):
+        self.write({"main.go": program("table := [][]int{1e9: {1}}; println(table)")})
+        self.ok("build")
+
+    @goral_only
     def test_table_names_the_package_that_fails(self):
         self.write({"good/a.go": "package good\n", "bad/a.go": "package bad\n", "bad/b_arm64.go": "package bad\nvar _ = x\n"})
         output = self.fails("linux/arm64:\n# .*bad\n.*undefined: x", "build", "-targets=linux/amd64,linux/arm64", "./...")
