@@ -34,7 +34,8 @@ class Stamps(TreeTest):
     def test_settings(self):
         self.assertIn("build\tvcs=git\nbuild\tvcs.modified=true\n", self.info())
         revision = self.commit()
-        self.assertIn(f"\tvcs.revision={revision}\nbuild\tvcs.time=2024-05-06T07:08:09Z\nbuild\tvcs.modified=false\n", self.info())
+        stamps = f"\tvcs.revision={revision}\nbuild\tvcs.time=2024-05-06T07:08:09Z\nbuild\tvcs.modified=false\n"
+        self.assertIn(stamps, self.info())
         self.assertNotIn("vcs", self.info("-buildvcs=false"))
         self.assertNotIn("vcs", self.info("main.go"))
         self.assertNotIn("vcs", self.ok("run", "."))
