@@ -132,8 +132,16 @@ Args SetClosure(Emitter& e, Call call) {
   return {};
 }
 
+bool HasNonStringPointers(const Emitter& e, const TypeInfo& type) {
+  if (!type.has_pointers || type.kind == Kind::kString) return false;
+  if (type.kind == Kind::kArray) return HasNonStringPointers(e, e.Info(type.underlying->elem));
+  return type.kind != Kind::kStruct || std::ranges::any_of(type.underlying->fields, [&](const auto& field) {
+           return HasNonStringPointers(e, e.Info(field.type));
+         });
+}
+
 Args EscapeNonString(Emitter& e, Call call) {
-  if (call.args[0].type->kind != Kind::kString) e.Escape(call.args[0]);
+  if (HasNonStringPointers(e, *call.args[0].type)) e.Escape(call.args[0]);
   return {};
 }
 

@@ -27,7 +27,7 @@ ValueId CheckedBound(Emitter& e, int kind, const Operand& bound, ValueId limit) 
 }
 
 // The slice with `count` more elements, which are not yet written.
-Operand Extend(Emitter& e, const Operand& slice, ValueId count) {
+Operand Extend(Emitter& e, const Operand& slice, ValueId count, std::string_view grow = "growsliceSpread") {
   const TypeInfo& elem = ElemOf(e, *slice.type);
   if (elem.has_pointers) e.Escape(slice[0], 1);
   ValueId length = e.Binary(Op::Add8, slice[1], count);
@@ -39,7 +39,7 @@ Operand Extend(Emitter& e, const Operand& slice, ValueId count) {
                           },
                           [&] {
                             return e.Runtime(
-                                "growslice",
+                                grow,
                                 {slice[0], length, slice[2], count, e.Addr(e.context.LayoutSymbol(elem))},
                                 {Ty::kPtr, e.word(), e.word()});
                           })};
@@ -111,7 +111,7 @@ Operand MakeSlice(Emitter& e, const TypeInfo& type, ValueId length, ValueId capa
 Operand Append(Emitter& e, const Operand& slice, std::span<const Operand> items) {
   if (items.empty()) return slice;
   ValueId count = e.Word(std::ssize(items));
-  Operand grown = Extend(e, slice, count);
+  Operand grown = Extend(e, slice, count, "growslice");
   ValueId tail = Tail(e, grown, count);
   int64_t offset = 0;
   for (const Operand& item : items) {

@@ -163,7 +163,8 @@ bool Aliases::MayChange(const Value& value, const Access& read) const {
     }
     case Op::KeepAlive: return false;
     // No register survives a call, so it pays to look past only one that is seldom made.
-    case Op::Call: return value.symbol() != growslice_ || func_.flags.in_runtime;
+    case Op::Call:
+      return (value.symbol() != growslice_ && value.symbol() != growslice_spread_) || func_.flags.in_runtime;
     default: return true;
   }
 }

@@ -52,6 +52,13 @@ func growslice(old unsafe.Pointer, newLen, oldCap, added int, elem *abi.Type) sl
 	return slice{array, newLen, int(capacity)}
 }
 
+// growsliceSpread serves append(s, t...), which as with gc never starts in a buffer of the caller's frame.
+//
+//go:noinline
+func growsliceSpread(old unsafe.Pointer, newLen, oldCap, added int, elem *abi.Type) slice {
+	return growslice(old, newLen, oldCap, added, elem)
+}
+
 //go:linkname makeNoZero internal/bytealg.MakeNoZero
 func makeNoZero(n int) []byte {
 	if uint(n) > maxAlloc {

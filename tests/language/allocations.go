@@ -111,6 +111,9 @@ func main() {
 	})
 	handle := unique.Make(string(text))
 	allocations("unique", func() { handle = unique.Make(string(text)) })
+	pair := unique.Make([2]string{string(text[:8]), "b"})
+	allocations("unique pair", func() { pair = unique.Make([2]string{string(text[:8]), "b"}) })
+	fmt.Println(pair.Value()[1], cap(append([]byte(nil), "abc"...)), cap(append([]byte(nil), make([]byte, 1)...)))
 	text[0] = 1
 	fmt.Println(handle.Value()[0])
 
