@@ -1,5 +1,6 @@
 #include "middle/opt/duplicate.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "middle/ssa/cleanup.h"
@@ -9,46 +10,41 @@ namespace goral::opt {
 
 using namespace ssa;
 
-BlockId Duplicator::CopyFor(BlockId block, size_t pred) {
-  Edge from = func_[block].preds[pred];
-  BlockId copy = func_.SplitEdge(from.block, from.index);
-  size_t first = versions_.size();
-  auto use_copies = [&](Args& args) {
-    for (ValueId& arg : args) {
-      for (size_t index = first; index < versions_.size(); ++index) {
-        if (versions_[index].original == arg) arg = versions_[index].copy;
-      }
+// The copies name the original values until Finish.
+BlockId Duplicator::CopyFor(std::span<const BlockId> region, size_t pred) {
+  Edge from = func_[region[0]].preds[pred];
+  SmallVector<BlockId, 8> copies{func_.SplitEdge(from.block, from.index)};
+  while (copies.size() < region.size()) copies.push_back(func_.NewBlock());
+  for (size_t index = 0; index < region.size(); ++index) {
+    for (ValueId id : func_[region[index]].values) {
+      Value value = func_[id];
+      value.block = copies[index];
+      // A phi of the first block stays one, since its input is what reaches the end of the predecessor.
+      if (value.op == Op::Phi) value.args = index == 0 ? Args{value.args[pred]} : Args{};
+      versions_.push_back({id, func_.values.Add(std::move(value))});
+      func_[copies[index]].values.push_back(versions_.back().copy);
     }
-  };
-  for (ValueId id : func_[block].values) {
-    Value value = func_[id];
-    value.block = copy;
-    // A phi stays one, since its input is what reaches the end of the predecessor.
-    if (value.op == Op::Phi) {
-      value.args = {value.args[pred]};
-    } else {
-      use_copies(value.args);
-    }
-    versions_.push_back({id, func_.values.Add(std::move(value))});
-    func_[copy].values.push_back(versions_.back().copy);
   }
 
-  func_.RemoveEdge(copy, 0);
-  const Block& source = func_[block];
-  Block& target = func_[copy];
-  target.kind = source.kind;
-  target.likely = source.likely;
-  target.loc = source.loc;
-  target.controls = source.controls;
-  use_copies(target.controls);
-  for (Edge succ : source.succs) {
-    func_.AddEdge(copy, succ.block);
-    for (ValueId id : func_[succ.block].values) {
-      Value& phi = func_[id];
-      if (phi.op == Op::Phi) phi.args.push_back(phi.args[succ.index]);
+  func_.RemoveEdge(copies[0], 0);
+  for (size_t index = 0; index < region.size(); ++index) {
+    const Block& source = func_[region[index]];
+    Block& copy = func_[copies[index]];
+    copy.kind = source.kind;
+    copy.likely = source.likely;
+    copy.loc = source.loc;
+    copy.controls = source.controls;
+    for (Edge succ : source.succs) {
+      auto inner = std::find(region.begin() + 1, region.end(), succ.block);
+      BlockId to = inner == region.end() ? succ.block : copies[inner - region.begin()];
+      func_.AddEdge(copies[index], to);
+      for (size_t at = 0; at < func_[to].values.size(); ++at) {
+        const Value& phi = func_[func_[succ.block].values[at]];
+        if (phi.op == Op::Phi) func_[func_[to].values[at]].args.push_back(ValueId{phi.args[succ.index]});
+      }
     }
   }
-  return copy;
+  return copies[0];
 }
 
 void Duplicator::Finish() {

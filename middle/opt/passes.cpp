@@ -6,24 +6,20 @@
 #include "middle/opt/cse.h"
 #include "middle/opt/dead_stores.h"
 #include "middle/opt/defers.h"
+#include "middle/opt/flatten.h"
 #include "middle/opt/hoist.h"
 #include "middle/opt/prove.h"
 #include "middle/opt/rewrite.h"
 #include "middle/opt/rotate.h"
 #include "middle/opt/selects.h"
 #include "middle/opt/thread_jumps.h"
+#include "middle/opt/unroll.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/verifier.h"
 #include "support/check.h"
 
 namespace goral::opt {
 namespace {
-
-void Simplify(ssa::Func& func) {
-  ApplyGenericRules(func);
-  ssa::RemoveDeadValues(func);
-  ssa::MergeBlocks(func);
-}
 
 constexpr Pass kEarly[] = {
     {"simplify", Simplify},
@@ -34,6 +30,7 @@ constexpr Pass kEarly[] = {
 constexpr Pass kMain[] = {
     {"simplify", Simplify},
     {"defers", ExpandDeferredCalls},
+    {"flatten", FlattenLoops},
     // Before cse, which finds more once the paths of an inlined call are apart.
     {"thread", ThreadJumps},
     {"cse", MergeEqualValues},
@@ -49,6 +46,7 @@ constexpr Pass kMain[] = {
     {"hoist", HoistInvariants},
     // After hoist, which takes the checks and the loads of the slice out of such a loop.
     {"clear-loops", ReplaceClearLoops},
+    {"unroll", UnrollLoops},
 };
 
 constexpr Pass kFinal[] = {

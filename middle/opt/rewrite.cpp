@@ -16,4 +16,10 @@ void ApplyGenericRules(ssa::Func& func) {
   ssa::RemoveCopies(func);
 }
 
+void Simplify(ssa::Func& func) {
+  ApplyGenericRules(func);
+  ssa::RemoveDeadValues(func);
+  ssa::MergeBlocks(func);
+}
+
 }  // namespace goral::opt

@@ -12,4 +12,7 @@ namespace goral::opt {
 // Cost:     linear in values.
 void ApplyGenericRules(ssa::Func& func);
 
+// Likewise, and leaves the function cleaned up.
+void Simplify(ssa::Func& func);
+
 }  // namespace goral::opt

@@ -1,0 +1,17 @@
+// The pass that gives a small counted loop a faster version to run first.
+#pragma once
+
+#include "middle/ssa/func.h"
+
+namespace goral::opt {
+
+// Puts an unrolled copy before a loop of one block without calls. The copy has no bounds checks on indexes
+// that move with the counter, and stops before any of them could fail. The original then runs the remaining
+// iterations, at least one, so it alone leaves the loop, and panics where it always did.
+//
+// Requires: cleaned-up generic SSA, with loops rotated and invariants hoisted.
+// Ensures:  the function is cleaned up.
+// Cost:     linear in values.
+void UnrollLoops(ssa::Func& func);
+
+}  // namespace goral::opt
