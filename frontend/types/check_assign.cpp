@@ -43,7 +43,11 @@ Fit Checker::FitUntyped(Operand& x, const Type* target) {
   x.type = target;
   if (x.is_part || x.node == kNone) return fit;
   if (x.is_constant()) {
-    Record(x);
+    // What is in parentheses has the type too, so that translation may look through them.
+    for (Operand inner = x;; inner.node = tree_[inner.node].a) {
+      Record(inner);
+      if (tree_.KindOf(inner.node) != NodeKind::kParen) break;
+    }
   } else {
     SetFinalType(x.node, target);
   }

@@ -29,6 +29,16 @@ def gofmt_leaves_formatted_source_alone(self, env):
     self.assertEqual(self.ok("run", "cmd/gofmt", *files, **env), "".join(path.read_text() for path in files))
 
 
+def parentheses_change_nothing(self):
+    for output in sorted(ROOT.glob("tests/language/*.out")):
+        self.write({"main.go": self.ok("run", ROOT / "tests/generator/parenthesize/main.go", "--", output.with_suffix(".go"))})
+        self.assertEqual(self.ok("run", "main.go", GORAL_VERIFY="1"), output.read_text())
+
+
+def library_compiles_to_valid_ssa(self):
+    self.ok("build", "std", "cmd/...", GORAL_VERIFY="1")
+
+
 def library_has_no_type_errors(self, env):
     self.assertEqual(self.ok("tool", "check", "std", "cmd", **env), "")
 
@@ -41,6 +51,8 @@ for output in sorted(ROOT.glob("tests/bench/programs/*/expected-5.txt")):
     add_program(f"bench_{output.parent.name}", output.parent, [".", "5"], output)
 add("gofmt", gofmt_leaves_formatted_source_alone)
 add("library", library_has_no_type_errors)
+Programs.test_parentheses = parentheses_change_nothing
+Programs.test_library_is_valid_ssa = library_compiles_to_valid_ssa
 
 if __name__ == "__main__":
     unittest.main()
