@@ -8,6 +8,7 @@
 
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
+#include "support/thread_pool.h"
 
 namespace goral::backend {
 
@@ -34,7 +35,7 @@ inline constexpr std::string_view kEntrySymbol = "runtime.entry";
 // Writes one relocatable object. Within a section, symbols keep their order, so code addresses ascend. A weak
 // relocation whose target is absent gives 0. Returns a message if it fails, and else the empty string.
 std::string WriteObject(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
-                        const std::string& path);
+                        const std::string& path, ThreadPool& pool);
 
 struct ModuleOptions {
   bool strip = false;    // Leave out the names of functions.

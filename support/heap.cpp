@@ -21,7 +21,7 @@ constexpr size_t kHeapBytes = size_t{64} << 30;
 constexpr size_t kHugePageBytes = size_t{2} << 20;
 // The heap is handed to threads in multiples of this, each for blocks of one size.
 constexpr size_t kGranuleBytes = size_t{16} << 10;
-constexpr size_t kLargestBlock = size_t{256} << 10;
+constexpr size_t kLargestBlock = size_t{8} << 20;
 
 // Sizes go in steps of 16 up to 128, and then in four steps for each doubling.
 constexpr size_t ClassOf(size_t size) {

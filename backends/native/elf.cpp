@@ -63,17 +63,16 @@ class ObjectWriter {
         word_(target.word_size),
         contents_(kSectionCount, Assembler(target.big_endian)) {}
 
-  std::string Write(const std::string& path) {
+  std::string Write(const std::string& path, ThreadPool& pool) {
     for (const Symbol* symbol : symbols_) Add(*symbol);
-    for (const Symbol* symbol : symbols_) {
-      for (const ssa::Reloc& reloc : symbol->relocs) {
-        if (!Relocate(*symbol, reloc))
-          return fmt::format("{} refers to {}, which is not defined", symbol->name.text(),
-                             reloc.target.text());
-      }
-    }
-    AddDebugSections();
-    ListSymbols();
+    std::string failure;
+    pool.Submit([&] { AddDebugSections(); });
+    pool.Submit([&] {
+      failure = AddContents();
+      ListSymbols();
+    });
+    pool.Wait();
+    if (!failure.empty()) return failure;
     std::ofstream file(path, std::ios::binary);
     WriteSections(file);
     file.close();
@@ -96,10 +95,22 @@ class ObjectWriter {
     section.size = offset + std::max<uint64_t>(symbol.size, symbol.bytes.size());
     if (symbol.name.id() >= places_.size()) places_.resize(size_t{symbol.name.id()} * 2 + 1);
     places_[symbol.name.id()] = {index, offset};
-    if (index == kBss) return;
-    PadTo(contents_[index], offset);
-    contents_[index].Append(symbol.bytes);
-    PadTo(contents_[index], section.size);
+  }
+
+  std::string AddContents() {
+    for (const Symbol* symbol : symbols_) {
+      auto [section, offset] = places_[symbol->name.id()];
+      if (section == kBss) continue;
+      PadTo(contents_[section], offset);
+      contents_[section].Append(symbol->bytes);
+      PadTo(contents_[section], offset + symbol->size);
+      for (const ssa::Reloc& reloc : symbol->relocs) {
+        if (!Relocate(*symbol, reloc))
+          return fmt::format("{} refers to {}, which is not defined", symbol->name.text(),
+                             reloc.target.text());
+      }
+    }
+    return "";
   }
 
   bool Relocate(const Symbol& symbol, const ssa::Reloc& reloc) {
@@ -251,8 +262,8 @@ class ObjectWriter {
 }  // namespace
 
 std::string WriteObject(const ssa::Target& target, std::span<const Symbol* const> symbols,
-                        const std::string& path) {
-  return ObjectWriter(target, symbols).Write(path);
+                        const std::string& path, ThreadPool& pool) {
+  return ObjectWriter(target, symbols).Write(path, pool);
 }
 
 }  // namespace goral::backend

@@ -80,12 +80,12 @@ class Linker {
       list.PutAddress(target_, list.size, type->name, 0, ssa::RelocKind::kAddress32);
   }
 
-  void Write(const CompileOptions& options) {
+  void Write(const CompileOptions& options, ThreadPool& pool) {
     for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_))
       symbols_.push_back(&made_.emplace_back(std::move(table)));
     std::string failure = target_.stack_machine
                               ? backend::WriteModule(target_, symbols_, options.module, options.object_path)
-                              : backend::WriteObject(target_, symbols_, options.object_path);
+                              : backend::WriteObject(target_, symbols_, options.object_path, pool);
     if (!failure.empty()) context_.program.diagnostics().Error(Pos::kNone, "{}", failure);
   }
 
@@ -149,7 +149,7 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cach
   linker.AddFuncList(kRuntimeInits, order.runtime);
   linker.AddFuncList(kProgramInits, order.program);
   linker.AddTypelinks();
-  linker.Write(options);
+  linker.Write(options, pool);
   if (!context.program.diagnostics().has_errors()) options.on_written();
 }
 

@@ -24,7 +24,10 @@ struct Directive {
 struct Part {
   uint32_t offset = 0;
   uint32_t size = 0;
-  std::unique_ptr<Tree> tree;  // Null for a body that was skipped, until ParseBody.
+  bool is_initializer = false;
+  std::unique_ptr<Tree> tree;  // Null for a part that was skipped, until ParseBody.
+  // Of an initializer that was skipped: its expression, with no elements in the composite literals.
+  std::unique_ptr<Tree> outline;
 };
 
 struct File {
@@ -48,7 +51,7 @@ enum class Bodies : uint8_t {
 };
 
 std::unique_ptr<File> ParseFile(SourceFile& source, Diagnostics& diagnostics, Bodies bodies);
-// Parses a skipped body; returns whether it is free of errors. Threads may parse different parts at once.
+// Parses a skipped part; returns whether it is free of errors. Threads may parse different parts at once.
 bool ParseBody(const SourceFile& source, Part& part, Diagnostics& diagnostics);
 
 // An expression or type as messages show it.

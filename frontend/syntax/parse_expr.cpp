@@ -247,6 +247,14 @@ bool Parser::StartsCompositeLit(NodeId type) const {
 NodeId Parser::CompositeLit(NodeId type) {
   Nesting nesting(*this);
   Pos brace = pos();
+  // The type [...]T depends on the elements.
+  bool is_counted = KindOf(type) == Kind::kArrayType && Get(type).a == kNone;
+  if (skips_elements_ && type != kNone && !is_counted && function_depth_ == 0) {
+    has_skipped_elements_ = true;
+    scanner_.SkipBlock();
+    Expect(Token::kRBrace);
+    return Add(Kind::kCompositeLit, brace, type);
+  }
   Next();
   size_t mark = pending_.size();
   auto element = [&] { return At(Token::kLBrace) ? CompositeLit(kNone) : NestedExpression(); };

@@ -44,7 +44,8 @@ std::unique_ptr<File> ParseFile(SourceFile& source, Diagnostics& diagnostics, Bo
 bool ParseBody(const SourceFile& source, Part& part, Diagnostics& diagnostics) {
   part.tree = std::make_unique<Tree>(source);
   part.tree->Reserve(part.size / kBytesPerNode + 8);
-  return Parser(Scanner(source, diagnostics, part.offset), diagnostics, *part.tree, nullptr).LoneBody();
+  return Parser(Scanner(source, diagnostics, part.offset), diagnostics, *part.tree, nullptr)
+      .LonePart(part.is_initializer);
 }
 
 void Parser::Error(Pos at, std::string_view message) {
@@ -101,9 +102,9 @@ NodeId Parser::FinishList(size_t mark) {
   return list;
 }
 
-bool Parser::LoneBody() {
+bool Parser::LonePart(bool is_initializer) {
   Next();
-  tree_->set_root(FuncBody());
+  tree_->set_root(is_initializer ? Expression() : FuncBody());
   return error_count_ + scanner_.error_count() == 0;
 }
 
@@ -354,7 +355,7 @@ NodeId Parser::FuncBody() {
 
 NodeId Parser::SeparatePart(Kind kind) {
   Pos start = pos();
-  Part part{.offset = tree_->source().OffsetOf(start)};
+  Part part{.offset = tree_->source().OffsetOf(start), .is_initializer = kind == Kind::kInitializer};
   if (kind == Kind::kFuncBody && file_->bodies_skipped) {
     scanner_.SkipBlock();
     part.size = tree_->source().OffsetOf(pos()) - part.offset;
@@ -363,7 +364,10 @@ NodeId Parser::SeparatePart(Kind kind) {
     part.tree = std::make_unique<Tree>(tree_->source());
     part.tree->Reserve(16);
     Tree* outer = std::exchange(tree_, part.tree.get());
+    skips_elements_ = file_->bodies_skipped;
     tree_->set_root(kind == Kind::kFuncBody ? FuncBody() : Expression());
+    skips_elements_ = false;
+    if (std::exchange(has_skipped_elements_, false)) part.outline = std::move(part.tree);
     tree_ = outer;
     part.size = tree_->source().OffsetOf(scanner_.previous_pos()) - part.offset;
   }

@@ -23,7 +23,7 @@ class Parser {
 
   // Both return whether there was no error.
   bool SourceFile();
-  bool LoneBody();
+  bool LonePart(bool is_initializer);
 
  private:
   static constexpr NodeId kNone = NodeId::kNone;
@@ -185,6 +185,8 @@ class Parser {
   int error_count_ = 0;
   int nesting_ = 0;
   int function_depth_ = 0;
+  bool skips_elements_ = false;  // Of composite literals, for the outline of an initializer.
+  bool has_skipped_elements_ = false;
   // Negative in the header of a control statement, where a brace after a name opens the block.
   int bracket_depth_ = 0;
 };

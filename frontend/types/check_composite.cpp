@@ -101,6 +101,21 @@ Operand Checker::SliceExpr(NodeId id) {
   return result;
 }
 
+const Type* Checker::TypeOfLiteral() {
+  bool is_pointer = tree_[tree_.root()].op == Op::kAddress;
+  const Node& literal = tree_[is_pointer ? tree_[tree_.root()].a : tree_.root()];
+  if (literal.kind != NodeKind::kCompositeLit) return nullptr;
+  NodeList elements = tree_.List(literal.b);
+  auto has_key = [&](NodeId element) { return tree_.KindOf(element) == NodeKind::kKeyValue; };
+  if (std::ranges::any_of(elements, has_key)) return nullptr;
+  // A node's parts come before it.
+  body_.nodes.resize(Index(literal.a) + 1);
+  const Node& written = tree_[literal.a];
+  bool is_counted = written.kind == NodeKind::kArrayType && written.a == kNone;
+  const Type* type = is_counted ? ArrayOf(ValueType(written.b), std::ssize(elements)) : TypeExpr(literal.a);
+  return is_pointer ? PointerTo(type) : type;
+}
+
 Operand Checker::CompositeLit(NodeId id, const Type* hint) {
   NodeId type_node = tree_[id].a;
   NodeList elements = tree_.List(tree_[id].b);

@@ -47,7 +47,7 @@ void Checker::WholeBody() {
   std::span<Var* const> variables = body_.initializer->variables;
   if (variables.empty()) return Use(value);
   std::vector<Target> targets;
-  bool is_typed = file_.file->tree[body_.initializer->declaration->node].b != kNone;
+  bool is_typed = variables[0]->type || file_.file->tree[body_.initializer->declaration->node].b != kNone;
   for (Var* var : variables)
     targets.push_back(is_typed ? Target{.type = var->type} : Target{.inferred = var});
   AssignAll(targets, value, "variable declaration", variables[0]->pos);

@@ -61,6 +61,8 @@ class Checker {
   void PackageLevelObject(Object& object);
   void PackageLevelConstraints(TypeName& name);
   void WholeBody();
+  // The type of an initializer T{...} or &T{...}, found without a look at the elements. Else null.
+  const Type* TypeOfLiteral();
 
  private:
   static constexpr NodeId kNone = NodeId::kNone;

@@ -17,6 +17,12 @@ bool DeclaredBefore(const Object* a, const Object* b) {
   return key(a) < key(b);
 }
 
+// The kInitializer of an Initializer's declaration.
+NodeId ValueOf(const Declaration& declaration) {
+  const syntax::Tree& tree = declaration.file->file->tree;
+  return tree.List(tree[declaration.node].c)[declaration.index];
+}
+
 }  // namespace
 
 void Session::Error(Pos pos, const std::string& message) {
@@ -90,10 +96,25 @@ void Session::ResolveVar(Var& var) {
     Resolve(var);
   } else if (var.initializer) {
     var.initializer->declaration->progress = Progress::kUnderWay;
-    CheckBody(*var.initializer);
+    if (declaration.file->file->bodies_skipped) var.type = TypeOfLiteral(*var.initializer);
+    if (!var.type) CheckBody(*var.initializer);
     var.initializer->declaration->progress = Progress::kDone;
   }
   if (!var.type) var.type = InvalidType();
+}
+
+// Much of the library's text is tables, which a build with a warm cache has no need to read.
+const Type* Session::TypeOfLiteral(const Initializer& initializer) {
+  if (initializer.variables.size() != 1) return nullptr;
+  const Declaration& declaration = *initializer.declaration;
+  const syntax::File& file = *declaration.file->file;
+  const syntax::Part& part = file.parts[file.tree.PartIndex(ValueOf(declaration))];
+  Body& body = *NewPermanent<Body>();
+  body.initializer = &initializer;
+  body.tree = (part.outline ? part.outline : part.tree).get();
+  body.package = &package_;
+  body.language_version = declaration.file->language_version;
+  return Checker(*this, *declaration.file, body).TypeOfLiteral();
 }
 
 void Session::ResolveConstraints(Declaration& generic_type) {
@@ -134,8 +155,7 @@ void Session::CheckBody(const Initializer& initializer) {
   std::call_once(declaration.checked, [&] {
     Body* body = NewPermanent<Body>();
     body->initializer = &initializer;
-    const syntax::Tree& tree = declaration.file->file->tree;
-    CheckPart(declaration, tree.List(tree[declaration.node].c)[declaration.index], *body);
+    CheckPart(declaration, ValueOf(declaration), *body);
   });
 }
 

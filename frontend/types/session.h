@@ -46,6 +46,7 @@ class Session final : public Resolver {
   };
 
   void ResolveVar(Var& var);
+  const Type* TypeOfLiteral(const Initializer& initializer);
   void CheckPart(Declaration& declaration, syntax::NodeId part, Body& body);
 
   Program& program_;

@@ -130,7 +130,8 @@ std::string ExecuteNative(const Machine& machine, const gen::Description& descri
   std::vector<const Symbol*> pointers;
   for (const Symbol& symbol : symbols) pointers.push_back(&symbol);
   TemporaryFolder folder;
-  EXPECT_EQ(WriteObject(target, pointers, folder.path + "/program.o"), "");
+  ThreadPool pool(1);
+  EXPECT_EQ(WriteObject(target, pointers, folder.path + "/program.o", pool), "");
   setenv("GORAL_TEST_FOLDER", folder.path.c_str(), 1);
   auto run = [](const std::string& command) {
     return std::system(("cd \"$GORAL_TEST_FOLDER\" && " + command).c_str()) == 0;
