@@ -16,6 +16,7 @@ constexpr std::array<bool, 256> kEndsWord = [] {
 }  // namespace
 
 void Stamps::Add(Name prefix, Digest key, int height) {
+  longest_prefix_ = std::max(longest_prefix_, prefix.text().size());
   auto [entry, is_new] = by_prefix_.try_emplace(prefix.text(), homes_.size());
   Home& home = is_new ? homes_.emplace_back() : homes_[entry->second];
   home = {home.key.With(prefix.text(), key), std::max(home.height, height)};
@@ -23,6 +24,8 @@ void Stamps::Add(Name prefix, Digest key, int height) {
 
 // Any dot may end a prefix. One too many costs only a needless compilation.
 void Stamps::NoteMentions(std::string_view word, Stamp& stamp) const {
+  // The name of a layout may have millions of them.
+  word = word.substr(0, longest_prefix_ + 1);
   for (size_t dot = word.find('.'); dot != std::string_view::npos; dot = word.find('.', dot + 1)) {
     auto found = by_prefix_.find(word.substr(0, dot));
     if (found == by_prefix_.end()) continue;

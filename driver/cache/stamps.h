@@ -38,6 +38,7 @@ class Stamps {
   void NoteMentions(std::string_view word, Stamp& stamp) const;
 
   Digest base_;
+  size_t longest_prefix_ = 0;
   std::vector<Home> homes_;
   std::unordered_map<std::string_view, int> by_prefix_;
 };
