@@ -96,7 +96,7 @@ void Session::ResolveVar(Var& var) {
     Resolve(var);
   } else if (var.initializer) {
     var.initializer->declaration->progress = Progress::kUnderWay;
-    if (declaration.file->file->bodies_skipped) var.type = TypeOfLiteral(*var.initializer);
+    if (!var.type && declaration.file->file->bodies_skipped) var.type = TypeOfLiteral(*var.initializer);
     if (!var.type) CheckBody(*var.initializer);
     var.initializer->declaration->progress = Progress::kDone;
   }

@@ -59,6 +59,22 @@ TEST_F(Checking, SkippedBodiesAreCheckedOnlyWhenAskedFor) {
   EXPECT_EQ(diagnostics_.Take(), "x.go:2:44: undefined: missing\n");
 }
 
+TEST_F(Checking, VariablesHaveTheirTypesWhereElementsAreSkipped) {
+  Declare(
+      "func f() (int, string); type T struct{ n int }\n"
+      "var c = b; var a, b = f(); var p = &T{a}; var n = T{}.n; var two = [...]T{{}, {1}}; var six = "
+      "[...]int{5: 0}",
+      syntax::Bodies::kSkip);
+  EXPECT_EQ(Find("a").type, Basic(Kind::kInt));
+  EXPECT_EQ(Find("b").type, Basic(Kind::kString));
+  EXPECT_EQ(Find("c").type, Basic(Kind::kString));
+  EXPECT_EQ(Find("n").type, Basic(Kind::kInt));
+  EXPECT_EQ(Find("p").type, PointerTo(Find("T").type));
+  EXPECT_EQ(Find("two").type, ArrayOf(Find("T").type, 2));
+  EXPECT_EQ(Find("six").type, ArrayOf(Basic(Kind::kInt), 6));
+  EXPECT_NE(program_.CheckedBody(*Find("p").AsVar()->initializer), nullptr);
+}
+
 TEST_F(Checking, UntypedOperandsTakeTheTypeOfTheirContext) {
   Declare("var s uint; var x int8 = 1<<s + 2");
   const Body& body = *program_.CheckedBody(*Find("x").AsVar()->initializer);
