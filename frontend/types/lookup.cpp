@@ -179,11 +179,16 @@ std::vector<Member> MethodSet(const Type* type) {
 const InterfaceMethod* MissingMethod(const Type* type, const Type* interface) {
   for (const InterfaceMethod& wanted : Underlying(interface)->methods) {
     Member member = LookupFieldOrMethod(type, wanted.package, wanted.name);
-    if (!IsInMethodSet(member) || member.type != wanted.type) return &wanted;
+    if (!IsInMethodSet(member) || (member.type != wanted.type && IsValid(member.type))) return &wanted;
   }
   return nullptr;
 }
 
-bool Implements(const Type* type, const Type* interface) { return !MissingMethod(type, interface); }
+// An embedded field whose type is in error may have been meant to bring any method.
+bool Implements(const Type* type, const Type* interface) {
+  if (!MissingMethod(type, interface)) return true;
+  return std::ranges::any_of(Underlying(type->kind == Kind::kPointer ? type->elem : type)->fields,
+                             [](const Field& field) { return field.embedded && !IsValid(field.type); });
+}
 
 }  // namespace goral::types

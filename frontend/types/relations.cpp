@@ -22,7 +22,8 @@ bool IsComparable(const Type* type, bool strictly) {
       return std::ranges::all_of(underlying->fields,
                                  [&](const Field& field) { return IsComparable(field.type, strictly); });
     case Kind::kInterface: {
-      if ((!strictly && !IsTypeParam(type)) || underlying->comparable) return true;
+      if (!strictly && !IsTypeParam(type)) return true;
+      if (underlying->comparable) return !underlying->restricted || !underlying->terms.empty();
       // A constraint may mention its own type parameter, as in [P interface{ [1]P }].
       thread_local std::vector<const Type*> under_way;
       if (std::ranges::find(under_way, type) != under_way.end()) return true;
