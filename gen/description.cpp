@@ -41,6 +41,7 @@ constexpr SettingDecl kSettings[] = {
     {"stack_align", kNumber},
     {"function_align", kNumber},
     {"loop_align", kNumber, false},
+    {"branch_boundary", kNumber, false},
     {"elf_machine", kNumber},
     {"elf_flags", kNumber, false},
     {"elf_address", kNumber},

@@ -168,8 +168,8 @@ std::string MachineDefinition(const Description& description) {
   machine.Member("ops", "kOpConstraints");
   machine.Member("blocks", "kBlockConstraints");
   machine.Lists("std::string_view", {"llvm"});
-  machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "elf_machine", "elf_flags",
-                   "elf_address", "elf_address32", "dwarf_stack_pointer", "dwarf_return_address",
+  machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "branch_boundary", "elf_machine",
+                   "elf_flags", "elf_address", "elf_address32", "dwarf_stack_pointer", "dwarf_return_address",
                    "stack_pointer", "link", "goroutine", "closure", "shuffle"});
   machine.Lists("backend::Reg", {"allocate", "int_args", "float_args", "platform_args", "platform_results",
                                  "syscall_args", "syscall_results", "syscall_clobbers"});

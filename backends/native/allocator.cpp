@@ -196,15 +196,16 @@ void Allocator::FindHints() {
     note_uses(block.controls);
     if (block.kind == BlockKind::kReturn)
       hint_all(block.controls.data(), ResultRegisters(machine_, func_.signature));
-    for (Edge succ : block.succs) {
+    for (size_t index = 0; index < block.succs.size(); ++index) {
+      Edge succ = block.succs[index];
       for (ValueId phi : func_[succ.block].values) {
         if (func_[phi].op != Op::Phi) break;
         ValueId arg = func_[phi].args[succ.index];
         if (liveness_.IsCheap(arg) || !IsScalar(func_[phi].ty)) continue;
-        // A phi in a deeper loop runs more often, and so counts for more than an earlier one.
-        ValueId rival = values_[arg].heir;
-        if (func_[rival].op == Op::Phi && order_[func_[rival].block].frequency > order_[succ.block].frequency)
-          continue;
+        // Of several phis, the one whose move would run most often counts.
+        float frequency = order_.EdgeFrequency(id, index);
+        if (frequency < values_[arg].heir_frequency) continue;
+        values_[arg].heir_frequency = frequency;
         values_[arg].heir = phi;
         values_[arg].hint = kNoReg;
       }

@@ -27,11 +27,12 @@ class Allocator {
 
   struct ValueState {
     Reg reg = kNoReg;
-    Reg hint = kNoReg;       // Where a later instruction wants it.
-    bool in_memory = false;  // Somewhere it is read from or written to a slot.
-    ValueId heir{};          // A phi or in-place result that would like to have its register.
-    uint32_t last_use = 0;   // In the blocks so far. For a cheap value, in the whole function.
-    uint32_t pinned_to = 0;  // A cheap value that a loop keeps in a register: the loop's end.
+    float heir_frequency = 0;  // Of the edge on which it enters `heir`, if that is a phi.
+    Reg hint = kNoReg;         // Where a later instruction wants it.
+    bool in_memory = false;    // Somewhere it is read from or written to a slot.
+    ValueId heir{};            // A phi or in-place result that would like to have its register.
+    uint32_t last_use = 0;     // In the blocks so far. For a cheap value, in the whole function.
+    uint32_t pinned_to = 0;    // A cheap value that a loop keeps in a register: the loop's end.
     float save_cost = 0;
   };
   struct Holding {

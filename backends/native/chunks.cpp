@@ -83,7 +83,9 @@ class Linker {
         std::swap(chunk.taken, chunk.next);
         chunk.negate = !chunk.negate;
       }
-      if (chunk.next == following) chunk.next = ChunkId::kNone;
+      if (chunk.next != following) continue;
+      chunk.next = ChunkId::kNone;
+      if (chunk.branch == Chunk::Branch::kNone) chunk.unbroken = false;
     }
   }
 
@@ -113,7 +115,12 @@ class Linker {
       for (ChunkId id : code_.order) {
         Chunk& chunk = At(id);
         chunk.address = chunk.aligned ? AlignUp(address, machine_.loop_align) : address;
-        address = chunk.address + chunk.bytes.end - chunk.bytes.begin + chunk.branch_size + chunk.jump_size;
+        uint32_t size = chunk.bytes.end - chunk.bytes.begin + chunk.branch_size + chunk.jump_size;
+        if (auto boundary = static_cast<uint32_t>(machine_.branch_boundary);
+            chunk.unbroken && size < boundary && chunk.address % boundary + size >= boundary) {
+          chunk.address = AlignUp(chunk.address, boundary);
+        }
+        address = chunk.address + size;
       }
       grew = false;
       auto need = [&](uint8_t& size, uint32_t needed) {
@@ -140,6 +147,7 @@ class Linker {
     for (ChunkId id : code_.order) {
       const Chunk& chunk = At(id);
       if (chunk.aligned) symbol_.align = std::max<uint32_t>(symbol_.align, machine_.loop_align);
+      if (chunk.unbroken) symbol_.align = std::max<uint32_t>(symbol_.align, machine_.branch_boundary);
       PadTo(chunk.address);
       uint32_t shift = chunk.address - chunk.bytes.begin;
       for (; reloc != body.relocs.end() && reloc->offset < chunk.bytes.end; ++reloc) reloc->offset += shift;

@@ -18,7 +18,8 @@ struct Chunk {
   Range bytes;  // In Chunks::body.
   Branch branch = Branch::kNone;
   bool negate = false;
-  bool aligned = false;  // The top of a hot loop.
+  bool aligned = false;   // The top of a hot loop.
+  bool unbroken = false;  // If it branches, it keeps clear of the machine's branch_boundary.
   int kind = 0;
   Operands operands;
   ChunkId taken = ChunkId::kNone;

@@ -155,7 +155,17 @@ class Emitter {
       Note(Mark::Kind::kRecover);
     }
     a_.flags_live = false;
-    EmitInsts(code_.blocks[id].insts);
+    Range insts = code_.blocks[id].insts;
+    if (machine_.branch_boundary != 0 && !order_[id].cold && !func_.flags.runs_once &&
+        block.kind != BlockKind::kExit) {
+      // A conditional branch may fuse with the instruction before it.
+      uint32_t last = insts.end - (block.kind >= BlockKind::kFirstTarget && !insts.empty() ? 1 : 0);
+      EmitInsts({std::exchange(insts.begin, last), last});
+      ChunkId ending = out_.chunks.Add({.unbroken = true});
+      Current().next = ending;
+      Start(ending, frame_.size);
+    }
+    EmitInsts(insts);
     a_.flags_live = false;
     if (block.kind != BlockKind::kPlain && block.kind != BlockKind::kExit && block.loc != LocId::kFunc)
       SetLoc(block.loc);

@@ -110,6 +110,7 @@ struct Machine {
   int stack_align = 0;
   int function_align = 0;
   int loop_align = 0;
+  int branch_boundary = 0;
   int elf_machine = 0;
   int elf_flags = 0;
   int elf_address = 0;

@@ -68,8 +68,10 @@ class SelectMaker {
         ValueId next = work.back();
         work.pop_back();
         Op op = func_[next].op;
-        bool passes_on =
-            IsCheap(op) || op == Op::OffPtr || op == Op::AddPtr || Between(op, Op::Mul8, Op::Mul64);
+        // Where many ways meet, as in an interpreter, the branches follow patterns. In a search they do not.
+        bool is_dispatch = op == Op::Phi && func_[next].args.size() > 3;
+        bool passes_on = is_dispatch || IsCheap(op) || op == Op::OffPtr || op == Op::AddPtr ||
+                         Between(op, Op::Mul8, Op::Mul64);
         if (feeds_address_->Insert(next) && passes_on) {
           work.insert(work.end(), func_[next].args.begin(), func_[next].args.end());
         }
