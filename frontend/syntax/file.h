@@ -39,7 +39,7 @@ struct File {
   std::vector<NodeId> declarations;  // kVarSpec, kConstSpec, kTypeSpec and kFuncDecl
   std::vector<Part> parts;
   std::vector<Directive> directives;
-  std::vector<Pos> local_types;  // The names of the local named types that were parsed with the file.
+  std::vector<Pos> local_types;  // The names of all local named types. A part with one is never skipped.
   bool bodies_skipped = false;
   bool has_errors = false;
   int language_version = 0;  // The N of a go1.N build constraint, or 0. The loader sets it.

@@ -30,6 +30,17 @@ bool StartsStatement(Token token) {
   }
 }
 
+// Whether a statement in the text may start with the word `type`.
+bool MayDeclareType(std::string_view text) {
+  for (size_t at = text.find("type", 1); at != std::string_view::npos; at = text.find("type", at + 4)) {
+    std::string_view before = text.substr(0, text.find_last_not_of(" \t\r", at - 1) + 1);
+    bool starts =
+        before.ends_with("*/") || std::string_view("\n{;:").find(before.back()) != std::string_view::npos;
+    if (starts && text.find_first_of(" \t\r\n(/", at) == at + 4) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::unique_ptr<File> ParseFile(SourceFile& source, Diagnostics& diagnostics, Bodies bodies) {
@@ -356,6 +367,7 @@ NodeId Parser::FuncBody() {
 NodeId Parser::SeparatePart(Kind kind) {
   Pos start = pos();
   Part part{.offset = tree_->source().OffsetOf(start), .is_initializer = kind == Kind::kInitializer};
+  size_t earlier_types = file_->local_types.size();
   if (kind == Kind::kFuncBody && file_->bodies_skipped) {
     scanner_.SkipBlock();
     part.size = tree_->source().OffsetOf(pos()) - part.offset;
@@ -370,6 +382,12 @@ NodeId Parser::SeparatePart(Kind kind) {
     if (std::exchange(has_skipped_elements_, false)) part.outline = std::move(part.tree);
     tree_ = outer;
     part.size = tree_->source().OffsetOf(scanner_.previous_pos()) - part.offset;
+  }
+  if (!part.tree && MayDeclareType(tree_->source().text().substr(part.offset, part.size))) {
+    file_->local_types.resize(earlier_types);
+    part.tree = std::make_unique<Tree>(tree_->source());
+    Parser whole(Scanner(tree_->source(), diagnostics_, part.offset), diagnostics_, *part.tree, file_);
+    if (!whole.LonePart(part.is_initializer)) ++error_count_;
   }
   file_->parts.push_back(std::move(part));
   return Add(kind, start, static_cast<NodeId>(file_->parts.size() - 1));

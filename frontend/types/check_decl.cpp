@@ -286,15 +286,9 @@ void Checker::LocalType(NodeId spec) {
   std::vector<const Type*> params = NewTypeParams(tree_, tree_[spec].b, package_, nullptr);
   if (!name->is_alias) {
     NewNamedType(*name);
-    name->enclosing = body_.func;
-    if (body_.initializer && !body_.initializer->variables.empty()) {
-      name->enclosing = body_.initializer->variables[0];
-    }
-    // Where bodies are skipped the package's other local types are unknown, so each body counts for itself.
     const std::vector<Pos>& all = file_.file->local_types;
-    name->ordinal = trusted() ? ++local_types_
-                              : file_.first_ordinal + static_cast<uint32_t>(std::ranges::count_if(
-                                                          all, [&](Pos pos) { return pos < name->pos; }));
+    name->ordinal = file_.first_ordinal + static_cast<uint32_t>(std::ranges::count_if(
+                                              all, [&](Pos pos) { return pos < name->pos; }));
     if (body_.func) {
       params.insert(params.begin(), body_.func->type_params.begin(), body_.func->type_params.end());
       name->implicit_params = static_cast<uint32_t>(body_.func->type_params.size());

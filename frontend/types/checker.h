@@ -326,7 +326,6 @@ class Checker {
   std::optional<uint32_t> iota_;
   TypeList type_params_in_scope_;  // Of a package-level declaration.
   Pos error_place_ = Pos::kNone;   // If set, all errors are reported here.
-  uint32_t local_types_ = 0;
   // Whether a call or receive has been seen, which keeps len and cap of an array from being constant.
   bool has_effects_ = false;
 };

@@ -155,10 +155,8 @@ struct TypeName : Object {
   uint32_t implicit_params = 0;
   std::vector<Func*> methods;  // In source order, without blank ones.
 
-  // For a local named type: the function or first initialized variable around it (null inside the declaration
-  // of a package-level type or constant), and its number, from 1 in source order, among the local types of
-  // its package. The number is the one that gc prints after a middle dot.
-  const Object* enclosing = nullptr;
+  // For a local named type: its number, from 1 in source order, among the local types of its package. It is
+  // the one that gc prints after a middle dot.
   uint32_t ordinal = 0;
 
   const Type* constraint = nullptr;  // Of a type parameter, as written.

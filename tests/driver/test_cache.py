@@ -236,6 +236,15 @@ class Builds(CacheTest):
         for _ in range(2):
             self.fails(r"b\.go:3", "build")
 
+    def test_local_types_of_a_package_that_was_checked_before(self):
+        self.write({"go.mod": MODULE, "main.go": program("fmt.Printf(`%v %v %T`, p.F(), p.G(), p.V[0]())", "fmt", "example.com/app/p"),
+                    "p/p.go": "package p\ntype Box[T any] struct{}\nfunc F() any { type L int; return L(1) }\n"
+                              "func G() any {\n\ttype(L string)\n\treturn L(`s`)\n}\n"
+                              "var V = []func() any{func() any { /**/ type L int; return Box[L]{} }}\n"})
+        self.ok("build", "./p")
+        self.assertEqual(self.ok("run", "."), "1 s p.Box[example.com/app/p.L·3]")
+        self.assertTrue(self.built() == self.built(GOCACHE="off"))
+
     def test_cache_that_cannot_be_written(self):
         self.write({"go.mod": MODULE, "main.go": program("println(1)"), "file": ""})
         self.assertTrue(self.built(GOCACHE=str(self.root / "file")) == self.built())
