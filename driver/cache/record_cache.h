@@ -15,7 +15,8 @@ namespace goral::driver {
 
 enum class RecordKind : uint8_t {
   kSymbol,   // Its code or data.
-  kSummary,  // Of a function that is never inlined, and the first member of its recursive group.
+  kSummary,  // Of a function, with the first member of its recursive group and whether it may be inlined.
+  kInlined,  // Of a function that may be inlined: those that it inlined itself.
   kGroup,    // Under the first member's name: all members.
   kEffects,  // Under a package's prefix and a dot: its initializers that must run.
   kOrder,    // Likewise: the order of its initializers.

@@ -64,6 +64,7 @@ void Pipeline::Translate(Unit& unit) {
       if (reloc.weak) unit.func->known_methods.push_back({itab, reloc.offset, reloc.target});
     }
   }
+  ReadDeclined(cache_, unit);
   for (Name name : ipo::FindCallees(*unit.func)) {
     Unit& callee = UnitOf(name);
     if (!opaque_.contains(name) && !ReadSummary(cache_, callee, unit)) unit.callees.push_back(&callee);

@@ -59,7 +59,7 @@ void Inline(Unit& unit, const CompileOptions& options, ipo::SummaryLookup lookup
   };
   ipo::InlineLog log;
   ipo::InlineCalls(*unit.func, lookup, simplify,
-                   {options.profile, unit.guesses, unit.report != nullptr ? &log : nullptr});
+                   {options.profile, unit.guesses, unit.report != nullptr ? &log : nullptr, &unit.inlined});
   int budget = ipo::OfferForInlining(*unit.func, unit.summary, options.profile);
   if (unit.report != nullptr) NoteInlining(*unit.report, *unit.func, unit.summary, budget, log);
 }
@@ -72,6 +72,13 @@ bool AreInOneGroup(const Unit& caller, const Unit& callee) {
 const ipo::Summary* SummaryFor(const Unit& caller, const Unit* callee) {
   if (callee == nullptr) return nullptr;
   return callee->recorded && !AreInOneGroup(caller, *callee) ? callee->recorded.get() : &callee->summary;
+}
+
+// Likewise, but with the body if the caller may want it. The caller has then waited for the callee.
+const ipo::Summary* OfferFor(const Unit& caller, const Unit* callee) {
+  bool is_wanted =
+      callee != nullptr && callee->recorded_as_inlinable && !caller.declined.contains(callee->name);
+  return is_wanted ? &callee->summary : SummaryFor(caller, callee);
 }
 
 // Within a group the summaries start with no leaks, and grow until they agree.
@@ -126,7 +133,7 @@ void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
     std::ranges::stable_sort(members, {}, [](const Unit* member) { return member->summary.cost; });
   }
   for (Unit* member : members) {
-    Inline(*member, options, [&](Name name) { return SummaryFor(*member, find(name)); });
+    Inline(*member, options, [&](Name name) { return OfferFor(*member, find(name)); });
   }
   FindEscapes(members, find);
   for (Unit* member : members) {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <unordered_set>
 #include <vector>
 
 #include "driver/compile/compile.h"
@@ -36,7 +37,11 @@ struct Unit {
   std::unique_ptr<ssa::Func> func;
   std::vector<Unit*> callees;
   ipo::Summary summary;
-  std::unique_ptr<ipo::Summary> recorded;  // From the cache. It is what `summary` would end as.
+  std::vector<Name> inlined;          // The functions whose bodies it took.
+  std::unordered_set<Name> declined;  // Direct callees whose bodies an earlier build did not take.
+  std::unique_ptr<ipo::Summary>
+      recorded;  // From the cache. It is what `summary` would end as, less the body.
+  bool recorded_as_inlinable = false;
   std::once_flag recorded_once;
   std::vector<ssa::ValueId> on_heap;
   std::string assembly;

@@ -28,13 +28,25 @@ bool ReadSymbol(const RecordCache& cache, Unit& unit) {
   return unit.is_cached = true;
 }
 
+// Only a direct call is settled for good: one through a func value or an itab may become direct in a caller.
+void ReadDeclined(const RecordCache& cache, Unit& unit) {
+  std::optional<Decoder> in = IsKept(unit) ? cache.Find(RecordKind::kInlined, unit.name) : std::nullopt;
+  if (!in) return;
+  for (Name name : ipo::FindCallees(*unit.func)) unit.declined.insert(name);
+  for (Name name : ipo::FindCallees(*unit.func, ipo::Callees::kIndirect)) unit.declined.erase(name);
+  for (Name name; !in->done(); unit.declined.erase(name)) in->Read(name);
+}
+
 bool ReadSummary(const RecordCache& cache, Unit& callee, const Unit& caller) {
   std::optional<Decoder> in = cache.Find(RecordKind::kSummary, callee.name);
   if (!in) return false;
   Name first;
   in->Read(first);
-  std::call_once(callee.recorded_once,
-                 [&] { in->Read(*(callee.recorded = std::make_unique<ipo::Summary>())); });
+  std::call_once(callee.recorded_once, [&] {
+    callee.recorded_as_inlinable = in->Number() != 0;
+    in->Read(*(callee.recorded = std::make_unique<ipo::Summary>()));
+  });
+  if (callee.recorded_as_inlinable && !caller.declined.contains(callee.name)) return false;
   return first.empty() || !MayBeInGroup(cache, first, caller.name);
 }
 
@@ -59,10 +71,17 @@ void AddSummaries(RecordCache& cache, std::span<Unit* const> members) {
               });
   }
   for (const Unit* member : members) {
-    if (member->summary.body != nullptr || !IsKept(*member)) continue;
-    cache.Add(RecordKind::kSummary, member->name, cache.HomeOf(member->name), [member, first](Encoder& out) {
+    if (!IsKept(*member)) continue;
+    int home = cache.HomeOf(member->name);
+    bool is_inlinable = member->summary.body != nullptr;
+    cache.Add(RecordKind::kSummary, member->name, home, [member, first, is_inlinable](Encoder& out) {
       out.Write(first);
+      out.Number(is_inlinable ? 1 : 0);
       out.Write(member->summary);
+    });
+    if (!is_inlinable) continue;
+    cache.Add(RecordKind::kInlined, member->name, home, [member](Encoder& out) {
+      for (Name callee : member->inlined) out.Write(callee);
     });
   }
 }

@@ -89,6 +89,7 @@ class Planner {
         continue;
       }
       chosen[id] = callee->body;
+      if (options_.inlined != nullptr) options_.inlined->push_back(call.symbol());
       size_ += callee->cost;
     }
     return chosen;

@@ -29,6 +29,7 @@ struct InlineOptions {
   const Profile* profile = nullptr;
   std::span<const Guess> guesses;
   InlineLog* log = nullptr;
+  std::vector<Name>* inlined = nullptr;  // Gets the symbol of each callee that is inlined.
 };
 
 // Roughly the number of instructions.

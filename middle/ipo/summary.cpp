@@ -36,13 +36,13 @@ bool IsAllocated(const ssa::Func& func, ssa::ValueId address, int flags) {
   return source.op == Op::Alloc && (source.aux & flags) != 0;
 }
 
-std::vector<Name> FindCallees(const ssa::Func& func) {
+std::vector<Name> FindCallees(const ssa::Func& func, Callees which) {
   std::vector<Name> callees;
   for (ssa::BlockId block : func.layout) {
     for (ssa::ValueId id : func[block].values) {
       const ssa::Value& value = func[id];
       if (value.op == Op::Call && !func.signatures[value.signature()].borrows) {
-        callees.push_back(value.symbol());
+        if (which == Callees::kAll) callees.push_back(value.symbol());
       } else if (value.op == Op::Store && IsAllocated(func, value.args[0], ssa::kClosure)) {
         callees.push_back(func[value.args[1]].symbol());
       } else if (Name function = FunctionOfFuncValue(value); !function.empty()) {

@@ -37,7 +37,9 @@ struct Summary {
 using SummaryLookup = FunctionRef<const Summary*(Name function)>;
 
 // The functions whose summaries may matter: those that it calls, or makes func values of.
-std::vector<Name> FindCallees(const ssa::Func& func);
+// kIndirect leaves out those that it only calls directly.
+enum class Callees : uint8_t { kAll, kIndirect };
+std::vector<Name> FindCallees(const ssa::Func& func, Callees which = Callees::kAll);
 
 // The function whose address a value is, or that is behind a func value without captures; else empty.
 Name FunctionOfFuncValue(const ssa::Value& value);
