@@ -237,7 +237,8 @@ class Builds(CacheTest):
             self.fails(r"b\.go:3", "build")
 
     def test_local_types_of_a_package_that_was_checked_before(self):
-        self.write({"go.mod": MODULE, "main.go": program("fmt.Printf(`%v %v %T`, p.F(), p.G(), p.V[0]())", "fmt", "example.com/app/p"),
+        main = program("fmt.Printf(`%v %v %T`, p.F(), p.G(), p.V[0]())", "fmt", "example.com/app/p")
+        self.write({"go.mod": MODULE, "main.go": main,
                     "p/p.go": "package p\ntype Box[T any] struct{}\nfunc F() any { type L int; return L(1) }\n"
                               "func G() any {\n\ttype(L string)\n\treturn L(`s`)\n}\n"
                               "var V = []func() any{func() any { /**/ type L int; return Box[L]{} }}\n"})

@@ -1,5 +1,6 @@
 """What an executable records of git's state."""
 
+import tempfile
 import unittest
 
 from harness import MODULE, TreeTest, program
@@ -25,7 +26,9 @@ class Stamps(TreeTest):
         return self.git("rev-parse", "HEAD")
 
     def info(self, *flags):
-        self.ok("build", "-o", "out", *flags)
+        # The go command would remember a revision's version in its module cache.
+        with tempfile.TemporaryDirectory() as modules:
+            self.ok("build", "-o", "out", *flags, GOMODCACHE=modules)
         return self.execute(["./out"])[1]
 
     def version(self):
