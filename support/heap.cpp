@@ -13,7 +13,7 @@
 #include <cstdlib>
 #include <new>
 
-#ifndef __SANITIZE_ADDRESS__
+#ifndef GORAL_SYSTEM_HEAP
 
 namespace {
 

@@ -1,5 +1,8 @@
 #include "support/thread_pool.h"
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <atomic>
 
 #include "support/check.h"
@@ -15,6 +18,10 @@ ThreadPool::ThreadPool(int threads) : threads_(threads) {
     static_cast<ThreadPool*>(pool)->Work();
     return nullptr;
   };
+  // Under a limit on address space, stacks get a quarter of it.
+  rlimit limit;
+  getrlimit(RLIMIT_AS, &limit);
+  threads_.resize(std::clamp<size_t>(limit.rlim_cur / 4 / kStackBytes, 1, threads));
   for (pthread_t& thread : threads_) GORAL_CHECK(pthread_create(&thread, &attributes, work, this) == 0);
   pthread_attr_destroy(&attributes);
 }
