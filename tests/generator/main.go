@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-const functions = 24
+const functions = 5
 
 const prelude = `package main
 
@@ -77,6 +77,30 @@ type far struct {
 }
 
 var distant far
+var cells = [4]int64{2, 3, 5, 7}
+var text = "abcdefgh, añb"
+
+type shower interface{ show(int8) }
+
+func unbox(x any) int64 {
+	n, _ := x.(int64)
+	return n
+}
+
+func ramp[T integer](n uint) []T {
+	list := make([]T, n)
+	for i := range list {
+		list[i] = T(i * 7 % 31)
+	}
+	return list
+}
+
+//go:noinline
+func mixAll[T integer](list []T) {
+	for _, e := range list {
+		mix(e)
+	}
+}
 
 func run(name string, f func()) {
 	defer func() {
@@ -91,6 +115,8 @@ type generator struct {
 	*rand.Rand
 	out       strings.Builder
 	variables []variable
+	shapes    []shape
+	shuffles  [][]shape // The parameters of each.
 	names     int
 	loops     int // How many enclose the statement, within the same function.
 	function  int
@@ -118,6 +144,10 @@ func main() {
 	}
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
 	g.out.WriteString(prelude)
+	for range aggregates {
+		g.declareShape()
+		g.declareShuffle()
+	}
 	for g.function = range functions {
 		g.declaration()
 	}

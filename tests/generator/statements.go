@@ -7,9 +7,11 @@ func (g *generator) declaration() {
 	g.line("r := record{pair: pair{z, y, &cell}, d: x}")
 	g.line("q, s := %s, pair{1, y, &%s}", g.oneOf("&r", "hide(&r)", "&record{pair: r.pair}"), g.oneOf("cell", "other"))
 	g.line("list, bytes, table := %s, hide(make([]byte, 12)), map[int]int16{}", g.oneOf("r.row[:]", "[]int32{1, 2, 3}"))
+	g.line("word := text[y&3:]")
 	g.line("_, _, _, _, _, _ = q, s, list, bytes, table, other")
 	g.block(3, 4+g.IntN(12))
 	g.line("for _, e := range list { mix(e) }")
+	g.line("mixAll([]byte(word))")
 	g.line("return result + x + cell + r.d + int64(s.b) + int64(q.row[2])")
 	g.line("}")
 }
@@ -48,7 +50,7 @@ func (g *generator) statement(depth int) {
 		g.compound(depth)
 		return
 	}
-	switch to := g.target(); g.IntN(14) {
+	switch to := g.target(); g.IntN(19) {
 	case 0, 1, 2, 3:
 		v := variable{name: g.fresh(), kind: g.anyInteger()}
 		g.line("%s := %s", v.name, g.integer(v.kind, g.IntN(4)))
@@ -81,6 +83,14 @@ func (g *generator) statement(depth int) {
 		// These may panic, and must do so in every build or in none.
 		risky := g.oneOf("list[%s&7]", "len(bytes[%s%%14:])", "100/(%s&15)")
 		g.line("func() { defer func() { mix(pick(recover() == nil, 1, 2)) }(); result++; mix("+risky+"); result++ }()", g.integer("int", 1))
+	case 13:
+		g.aggregate()
+	case 14:
+		g.shuffle()
+	case 15, 16:
+		g.kernel()
+	case 17:
+		g.textStatement()
 	default:
 		g.line("mix(%s)", g.integer(g.anyInteger(), 4))
 	}
