@@ -46,7 +46,13 @@ std::atomic<size_t> used_bytes;
 char* heap;
 size_t heap_bytes;
 
+[[noreturn]] void OutOfMemory() {
+  std::fputs("goral: out of memory\n", stderr);
+  std::_Exit(1);
+}
+
 [[gnu::constructor(101)]] void ReserveHeap() {
+  std::set_new_handler(OutOfMemory);  // For the forms of new that are not replaced here.
   void* start = mmap(nullptr, kHeapBytes + kHugePageBytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (start == MAP_FAILED) return;
@@ -58,8 +64,7 @@ size_t heap_bytes;
 
 void* AllocateWithMalloc(size_t size) {
   if (void* block = std::malloc(size)) return block;
-  std::fputs("goral: out of memory\n", stderr);
-  std::_Exit(1);
+  OutOfMemory();
 }
 
 [[gnu::noinline]] void* Refill(size_t size_class) {

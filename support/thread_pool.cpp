@@ -8,13 +8,23 @@
 #include "support/check.h"
 
 namespace goral {
+namespace {
+
+constexpr size_t kStackBytes = size_t{256} << 20;
+thread_local uintptr_t stack_top = 0;
+
+uintptr_t StackPointer() { return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)); }
+
+}  // namespace
+
+bool ThreadPool::StackIsLow() { return stack_top > StackPointer() + kStackBytes / 8 * 7; }
 
 ThreadPool::ThreadPool(int threads) : threads_(threads) {
-  constexpr size_t kStackBytes = size_t{256} << 20;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackBytes);
   auto work = [](void* pool) -> void* {
+    stack_top = StackPointer();
     static_cast<ThreadPool*>(pool)->Work();
     return nullptr;
   };

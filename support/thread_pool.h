@@ -25,6 +25,9 @@ class ThreadPool {
   // Runs body(0) to body(count - 1) and waits.
   void ForEach(size_t count, const std::function<void(size_t)>& body);
 
+  // Whether the calling task has only an eighth of its stack left.
+  static bool StackIsLow();
+
  private:
   void Work();
 

@@ -3,6 +3,7 @@
 
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
+#include "support/limit.h"
 
 namespace goral::driver {
 namespace {
@@ -51,4 +52,7 @@ int Dispatch(Arguments arguments) {
 }  // namespace
 }  // namespace goral::driver
 
-int main(int argc, char** argv) { goral::driver::Exit(goral::driver::Dispatch({argv + 1, argv + argc})); }
+int main(int argc, char** argv) {
+  goral::exit_past_limit = goral::driver::Exit;
+  goral::driver::Exit(goral::driver::Dispatch({argv + 1, argv + argc}));
+}

@@ -209,6 +209,7 @@ Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
   if (type_args.empty()) return SymbolOf(func);
   FuncName name = NameOfFunc(func, type_args);
   return DeclareFunction(name.symbol, [&]() -> Recipe {
+    func.CountInstance(type_args);
     return [this, &func, name, args = CopyPermanent(type_args)] {
       return TranslateFunction(*this, func, args, name);
     };

@@ -13,10 +13,14 @@ enum TypeFlags : uint8_t {
   kUncommon = 1,
   kNamed = 4,
   kRegularMemory = 8,
+  kMaskOnDemand = 16,
   kDirectInterface = 32,
 };
 enum NameFlags : uint8_t { kExported = 1, kHasTag = 2, kHasPackage = 4, kEmbedded = 8 };
 enum MapFlags : uint8_t { kNeedKeyUpdate = 1, kHashMightPanic = 2, kIndirectKey = 4, kIndirectElem = 8 };
+
+// reflect reads the masks of types up to this size for itself.
+constexpr int64_t kLargestMaskedType = 128 << 10;
 
 // Appends fields to a symbol.
 class Record {
@@ -107,37 +111,53 @@ Name MaskSymbol(Context& context, const ssa::Layout& layout) {
   });
 }
 
+// A word in which the runtime keeps the mask that it works out, should a value ever be allocated.
+Name MaskSlotSymbol(Context& context, const Type* type) {
+  return context.DeclareData("maskslot:" + LinkString(type), [&]() -> Recipe {
+    return [&context] {
+      auto data = context.NewData(context.target.word_size, context.target.word_size);
+      data->section = ssa::Section::kData;
+      return Definition{nullptr, std::move(data)};
+    };
+  });
+}
+
 struct Header {
+  int64_t size = 0;
+  int64_t pointer_bytes = 0;
+  int64_t align = 1;
   uint32_t hash = 0;
   uint8_t flags = 0;
   Kind kind = Kind::kInvalid;
   Name equal;
+  Name mask;
   Name string;
   Name pointer_type;
   bool pointer_type_is_weak = false;
 };
 
-void WriteHeader(Context& context, Record& record, const ssa::Layout& layout, const Header& header) {
-  record.Word(layout.size);
-  record.Word(layout.pointers.size() * context.target.word_size);
+void WriteHeader(Record& record, const Header& header) {
+  record.Word(header.size);
+  record.Word(header.pointer_bytes);
   record.Integer(4, header.hash);
   record.Integer(1, header.flags);
-  record.Integer(1, layout.align);
-  record.Integer(1, layout.align);
+  record.Integer(1, header.align);
+  record.Integer(1, header.align);
   record.Integer(1, static_cast<uint8_t>(header.kind));
   record.Pointer(header.equal);
-  record.Pointer(MaskSymbol(context, layout));
+  record.Pointer(header.mask);
   record.Offset(header.string);
   record.Offset(header.pointer_type, header.pointer_type_is_weak);
 }
 
 // Whether the type, or any part of it that a comparison looks at, is of one of these kinds.
-bool Contains(const Type* type, std::initializer_list<Kind> kinds) {
+bool Contains(const TypeInfos& infos, const Type* type, std::initializer_list<Kind> kinds) {
+  if (infos(type).size == 0) return false;
   type = types::Underlying(type);
-  if (type->kind == Kind::kArray) return Contains(type->elem, kinds);
+  if (type->kind == Kind::kArray) return Contains(infos, type->elem, kinds);
   return std::ranges::count(kinds, type->kind) > 0 ||
          std::ranges::any_of(type->fields,
-                             [&](const types::Field& field) { return Contains(field.type, kinds); });
+                             [&](const types::Field& field) { return Contains(infos, field.type, kinds); });
 }
 
 class DescriptorWriter : Record {
@@ -186,10 +206,10 @@ class DescriptorWriter : Record {
   void TypePointer(const Type* type) { Pointer(context_.TypeSymbol(type)); }
 
   void WriteCommon(bool uncommon) {
-    Header header{TypeHash(type_), 0, info_.kind};
+    Header header{info_.size, info_.pointer_bytes, info_.align, TypeHash(type_), 0, info_.kind};
     header.flags = (uncommon ? kUncommon : 0) | (IsNamed() ? kNamed : 0) |
                    (info_.plain_memory ? kRegularMemory : 0) | (info_.IsDirect() ? kDirectInterface : 0);
-    if (types::Comparable(type_)) header.equal = context_.FuncValueSymbol(context_.EqualSymbol(info_));
+    if (info_.comparable) header.equal = context_.FuncValueSymbol(context_.EqualSymbol(info_));
     header.string = NameSymbol(context_, ReflectString(type_), IsExportedType(type_) ? kExported : 0);
     if (type_->kind != Kind::kPointer) {
       // reflect can make the pointer type for itself, unless that has methods.
@@ -197,7 +217,14 @@ class DescriptorWriter : Record {
       header.pointer_type = context_.TypeSymbol(pointer);
       header.pointer_type_is_weak = methods_.empty() && types::MethodSet(pointer).empty();
     }
-    WriteHeader(context_, *this, ssa::LayoutOf(context_.info.LayoutOf(info_)), header);
+    // Types such as [1 << 30]*T are mostly only pointed to.
+    if (info_.pointer_bytes > kLargestMaskedType) {
+      header.flags |= kMaskOnDemand;
+      header.mask = MaskSlotSymbol(context_, type_);
+    } else {
+      header.mask = MaskSymbol(context_, ssa::LayoutOf(context_.info.LayoutOf(info_)));
+    }
+    WriteHeader(*this, header);
   }
 
   // A slice of what WriteLists puts after the uncommon part.
@@ -237,11 +264,12 @@ class DescriptorWriter : Record {
     if (context_.info(shape_->key).size > kMaxInlineMapItem) flags |= kIndirectKey;
     if (context_.info(shape_->elem).size > kMaxInlineMapItem) flags |= kIndirectElem;
     // Equal keys may differ: +0 and -0, or strings of which one keeps a larger array alive.
-    if (Contains(shape_->key, {Kind::kFloat32, Kind::kFloat64, Kind::kComplex64, Kind::kComplex128,
-                               Kind::kInterface, Kind::kString})) {
+    if (Contains(context_.info, shape_->key,
+                 {Kind::kFloat32, Kind::kFloat64, Kind::kComplex64, Kind::kComplex128, Kind::kInterface,
+                  Kind::kString})) {
       flags |= kNeedKeyUpdate;
     }
-    if (Contains(shape_->key, {Kind::kInterface})) flags |= kHashMightPanic;
+    if (Contains(context_.info, shape_->key, {Kind::kInterface})) flags |= kHashMightPanic;
     TypePointer(shape_->key);
     TypePointer(shape_->elem);
     Pointer(context_.LayoutSymbol(group));
@@ -324,7 +352,10 @@ uint32_t TypeHash(const Type* type) {
 
 Definition DefineLayout(Context& context, const ssa::Layout& layout) {
   Record record(context);
-  WriteHeader(context, record, layout, {});
+  WriteHeader(record, {.size = layout.size,
+                       .pointer_bytes = std::ssize(layout.pointers) * context.target.word_size,
+                       .align = layout.align,
+                       .mask = MaskSymbol(context, layout)});
   return record.Finish();
 }
 

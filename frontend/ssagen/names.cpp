@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "support/limit.h"
+
 namespace goral::ssagen {
 namespace {
 
@@ -36,6 +38,9 @@ class TypeWriter {
   TypeWriter(Style style, std::string& out) : style_(style), out_(out) {}
 
   void Write(const Type* type) {
+    // Shared parts can make a type's text exponentially long.
+    if (out_.size() > 16 << 20)
+      PastLimit(fmt::format("the name of a type or an instance is longer than 16 MiB: {:.100}…", out_));
     switch (type->kind) {
       case Kind::kNamed: return WriteNamed(type);
       case Kind::kPointer: return Write("*", type->elem);

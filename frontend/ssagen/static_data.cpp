@@ -3,12 +3,17 @@
 #include <fmt/core.h>
 
 #include "frontend/ssagen/interfaces.h"
+#include "support/limit.h"
 
 namespace goral::ssagen {
 
 using Syntax = syntax::Kind;
 
 std::unique_ptr<ssa::Symbol> NewStatic(Context& context, const TypeInfo& type, ssa::Section section) {
+  if (type.size >= int64_t{2} << 30) {
+    PastLimit(fmt::format("a package variable or literal of type {} takes 2 GiB or more; use make",
+                          types::TypeString(type.type)));
+  }
   auto data = context.NewData(type.size, type.align);
   data->section = section;
   if (section == ssa::Section::kData && type.has_pointers)

@@ -1,10 +1,13 @@
 #include "frontend/ssagen/type_info.h"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <memory>
 
 #include "frontend/types/object.h"
 #include "support/check.h"
+#include "support/limit.h"
 
 namespace goral::ssagen {
 namespace {
@@ -66,6 +69,8 @@ void TypeInfos::DescribeScalars(TypeInfo& info) const {
       info.plain_memory = true;
   }
   info.has_pointers = info.leaves[0].ty == Ty::kPtr;
+  if (info.has_pointers) info.pointer_bytes = info.kind == Kind::kInterface ? 2 * word : word;
+  info.comparable = types::Comparable(info.underlying);
   info.fits_registers = true;
 }
 
@@ -73,7 +78,9 @@ void TypeInfos::DescribeArray(TypeInfo& info) const {
   const TypeInfo& elem = (*this)(info.underlying->elem);
   int64_t length = info.underlying->length;
   info.has_pointers = length > 0 && elem.has_pointers;
-  info.plain_memory = elem.plain_memory || (length == 0 && types::Comparable(elem.type));
+  if (info.has_pointers) info.pointer_bytes = info.size - elem.size + elem.pointer_bytes;
+  info.comparable = elem.comparable;
+  info.plain_memory = elem.plain_memory || (length == 0 && elem.comparable);
   info.in_memory = info.size > 0 && (length > 1 || elem.in_memory);
   info.fits_registers = length == 0 || (length == 1 && elem.fits_registers);
   if (length == 1) info.leaves = elem.leaves;
@@ -87,6 +94,8 @@ void TypeInfos::DescribeStruct(TypeInfo& info) const {
     const types::Field& declared = info.underlying->fields[index];
     const TypeInfo& field = (*this)(declared.type);
     info.has_pointers |= field.has_pointers;
+    if (field.has_pointers) info.pointer_bytes = OffsetOf(info, index) + field.pointer_bytes;
+    info.comparable &= field.comparable;
     info.in_memory |= field.in_memory;
     info.fits_registers &= field.fits_registers;
     info.plain_memory &= field.plain_memory && !IsBlank(declared.name);
@@ -138,6 +147,10 @@ int64_t ConstantBits(const TypeInfo& type, size_t leaf, const types::Constant& v
 
 ssa::LayoutId TypeInfos::LayoutOf(const TypeInfo& info) const {
   if (info.layout.load() == ssa::LayoutId{}) {
+    if (info.pointer_bytes > int64_t{8} << 30) {
+      PastLimit(fmt::format("a value of type {} holds pointers and is larger than 8 GiB; use a slice",
+                            types::TypeString(info.type)));
+    }
     ssa::Layout layout{info.size, static_cast<int32_t>(info.align)};
     MarkPointers(info, 0, layout.pointers);
     info.layout = ssa::InternLayout(layout);

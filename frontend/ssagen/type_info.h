@@ -29,7 +29,9 @@ struct TypeInfo {
   int word_size;
   int64_t size;
   int64_t align;
+  int64_t pointer_bytes = 0;  // From the start to the end of the last pointer.
   bool has_pointers = false;
+  bool comparable = true;
   bool in_memory = false;       // Too large to be split into SSA values.
   bool fits_registers = false;  // The calling convention may split it, even if it is in_memory.
   bool plain_memory = false;    // Equal values have equal bytes, and the reverse.

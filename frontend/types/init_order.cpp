@@ -1,10 +1,12 @@
 // Orders the initializers of a package: next is always the first in the source whose dependencies have run.
 #include <algorithm>
 #include <queue>
+#include <set>
 #include <tuple>
 #include <unordered_map>
 
 #include "frontend/types/session.h"
+#include "support/components.h"
 
 namespace goral::types {
 namespace {
@@ -18,23 +20,22 @@ class DependencyGraph {
       Add(initializer->declaration, initializer->variables.empty() ? nullptr : initializer->variables[0]);
     }
     for (uint32_t from = 0; from < nodes_.size(); ++from) AddEdges(from);
-    for (uint32_t i = 0; i < nodes_.size(); ++i) {
-      if (nodes_[i].order == 0) FindGroups(i);
-    }
+    groups_ = ComponentLeaders(needs_);
+    ReportCycles();
   }
 
   std::vector<const Initializer*> Order() {
-    for (const Node& node : nodes_) {
-      for (uint32_t needed : node.needs) {
-        if (nodes_[needed].group == node.group) continue;
-        ++nodes_[node.group].waiting_for;
-        nodes_[nodes_[needed].group].needed_by.push_back(node.group);
+    for (uint32_t i = 0; i < nodes_.size(); ++i) {
+      for (uint32_t needed : needs_[i]) {
+        if (groups_[needed] == groups_[i]) continue;
+        ++nodes_[groups_[i]].waiting_for;
+        nodes_[groups_[needed]].needed_by.push_back(groups_[i]);
       }
     }
     auto later = [&](uint32_t a, uint32_t b) { return Rank(a) > Rank(b); };
     std::priority_queue<uint32_t, std::vector<uint32_t>, decltype(later)> ready(later);
     for (uint32_t i = 0; i < nodes_.size(); ++i) {
-      if (nodes_[i].group == i && nodes_[i].waiting_for == 0) ready.push(i);
+      if (groups_[i] == i && nodes_[i].waiting_for == 0) ready.push(i);
     }
     std::vector<const Initializer*> order;
     while (!ready.empty()) {
@@ -49,15 +50,9 @@ class DependencyGraph {
   }
 
  private:
-  static constexpr uint32_t kNone = UINT32_MAX;
-
   struct Node {
     const Declaration* declaration;
     const Object* object;
-    std::vector<uint32_t> needs;
-    // A group is a strongly connected component, and goes by its first member.
-    uint32_t group = kNone;
-    uint32_t order = 0;
     uint32_t waiting_for = 0;
     std::vector<uint32_t> needed_by;
   };
@@ -79,8 +74,8 @@ class DependencyGraph {
 
   void AddEdges(uint32_t from) {
     if (IsFunction(from)) session_.CheckBody(*nodes_[from].object->AsFunc());
+    std::vector<uint32_t>& needs = needs_.emplace_back();
     if (!nodes_[from].declaration->body) return;
-    std::vector<uint32_t> needs;
     for (const Object* object : nodes_[from].declaration->body->references) {
       if (const Var* var = object->AsVar()) {
         // A variable without an initializer still has its turn, and others wait for that.
@@ -89,35 +84,23 @@ class DependencyGraph {
         needs.push_back(Add(object->declaration, object));
       }
     }
-    nodes_[from].needs = std::move(needs);
   }
 
-  // Tarjan's algorithm. Returns the lowest order that the node reaches among those without a group.
-  uint32_t FindGroups(uint32_t index) {
-    Node& node = nodes_[index];
-    uint32_t lowest = node.order = ++visited_;
-    size_t mark = stack_.size();
-    stack_.push_back(index);
-    for (uint32_t needed : node.needs) {
-      if (nodes_[needed].group != kNone) continue;
-      lowest = std::min(lowest, nodes_[needed].order == 0 ? FindGroups(needed) : nodes_[needed].order);
+  void ReportCycles() {
+    std::set<uint32_t> cyclic;
+    for (uint32_t i = 0; i < nodes_.size(); ++i) {
+      if (groups_[i] != i || std::ranges::count(needs_[i], i) > 0) cyclic.insert(groups_[i]);
     }
-    if (lowest < node.order) return lowest;
-    std::span<const uint32_t> members = std::span(stack_).subspan(mark);
-    uint32_t first = *std::ranges::min_element(members);
-    for (uint32_t member : members) nodes_[member].group = first;
-    if (IsInitializer(first) && (members.size() > 1 || std::ranges::count(node.needs, index) > 0)) {
-      ReportCycle(first);
+    for (uint32_t group : cyclic) {
+      if (IsInitializer(group)) ReportCycle(group);
     }
-    stack_.resize(mark);
-    return lowest;
   }
 
   // Finds a shortest way from the initializer back to itself.
   void ReportCycle(uint32_t start) {
     std::unordered_map<uint32_t, uint32_t> reached_from;
     for (std::queue<uint32_t> work({start}); !reached_from.contains(start); work.pop()) {
-      for (uint32_t needed : nodes_[work.front()].needs) {
+      for (uint32_t needed : needs_[work.front()]) {
         if (reached_from.emplace(needed, work.front()).second) work.push(needed);
       }
     }
@@ -137,8 +120,8 @@ class DependencyGraph {
   const std::vector<const Initializer*>& initializers_ = session_.state().initializers;
   std::vector<Node> nodes_;
   std::unordered_map<const Declaration*, uint32_t> index_;
-  std::vector<uint32_t> stack_;
-  uint32_t visited_ = 0;
+  std::vector<std::vector<uint32_t>> needs_;
+  std::vector<uint32_t> groups_;  // A group is a strongly connected component, and goes by its first member.
 };
 
 }  // namespace

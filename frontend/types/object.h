@@ -81,6 +81,10 @@ struct Object {
 
   // Free for the translator to SSA.
   mutable std::atomic<void*> user_data = nullptr;
+
+  // Notes a new instance of this generic type or function, and ends the build if that passes a limit.
+  void CountInstance(TypeList args) const;
+  mutable std::atomic<uint32_t> instances = 0;
 };
 
 struct Const : Object {

@@ -1,12 +1,13 @@
 #include "frontend/types/program.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "frontend/syntax/literal.h"
 #include "frontend/types/infer.h"
 #include "frontend/types/session.h"
 #include "frontend/types/universe.h"
+#include "support/components.h"
 
 namespace goral::types {
 namespace {
@@ -66,26 +67,28 @@ void ReportSizes(Session& session) {
 // There are endlessly many instances if a type parameter flows back to itself inside a larger type.
 void ReportEndlessInstantiation(Session& session) {
   std::vector<Instantiation>& instantiations = session.state().instantiations;
-  std::unordered_map<const Type*, std::vector<const Type*>> flows_to;
+  std::unordered_map<const Type*, uint32_t> numbers;
+  std::vector<std::vector<uint32_t>> flows_to;
+  auto number = [&](const Type* param) {
+    auto [entry, is_new] = numbers.try_emplace(param, static_cast<uint32_t>(flows_to.size()));
+    if (is_new) flows_to.emplace_back();
+    return entry->second;
+  };
   for (const Instantiation& instantiation : instantiations) {
+    uint32_t to = number(instantiation.param);
     ForEachTypeParam(instantiation.argument,
-                     [&](const Type* source) { flows_to[source].push_back(instantiation.param); });
+                     [&](const Type* source) { flows_to[number(source)].push_back(to); });
   }
+  std::vector<uint32_t> leaders = ComponentLeaders(flows_to);
   const SourceMap& sources = session.program().sources();
   std::ranges::sort(instantiations, {}, [&](const Instantiation& instantiation) {
     return std::pair(sources.FileOf(instantiation.pos).path().text(), instantiation.pos);
   });
   for (auto [pos, param, argument] : instantiations) {
     if (argument->kind == Kind::kTypeParam) continue;
-    std::unordered_set<const Type*> reached = {param};
-    for (std::vector<const Type*> work = {param}; !work.empty();) {
-      const std::vector<const Type*>& next = flows_to[work.back()];
-      work.pop_back();
-      std::ranges::copy_if(next, std::back_inserter(work),
-                           [&](auto* to) { return reached.insert(to).second; });
-    }
+    uint32_t leader = leaders[number(param)];
     bool is_cycle = false;
-    ForEachTypeParam(argument, [&](const Type* source) { is_cycle |= reached.contains(source); });
+    ForEachTypeParam(argument, [&](const Type* source) { is_cycle |= leaders[number(source)] == leader; });
     if (!is_cycle) continue;
     return session.Error(param->decl->pos,
                          fmt::format("instantiation cycle\n\t{}: {} instantiated as {}",

@@ -1,6 +1,7 @@
 #include "frontend/types/relations.h"
 
 #include <cmath>
+#include <set>
 
 namespace goral::types {
 namespace {
@@ -10,17 +11,21 @@ bool KindIn(const Type* type, Kind first, Kind last) {
   return kind >= first && kind <= last;
 }
 
-bool IsComparable(const Type* type, bool strictly) {
+// Shared parts can make a type exponentially large, so `seen` has the inner structs and arrays that were met.
+bool IsComparable(const Type* type, bool strictly, std::set<const Type*>& seen) {
   const Type* underlying = Underlying(type);
   switch (underlying->kind) {
     case Kind::kUntypedNil:
     case Kind::kFunc:
     case Kind::kMap:
     case Kind::kSlice: return false;
-    case Kind::kArray: return IsComparable(underlying->elem, strictly);
+    case Kind::kArray: return IsComparable(underlying->elem, strictly, seen);
     case Kind::kStruct:
-      return std::ranges::all_of(underlying->fields,
-                                 [&](const Field& field) { return IsComparable(field.type, strictly); });
+      return std::ranges::all_of(underlying->fields, [&](const Field& field) {
+        Kind kind = UnderlyingKind(field.type);
+        if ((kind == Kind::kStruct || kind == Kind::kArray) && !seen.insert(field.type).second) return true;
+        return IsComparable(field.type, strictly, seen);
+      });
     case Kind::kInterface: {
       if (!strictly && !IsTypeParam(type)) return true;
       if (underlying->comparable) return !underlying->restricted || !underlying->terms.empty();
@@ -29,7 +34,7 @@ bool IsComparable(const Type* type, bool strictly) {
       if (std::ranges::find(under_way, type) != under_way.end()) return true;
       under_way.push_back(type);
       bool result = !underlying->terms.empty() && std::ranges::all_of(underlying->terms, [](Term term) {
-        return IsComparable(term.type, true);
+        return StrictlyComparable(term.type);
       });
       under_way.pop_back();
       return result;
@@ -134,8 +139,14 @@ const Type* DefaultType(const Type* type) {
   }
 }
 
-bool Comparable(const Type* type) { return IsComparable(type, false); }
-bool StrictlyComparable(const Type* type) { return IsComparable(type, true); }
+bool Comparable(const Type* type) {
+  std::set<const Type*> seen;
+  return IsComparable(type, false, seen);
+}
+bool StrictlyComparable(const Type* type) {
+  std::set<const Type*> seen;
+  return IsComparable(type, true, seen);
+}
 
 const Type* CommonUnderlying(const Type* type) {
   const Type* common = nullptr;

@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "frontend/types/checker.h"
+#include "support/limit.h"
 #include "support/permanent.h"
+#include "support/thread_pool.h"
 
 namespace goral::types {
 namespace {
@@ -79,6 +81,11 @@ void Session::Resolve(const Object& object) {
     cycle[0]->declaration->heads_cycle = true;
     for (const Object* member : cycle) member->declaration->in_cycle = true;
     return;
+  }
+  if (ThreadPool::StackIsLow()) {
+    PastLimit(fmt::format(
+        "{}: {} starts a chain of over {} declarations, each of which needs a later one; reorder them",
+        program_.diagnostics().Describe(under_way_[0]->pos), under_way_[0]->name.text(), under_way_.size()));
   }
   WhileResolving(object, [&] {
     Object& target = *declaration.object;

@@ -1,6 +1,8 @@
 // The table of types, and substitution.
 #include "frontend/types/type.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <mutex>
@@ -8,6 +10,7 @@
 #include "frontend/syntax/unicode.h"
 #include "frontend/types/declaration.h"
 #include "frontend/types/object.h"
+#include "support/limit.h"
 #include "support/permanent.h"
 #include "support/small_vector.h"
 
@@ -46,13 +49,19 @@ bool SameShape(const Type& a, const Type& b) {
 
 const Type* MakePermanent(const Type& shape) {
   bool has_type_params = false;
-  ForEachPart(shape, [&](const Type* part) { has_type_params |= part->has_type_params; });
+  int depth = 0;
+  ForEachPart(shape, [&](const Type* part) {
+    has_type_params |= part->has_type_params;
+    depth = std::clamp(part->depth + 1, depth, UINT16_MAX);
+  });
+  if (!shape.type_args.empty()) shape.decl->CountInstance(shape.type_args);
   Type* type = new (AllocatePermanent(sizeof(Type))) Type{.kind = shape.kind,
                                                           .has_type_params = has_type_params,
                                                           .variadic = shape.variadic,
                                                           .comparable = shape.comparable,
                                                           .restricted = shape.restricted,
                                                           .dir = shape.dir,
+                                                          .depth = static_cast<uint16_t>(depth),
                                                           .length = shape.length,
                                                           .elem = shape.elem,
                                                           .key = shape.key,
@@ -228,6 +237,19 @@ const Type* InterfaceOf(std::vector<InterfaceMethod> methods, bool comparable, b
 
 const Type* Instantiate(TypeName* generic, TypeList args) {
   return Intern({.kind = Kind::kNamed, .decl = generic, .type_args = args});
+}
+
+void Object::CountInstance(TypeList args) const {
+  constexpr uint32_t kMostInstances = 50000;
+  constexpr int kDeepestArgument = 2000;
+  if (++instances > kMostInstances) {
+    PastLimit(fmt::format("{}.{} is instantiated in more than {} ways", package->path.text(), name.text(),
+                          kMostInstances));
+  }
+  if (std::ranges::any_of(args, [](const Type* arg) { return arg->depth > kDeepestArgument; })) {
+    PastLimit(fmt::format("{}.{} is instantiated with a type nested more than {} levels deep",
+                          package->path.text(), name.text(), kDeepestArgument));
+  }
 }
 
 Type* NewNamedType(TypeName& name) { return NewDeclaredType(Kind::kNamed, name); }

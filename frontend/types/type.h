@@ -98,6 +98,7 @@ struct Type {
   bool comparable = false;        // kInterface: it embeds `comparable`.
   bool restricted = false;        // kInterface: only the types of `terms` are in its type set.
   ChanDir dir = ChanDir::kBoth;   // kChan
+  uint16_t depth = 0;             // Of nesting, as it is written. It stops at the largest value.
   int64_t length = 0;             // kArray
   const Type* elem = nullptr;     // kArray, kChan, kMap, kPointer, kSlice
   const Type* key = nullptr;      // kMap

@@ -35,7 +35,7 @@ func repeatedMask(t *abi.Type, count uintptr) uint64 {
 	return mask & (^uint64(0) >> (64 - count*words))
 }
 
-// buildPointerMask works out the mask of a type that reflect made.
+// buildPointerMask works out the mask of a large type, or of one that reflect made.
 func buildPointerMask(t *abi.Type) {
 	slot := unsafe.Pointer(t.GCData)
 	if atomic.Loadp(slot) == nil {

@@ -104,6 +104,27 @@ class BadInput(TreeTest):
             self.refuses(message, {"main.go": program(body)})
         self.refuses("instantiation cycle", {"f.go": "package main\nfunc f[T any]() { f[*T]() }\n"})
 
+    @goral_only
+    def test_generics_past_the_limits(self):
+        def chain(count, *arguments):
+            calls = ("; ".join(f"f{i + 1}[{argument}]()" for argument in arguments) for i in range(count))
+            functions = "".join(f"func f{i}[T any]() {{ {body} }}\n" for i, body in enumerate(calls))
+            return {"main.go": program("f0[int]()") + functions + f"func f{count}[T any]() {{ println(any(new(T))) }}\n"}
+
+        self.refuses("nested more than 2000 levels deep", chain(20000, "*T"))
+        self.refuses("instantiated in more than 50000 ways", chain(40, "*T", "[]T"))
+        self.refuses("longer than 16 MiB", chain(60, "func(T, T)"))
+
+    @goral_only
+    def test_data_past_the_limits(self):
+        self.refuses("takes 2 GiB or more", {"main.go": program("println(&v)") + "var v [1 << 31]byte"})
+        self.refuses("larger than 8 GiB", {"main.go": program("v = new([1 << 31]*int)") + "var v *[1 << 31]*int"})
+
+    @goral_only
+    def test_chain_of_declarations_past_the_limit(self):
+        chain = "".join(f"var v{i} = v{i + 1}\n" for i in range(300000)) + "var v300000 = 1"
+        self.refuses(r"v0 starts a chain of over \d+ declarations", {"main.go": program("println(v0)") + chain})
+
     def test_export_is_checked_only_on_wasm(self):
         source = "package main\n//go:wasmexport f\nfunc f(*struct{ n int }) {}\n"
         self.refuses("unsupported parameter type", {"f.go": source}, GOOS="wasip1", GOARCH="wasm")

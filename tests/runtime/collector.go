@@ -72,6 +72,36 @@ func shapes() {
 	fmt.Println("shapes", total)
 }
 
+type huge struct {
+	pad   [3]int
+	items [20000]struct {
+		n int
+		p *int
+	}
+}
+
+// The masks of types this large are worked out when a value is first allocated.
+func largeTypes() {
+	var source huge
+	source.items[19999].p = boxed(100)
+	var asInterface any = source
+	source.items[19999].p = nil
+	made := reflect.New(reflect.TypeOf(asInterface)).Interface().(*huge)
+	made.items[7].p = boxed(20)
+	grown := reflect.Append(reflect.ValueOf([]huge(nil)), reflect.ValueOf(source), reflect.ValueOf(source)).Interface().([]huge)
+	grown[1].items[19998].p = boxed(3)
+	outer := reflect.New(reflect.StructOf([]reflect.StructField{{Name: "H", Type: reflect.TypeOf(asInterface)}}))
+	inner := outer.Elem().Field(0).Addr().Interface().(*huge)
+	inner.items[12345].p = boxed(4000)
+	churn()
+	for i := range 100000 {
+		escaped = boxed(i)
+	}
+	fmt.Println("large", *asInterface.(huge).items[19999].p+*made.items[7].p+*grown[1].items[19998].p+*inner.items[12345].p)
+}
+
+var escaped *int
+
 func threads() {
 	var group sync.WaitGroup
 	sums := make([]int, 8)
@@ -115,6 +145,7 @@ func deaths() {
 
 func main() {
 	shapes()
+	largeTypes()
 	threads()
 	deaths()
 }
