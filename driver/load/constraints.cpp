@@ -169,6 +169,12 @@ BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
   for (int minor = 1; minor <= types::kLanguageVersion; ++minor) tags_.insert("go1." + std::to_string(minor));
 }
 
+BuildTags BuildTags::WithoutMachine() const {
+  BuildTags tags = *this;
+  std::erase_if(tags.tags_, [&](std::string_view tag) { return machines_.contains(CutAt(tag, ".")); });
+  return tags;
+}
+
 bool BuildTags::Has(std::string_view tag, bool has_assembly) const {
   return tags_.contains(tag) ||
          (has_assembly && (tag == "purego" || tag == "noasm" || tag == "math_big_pure_go"));

@@ -33,6 +33,9 @@ class BuildTags {
   BuildTags(const ssa::Target& target, std::string_view system_list,
             const std::vector<std::string>& user_tags);
 
+  // The tags of the same system on a machine that no file knows.
+  BuildTags WithoutMachine() const;
+
   // Whether a name such as file_linux.go fits the target.
   bool MatchesName(std::string_view file_name) const;
   // A folder with assembly gets the tags that select its portable files.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "driver/load/portable.h"
 #include "driver/load/source_tree.h"
 #include "support/files.h"
 
@@ -69,11 +70,21 @@ class ContentsReader {
   std::string first_file_;
 };
 
+bool IsAssembly(const FolderEntry& entry) { return entry.name.ends_with(".s"); }
+
+// Whether the go command would assemble one of the files.
+bool SelectsAssembly(const Site& site, const std::vector<FolderEntry>& entries, const BuildTags& tags) {
+  return std::ranges::any_of(entries, [&](const FolderEntry& entry) {
+    if (!IsAssembly(entry) || !tags.MatchesName(entry.name)) return false;
+    std::string text = ReadFile(site.folder + "/" + entry.name).value_or("");
+    return tags.Evaluate(ReadHeader(text).constraint, true).holds;
+  });
+}
+
 }  // namespace
 
 Contents SourceTree::Read(const Site& site, bool with_tests) const {
-  Contents contents{.error = site.error};
-  if (!site.error.empty()) return contents;
+  if (!site.error.empty()) return {.error = site.error};
   const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
   std::vector<FolderEntry> entries;
   for (const std::string& name : site.listed_files) entries.push_back({name});
@@ -81,10 +92,17 @@ Contents SourceTree::Read(const Site& site, bool with_tests) const {
   std::erase_if(entries, [](const FolderEntry& entry) {
     return entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_';
   });
-  contents.has_assembly =
-      std::ranges::any_of(entries, [](const FolderEntry& entry) { return entry.name.ends_with(".s"); });
+  Contents native = ReadFiles(site, entries, tags_, with_tests);
+  if (site.in_goroot || !SelectsAssembly(site, entries, tags_)) return native;
+  Contents portable = ReadFiles(site, entries, tags_.WithoutMachine(), with_tests);
+  return CanStandIn(portable, native) ? portable : native;
+}
 
-  ContentsReader reader(site, tags_, with_tests, contents);
+Contents SourceTree::ReadFiles(const Site& site, const std::vector<FolderEntry>& entries,
+                               const BuildTags& tags, bool with_tests) const {
+  const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
+  Contents contents{.has_assembly = std::ranges::any_of(entries, IsAssembly)};
+  ContentsReader reader(site, tags, with_tests, contents);
   for (const FolderEntry& entry : entries) {
     if (!entry.name.ends_with(".go") || (overlay && overlay->hidden.contains(entry.name))) continue;
     std::string path = site.folder + "/" + entry.name;

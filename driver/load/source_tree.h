@@ -10,6 +10,7 @@
 #include "driver/load/modules.h"
 #include "driver/load/overlay.h"
 #include "driver/load/settings.h"
+#include "support/files.h"
 
 namespace goral::driver {
 
@@ -69,6 +70,8 @@ class SourceTree {
   Contents Read(const Site& site, bool with_tests) const;
 
  private:
+  Contents ReadFiles(const Site& site, const std::vector<FolderEntry>& entries, const BuildTags& tags,
+                     bool with_tests) const;
   Site InGoroot(const std::string& import_path) const;
   Site InModules(const std::string& import_path) const;
   Site InGopath(const std::string& import_path, const Site* importer) const;

@@ -40,6 +40,15 @@ class SourceTrees(TreeTest):
         self.write({"fast_amd64.s": ""})
         self.assertEqual(self.files(), ["slow.go"])
 
+    @goral_only
+    def test_files_for_other_machines_stand_in_for_assembly(self):
+        self.write({"go.mod": MODULE, "a.go": "package a\nfunc Sum() int { return sum() }\n", "sum_arm64.s": "",
+                    "sum_arm64.go": "package a\nfunc sum() int { return vector() }\nfunc vector() int\n",
+                    "sum_other.go": "//go:build !arm64\n\npackage a\nfunc sum() int { return 1 }\n"})
+        self.assertEqual(self.files(GOARCH="arm64"), ["a.go", "sum_other.go"])
+        self.write({"page_arm64.go": "package a\nconst PageSize = 16384\n"})
+        self.assertEqual(self.files(GOARCH="arm64"), ["a.go", "page_arm64.go", "sum_arm64.go"])
+
     def test_patterns(self):
         folders = ["a", "a/b", "ab", "a/testdata", "_c", ".d", "nested", "skipped"]
         self.write({"go.mod": MODULE + "ignore ./skipped\n", "nested/go.mod": "module nested\n",
