@@ -14,6 +14,7 @@ func fastrand64() uint64         { return rand() }
 func fastrandn(n uint32) uint32  { return randn(n) }
 func cheaprand() uint32          { return uint32(rand()) }
 func cheaprandn(n uint32) uint32 { return randn(n) }
+func cheaprand64() int64         { return int64(rand() >> 1) }
 func cputicks() int64            { return nanotime() }
 func nanotime1() int64           { return nanotime() }
 
@@ -22,6 +23,14 @@ func procyield(cycles uint32) {
 		atomic.Load(&processors.active)
 	}
 }
+
+//go:linkname syncCanSpin sync.runtime_canSpin
+func syncCanSpin(tries int) bool { return mutexCanSpin(tries) }
+
+//go:linkname syncSpin sync.runtime_doSpin
+func syncSpin() { mutexSpin() }
+
+func add(p unsafe.Pointer, offset uintptr) unsafe.Pointer { return unsafe.Add(p, offset) }
 
 func typedslicecopy(t *abi.Type, to unsafe.Pointer, toLen int, from unsafe.Pointer, fromLen int) int {
 	return reflectTypedslicecopy(t, slice{to, toLen, toLen}, slice{from, fromLen, fromLen})

@@ -103,9 +103,11 @@ func reflectUnsafeslice(t *abi.Type, p unsafe.Pointer, n int) {
 	if p == nil && n > 0 {
 		panicUnsafeSliceNil()
 	}
-	if overflow, size := bits.Mul(uint(t.Size_), uint(n)); n < 0 || overflow != 0 || uintptr(size) > -uintptr(p) {
+	overflow, size := bits.Mul(uint(t.Size_), uint(n))
+	if n < 0 || overflow != 0 {
 		panicUnsafeSliceLen()
 	}
+	_ = unsafe.Slice((*byte)(p), size) // Panics past the end of the address space.
 }
 
 // reflectGcbits serves reflect's tests: it gives a byte for each word of what a pointer points to. In the heap,
