@@ -36,7 +36,15 @@ void Translator::Hoist(NodeId id) {
   if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) ||
       body.ValueOf(id) != nullptr)
     return;
-  if (!IsOrdered(id)) return HoistParts(id);
+  if (!IsOrdered(id)) {
+    size_t values_before = e_.func().values.size();
+    HoistParts(id);
+    // An address that a call returned as a number must be a pointer again before the next call collects.
+    if (e_.func().values.size() > values_before &&
+        ConvertedOperand(id, Kind::kUintptr, Kind::kUnsafePointer) != NodeId::kNone)
+      hoisted_[id] = Value(id);
+    return;
+  }
   // A call with several results stands alone among its kind, so it can wait for Values.
   if (body.TypeOf(id)->kind == Kind::kTuple) return;
   Operand value = e_.Stabilize(Evaluate(id));

@@ -141,6 +141,9 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		recordSample(addr, alignUp(size, pageSize))
 	}
 	releasem(mp)
+	if stress.period != 0 {
+		getg().stopCallsBelow(callerSP())
+	}
 	return object
 }
 

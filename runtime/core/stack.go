@@ -199,6 +199,9 @@ func growOrYield(gp *g) {
 	if gp != mp.curg {
 		throw("stack overflow on a system stack")
 	}
+	if hasThreads && stress.period != 0 {
+		stressCall(gp)
+	}
 	if !hasThreads || gp.guard != preemptGuard {
 		size := 2 * gp.stack.size()
 		if size > maxStack {

@@ -1,5 +1,6 @@
 // The stress mode, which exposes missing pointers in stack maps and layouts. With GORAL_STRESS=n, every nth
-// allocation starts a collection, and each collection moves all stacks and poisons what it frees.
+// allocation starts a collection, and each collection moves all stacks and poisons what it frees. The calls
+// that follow it move the stack again, from their stack checks.
 
 package runtime
 
@@ -7,6 +8,8 @@ import "internal/runtime/atomic"
 
 var stress struct {
 	period, count uint32
+	calls         int32   // How many more may move their stack. Like work, it need not be exact.
+	work          uintptr // The bytes collected with this period.
 }
 
 func initStress() {
@@ -17,9 +20,41 @@ func initStress() {
 
 // stressAllocation is called for each allocation, since runs then hold one object.
 func stressAllocation() {
-	if atomic.Xadd(&stress.count, 1)%stress.period == 0 {
-		collectIfAllowed()
+	if atomic.Xadd(&stress.count, 1)%stress.period != 0 {
+		return
 	}
+	collectIfAllowed()
+	stress.calls = 8
+	// So that a program with many allocations ends.
+	const leastWork, workPerPeriod = 128 << 10, 256 << 20
+	if stress.work += leastWork + gc.live + gc.stackBytes; stress.work > workPerPeriod {
+		stress.period, stress.work = max(stress.period, stress.period*2), 0
+	}
+}
+
+// stopCallsBelow makes stack checks fail from an address down, while stress.calls lasts.
+//
+//go:nosplit
+func (gp *g) stopCallsBelow(addr uintptr) {
+	if hasThreads && stress.calls > 0 && gp == gp.m.curg {
+		gp.guard = max(gp.guard, addr)
+	}
+}
+
+// stressCall returns only if the check failed for another reason than stopCallsBelow.
+func stressCall(gp *g) {
+	guard := atomic.Loaduintptr(&gp.guard)
+	if guard == preemptGuard || guard <= gp.stack.lo+stackGuard {
+		return
+	}
+	const step = 64
+	depth := gp.stack.hi - min(guard, gp.sp) + step
+	moveStack(gp, gp.stack.size())
+	stress.calls--
+	gp.unchanged, gp.guard = false, gp.stack.lo+stackGuard
+	gp.stopCallsBelow(gp.stack.hi - depth)
+	setg(gp)
+	resume(gp.sp, gp.pc)
 }
 
 // poison fills memory with words that are neither addresses nor likely lengths.

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"sync"
 	"time"
+	"unsafe"
 	"weak"
 )
 
@@ -143,9 +144,25 @@ func deaths() {
 	fmt.Println("weak", alive.Value() == kept, alive == weak.Make(kept), dead.Value() == nil)
 }
 
+// addresses checks that a number from reflect is a pointer again before the next argument is evaluated.
+func addresses() {
+	var watch weak.Pointer[wide]
+	made := func() reflect.Value {
+		w := new(wide)
+		watch = weak.Make(w)
+		return reflect.ValueOf(w)
+	}
+	survives := func() bool {
+		runtime.GC()
+		return watch.Value() != nil
+	}
+	fmt.Println("address", (*wide)(unsafe.Pointer(made().Pointer())).first, survives())
+}
+
 func main() {
 	shapes()
 	largeTypes()
 	threads()
 	deaths()
+	addresses()
 }
