@@ -22,7 +22,10 @@ func beginCrash() {
 		write(2, unsafe.Pointer(unsafe.StringData(message)), int32(len(message)))
 		exit(2)
 	}
-	mp.output.capture = false
+	if mp.output.capture = false; mp.output.depth > 0 {
+		mp.output.depth, mp.output.size = 0, 0
+		unlock(&printMutex)
+	}
 	atomic.Xadd(&crash.count, 1)
 	lock(&crash.lock)
 }

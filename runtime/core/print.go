@@ -32,10 +32,11 @@ func printlock() {
 
 func printunlock() {
 	mp := getg().m
-	if mp.output.depth--; mp.output.depth == 0 {
+	if mp.output.depth == 1 {
 		mp.output.flush()
 		unlock(&printMutex)
 	}
+	mp.output.depth--
 	releasem(mp)
 }
 

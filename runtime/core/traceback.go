@@ -40,11 +40,12 @@ func Stack(buf []byte, all bool) int {
 		stopTheWorld()
 	}
 	mp := acquirem()
-	mp.output.capture, mp.output.captured = true, 0
-	mp.output.target = (*[]byte)(noescape(unsafe.Pointer(&buf)))
 	gp := getg()
 	below, pc := depthOf(callerSP()), callerPC()
 	onSystemStack(func() {
+		// Only here does the goroutine's stack, which holds buf, stay where it is.
+		mp.output.capture, mp.output.captured = true, 0
+		mp.output.target = (*[]byte)(noescape(unsafe.Pointer(&buf)))
 		var w frameWalker
 		w.start(gp, gp.stack.hi-below, pc, nil)
 		printGoroutine(gp, &w)

@@ -93,9 +93,30 @@ func pulled() {
 	stop()
 }
 
+// traceBelow takes a trace into a buffer on the stack. At some depth, the stack has to grow just then.
+func traceBelow(depth int) bool {
+	if depth > 0 {
+		return traceBelow(depth - 1)
+	}
+	var buffer [10]byte
+	return string(buffer[:runtime.Stack(buffer[:], false)]) == "goroutine "
+}
+
+func traces() {
+	good, results := 0, make(chan bool)
+	for depth := range 300 {
+		go func() { results <- traceBelow(depth) }()
+		if <-results {
+			good++
+		}
+	}
+	fmt.Println("traces", good)
+}
+
 func main() {
 	fmt.Println(descend(nil, 100000, runtime.GC), deferring(3000))
 	waiting()
 	reflected()
 	pulled()
+	traces()
 }
