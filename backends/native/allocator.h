@@ -97,6 +97,7 @@ class Allocator {
   void ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_float, std::vector<Candidate>& constants);
   void ListLoopCandidates(BlockId header, bool is_float, std::vector<Candidate>& chosen);
   Move MoveOf(ValueId id, Reg to, ValueId to_value);
+  RegSet NeededOn(ssa::Edge edge) const;
   void ListEdgeMoves(BlockId from, size_t succ);
   void EmitEdgeMoves();
 

@@ -239,6 +239,17 @@ Move Allocator::MoveOf(ValueId id, Reg to, ValueId to_value) {
   return {to, from, liveness_.IsCheap(id) && from == kNoReg, to_value, id};
 }
 
+RegSet Allocator::NeededOn(Edge edge) const {
+  RegSet needed = 0;
+  for (RegSet rest = occupied_; rest != 0; rest &= rest - 1) {
+    ValueId value = held_[FirstOf(rest)];
+    if (liveness_.IsCheap(value) || liveness_.IsLiveIn(edge.block, value)) needed |= SetOf(FirstOf(rest));
+  }
+  ForEachPhi(func_, edge.block,
+             [&](ValueId phi) { needed |= SetOf(values_[func_[phi].args[edge.index]].reg); });
+  return needed;
+}
+
 void Allocator::ListEdgeMoves(BlockId from, size_t succ) {
   Edge edge = func_[from].succs[succ];
   code_.edges.emplace_back();
@@ -275,6 +286,8 @@ void Allocator::ListEdgeMoves(BlockId from, size_t succ) {
     moves_.push_back(move);
   });
   if (begin == Count(moves_)) return;
+  if (func_[from].succs.size() == 2)
+    code_.edges.back().spoilable = allocatable_ & ~NeededOn(func_[from].succs[1 - succ]);
   edge_moves_.push_back(
       {Count(code_.edges) - 1, {begin, Count(moves_)}, allocatable_ & ~(occupied_ | targets)});
 }
@@ -287,9 +300,9 @@ void Allocator::EmitEdgeMoves() {
     };
     Move* first = moves_.data() + edge.moves.begin;
     Move* last = std::remove_if(first, moves_.data() + edge.moves.end, is_done);
-    code_.edges[edge.edge].begin = Count(code_.insts);
+    code_.edges[edge.edge].moves.begin = Count(code_.insts);
     EmitParallelMove(func_, machine_, {first, last}, edge.spare, code_);
-    code_.edges[edge.edge].end = Count(code_.insts);
+    code_.edges[edge.edge].moves.end = Count(code_.insts);
   }
 }
 

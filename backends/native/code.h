@@ -59,6 +59,10 @@ struct Code {
     Inst ending{Inst::Kind::kOp};  // Only its registers count.
     uint32_t first_edge = 0;
   };
+  struct Way {
+    Range moves;
+    RegSet spoilable = 0;  // After a branch: the registers that the other way does not need.
+  };
   struct Call {
     ssa::ValueId value;
     Range pointers;  // What lives across it in spill slots.
@@ -66,8 +70,8 @@ struct Code {
 
   std::vector<Inst> insts;
   Store<ssa::BlockId, Block> blocks;
-  std::vector<Range> edges;  // The instructions on the way to each successor.
-  std::vector<Call> calls;   // The safe points.
+  std::vector<Way> edges;   // To each successor.
+  std::vector<Call> calls;  // The safe points.
   std::vector<ssa::ValueId> pointers;
   // The entry of ValueId::kNone is a slot in which cycles of moves are broken.
   Store<ssa::ValueId, Spill> spills;

@@ -9,6 +9,7 @@ using namespace ssa;
 
 // docs/runtime-interface.md: a frame of this size fits below the guard.
 constexpr uint32_t kSmallFrame = 128;
+constexpr uint32_t kNoWay = UINT32_MAX;
 
 int Number(Reg reg) { return reg == kNoReg ? reg : reg % kClassSize; }
 
@@ -156,6 +157,12 @@ class Emitter {
     }
     a_.flags_live = false;
     Range insts = code_.blocks[id].insts;
+    early_way_ = block.kind >= BlockKind::kFirstTarget ? ChooseEarlyWay(id) : kNoWay;
+    if (early_way_ != kNoWay) {
+      uint32_t test = insts.end - (ComparisonOf(id) != nullptr ? 1 : 0);
+      EmitInsts({std::exchange(insts.begin, test), test});
+      EmitInsts(MovesOf(id, early_way_));
+    }
     if (machine_.branch_boundary != 0 && !order_[id].cold && !func_.flags.runs_once &&
         block.kind != BlockKind::kExit) {
       // A conditional branch may fuse with the instruction before it.
@@ -190,10 +197,46 @@ class Emitter {
     }
   }
 
-  Range MovesOf(BlockId from, size_t succ) const { return code_.edges[code_.blocks[from].first_edge + succ]; }
+  const Code::Way& WayOf(BlockId from, size_t succ) const {
+    return code_.edges[code_.blocks[from].first_edge + succ];
+  }
+  Range MovesOf(BlockId from, size_t succ) const { return WayOf(from, succ).moves; }
+
+  // The block's last instruction, if that only sets flags.
+  const Inst* ComparisonOf(BlockId id) const {
+    Range insts = code_.blocks[id].insts;
+    const Inst* last = insts.empty() ? nullptr : &code_.insts[insts.end - 1];
+    return last != nullptr && last->kind == Inst::Kind::kOp && func_[last->value].ty == Ty::kFlags ? last
+                                                                                                   : nullptr;
+  }
+
+  // A way out of a branch whose few moves can come before the test, where they need no jump of their own.
+  uint32_t ChooseEarlyWay(BlockId id) const {
+    constexpr uint32_t kMostMoves = 2;
+    RegSet tested = machine_.Of(func_[id].kind).clobbers;
+    if (const Inst* comparison = ComparisonOf(id))
+      tested |= machine_.Of(func_[comparison->value].op).clobbers;
+    for (const Inst* inst : {&code_.blocks[id].ending, ComparisonOf(id)}) {
+      if (inst != nullptr) tested |= SetOf(inst->args) | SetOf(inst->temps) | SetOf(inst->result);
+    }
+    auto is_flags = [&](ValueId control) { return func_[control].ty == Ty::kFlags; };
+    if (ComparisonOf(id) == nullptr && std::ranges::any_of(func_[id].controls, is_flags)) return kNoWay;
+    for (uint32_t succ : {0, 1}) {
+      const Code::Way& way = WayOf(id, succ);
+      if (way.moves.empty() || way.moves.end - way.moves.begin > kMostMoves ||
+          func_[id].succs[succ].block == following_ ||
+          order_.EdgeFrequency(id, succ) < order_.EdgeFrequency(id, 1 - succ))
+        continue;
+      auto is_harmless = [&](const Inst& inst) {
+        return (SetOf(inst.result) & way.spoilable & ~tested) != 0;
+      };
+      if (std::ranges::all_of(Slice(code_.insts, way.moves), is_harmless)) return succ;
+    }
+    return kNoWay;
+  }
 
   ChunkId Destination(BlockId from, uint32_t succ, std::vector<Stub>& stubs) {
-    if (MovesOf(from, succ).empty()) return ChunkOf(func_[from].succs[succ].block);
+    if (MovesOf(from, succ).empty() || succ == early_way_) return ChunkOf(func_[from].succs[succ].block);
     stubs.push_back({out_.chunks.Add({}), from, succ});
     return stubs.back().chunk;
   }
@@ -336,6 +379,7 @@ class Emitter {
   Assembler& a_;
   ChunkId current_ = ChunkId::kNone;
   BlockId following_ = BlockId::kNone;
+  uint32_t early_way_ = kNoWay;
   LocId loc_{};
   uint32_t depth_ = 0;
   std::vector<Stub> distant_stubs_;

@@ -81,6 +81,12 @@ class Linker {
   }
 
   void Write(const CompileOptions& options, ThreadPool& pool) {
+    // Hot functions share their pages and cache lines with one another.
+    if (options.profile != nullptr) {
+      std::ranges::stable_partition(symbols_, [&](const ssa::Symbol* symbol) {
+        return symbol->frame != nullptr && options.profile->HasSamples(symbol->frame->display_name);
+      });
+    }
     for (ssa::Symbol& table : BuildRuntimeTables(target_, symbols_))
       symbols_.push_back(&made_.emplace_back(std::move(table)));
     std::string failure = target_.stack_machine

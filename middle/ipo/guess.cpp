@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "middle/ipo/bypass.h"
+#include "middle/ssa/bypass.h"
 
 namespace goral::ipo {
 

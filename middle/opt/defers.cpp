@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "middle/ssa/bypass.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/target.h"
@@ -13,6 +14,12 @@ using namespace ssa;
 namespace {
 
 constexpr size_t kMaxExpandedCalls = 8;
+constexpr size_t kMaxGuards = 16;
+
+bool Pushes(const Value& value) {
+  static const Name kPush("runtime.deferprocStack");
+  return value.op == Op::Call && value.symbol() == kPush;
+}
 
 // The calls of deferprocStack that have run, oldest first; nothing if that depends on the path.
 using Pending = std::optional<Args>;
@@ -29,13 +36,13 @@ class DeferExpander {
       budget -= pending.size();
       Expand(call, pending);
     }
+    GuardReturns();
     Cleanup(func_);
   }
 
  private:
   // A defer statement that can run twice takes another helper, so back edges change nothing.
   bool Survey() {
-    static const Name kPush("runtime.deferprocStack");
     static const Name kReturn("runtime.deferreturn");
     static const Name kPushToHeap("runtime.deferproc");
     static const Name kPushGroup("runtime.deferrangefunc");
@@ -48,13 +55,56 @@ class DeferExpander {
         if (value.op == Op::Store) NoteStore(value);
         if (value.op != Op::Call) continue;
         if (value.symbol() == kPushToHeap || value.symbol() == kPushGroup) return false;
-        if (pending && value.symbol() == kPush) pending->push_back(id);
+        if (pending && Pushes(value)) pending->push_back(id);
         if (pending && value.symbol() == kReturn) returns_.emplace_back(id, *pending);
+        if (!pending && value.symbol() == kReturn) uncertain_returns_.push_back(id);
       }
       at_end[block] = std::move(pending);
       visited.Insert(block);
     }
-    return !returns_.empty();
+    return true;
+  }
+
+  // Skips the calls that remain on the paths that deferred nothing, as in `if tracing { defer ... }`.
+  void GuardReturns() {
+    auto is_after_recovery = [&](ValueId call) { return func_[call].block == RecoveryBlock(); };
+    std::erase_if(uncertain_returns_, is_after_recovery);
+    if (uncertain_returns_.empty() || uncertain_returns_.size() > kMaxGuards) return;
+    Store<BlockId, ValueId> is_empty = TrackEmptiness();
+    std::vector<ValueId> conditions;
+    for (ValueId call : uncertain_returns_) conditions.push_back(is_empty[func_[call].block]);
+    for (size_t index = 0; index < conditions.size(); ++index) {
+      if (IsIntConst(func_[conditions[index]].op)) continue;
+      Bypass bypass(func_, uncertain_returns_[index]);
+      bypass.Branch(conditions[index]);
+      bypass.Join({}, bypass.call().args.back());
+    }
+  }
+
+  BlockId RecoveryBlock() const { return func_[BlockId::kEntry].succs[1].block; }
+
+  // Gives for each block a value that says whether, at its end, the function has deferred nothing yet.
+  Store<BlockId, ValueId> TrackEmptiness() {
+    Store<BlockId, ValueId> at_end(func_.blocks.size(), ValueId::kNone);
+    std::vector<ValueId> phis;
+    for (BlockId id : ReversePostorder(func_)) {
+      std::vector<ValueId>& values = func_[id].values;
+      bool is_used = id == RecoveryBlock() ||
+                     std::ranges::any_of(values, [&](ValueId value) { return Pushes(func_[value]); });
+      if (is_used || id == BlockId::kEntry) {
+        at_end[id] = func_.NewValue(id, Op::Const8, Ty::kI8, {}, func_[id].loc, is_used ? 0 : 1);
+        values.push_back(at_end[id]);
+      } else if (func_[id].preds.size() == 1) {
+        at_end[id] = at_end[func_[id].preds[0].block];
+      } else {
+        at_end[id] = phis.emplace_back(func_.NewValue(id, Op::Phi, Ty::kI8, {}, func_[id].loc));
+        values.insert(values.begin(), at_end[id]);
+      }
+    }
+    for (ValueId phi : phis) {
+      for (Edge pred : func_[func_[phi].block].preds) func_[phi].args.push_back(at_end[pred.block]);
+    }
+    return at_end;
   }
 
   Pending AtStart(BlockId block, const Store<BlockId, Pending>& at_end, const IdSet<BlockId>& visited) const {
@@ -115,6 +165,7 @@ class DeferExpander {
   Func& func_;
   Store<SlotId, Name> functions_;  // The code of the closure in a slot.
   std::vector<std::pair<ValueId, Args>> returns_;
+  std::vector<ValueId> uncertain_returns_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 namespace goral::opt {
 
 // Where the same few defer statements have run on every path to a return, replaces runtime.deferreturn by
-// their calls. The records stay, for panics.
+// their calls. Elsewhere, skips it if none has run. The records stay, for panics.
 //
 // Requires: cleaned-up generic SSA, with allocations placed.
 // Ensures:  the function is cleaned up.

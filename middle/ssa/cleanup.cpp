@@ -34,7 +34,7 @@ bool HasPhis(const Func& func, BlockId block) {
 }
 
 // Lets the only predecessor of an empty plain block jump to its successor.
-bool Bypass(Func& func, BlockId id) {
+bool SkipBlock(Func& func, BlockId id) {
   Block& block = func[id];
   if (block.kind != BlockKind::kPlain || !block.values.empty() || block.preds.size() != 1) return false;
   Edge from = block.preds[0];
@@ -139,7 +139,7 @@ void RemoveDeadValues(Func& func) {
 void MergeBlocks(Func& func) {
   IdSet<BlockId> gone(func.blocks.size());
   for (BlockId id : func.layout) {
-    if (Bypass(func, id)) gone.Insert(id);
+    if (SkipBlock(func, id)) gone.Insert(id);
   }
   for (BlockId id : func.layout) {
     if (gone.Contains(id)) continue;

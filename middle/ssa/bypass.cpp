@@ -1,10 +1,8 @@
-#include "middle/ipo/bypass.h"
+#include "middle/ssa/bypass.h"
 
 #include <algorithm>
 
-namespace goral::ipo {
-
-using namespace ssa;  // NOLINT(google-build-using-namespace)
+namespace goral::ssa {
 
 Bypass::Bypass(Func& func, ValueId call)
     : func_(func),
@@ -50,4 +48,4 @@ ValueId Bypass::Join(const Args& results, ValueId memory) {
   return call;
 }
 
-}  // namespace goral::ipo
+}  // namespace goral::ssa
