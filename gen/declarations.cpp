@@ -210,12 +210,21 @@ class Parser {
     }
   }
 
+  const OpDecl* EarlierMachineOp() {
+    Position position = tokens_.position();
+    const OpDecl* op = description_.FindOp(tokens_.ExpectName());
+    if (op == nullptr || op->generic || op->results.size() != 1 || op->results[0].IsMemory())
+      Fail(position, "expected an earlier op of this target, with a register or flags as its result");
+    return op;
+  }
+
   void Attributes(OpDecl& op) {
     const std::pair<std::string_view, bool*> flags[] = {{"commutative", &op.commutative},
                                                         {"builtin", &op.builtin},
                                                         {"in_place", &op.in_place},
                                                         {"early", &op.early},
                                                         {"cheap", &op.cheap},
+                                                        {"keeps_flags", &op.keeps_flags},
                                                         {"faults", &op.faults}};
     for (bool found = true; found;) {
       found = false;
@@ -224,6 +233,15 @@ class Parser {
       }
       if (tokens_.Accept("feature")) {
         op.feature = tokens_.ExpectName();
+        found = true;
+      }
+      if (tokens_.Accept("leaves")) {
+        op.leaves = EarlierMachineOp();
+        if (tokens_.At(Token::Kind::kRegister)) op.leaves_in = description_.Register(tokens_.Next());
+        found = true;
+      }
+      if (tokens_.Accept("undoes")) {
+        op.undoes = EarlierMachineOp();
         found = true;
       }
       if (tokens_.Accept("temp")) {
@@ -319,6 +337,23 @@ class Parser {
             "in_place needs a result and an argument in registers");
     require(!op.cheap || (op.temps.empty() && op.clobbers.empty() && !op.in_place),
             "a cheap op may write only its result");
+    auto is_flags = [](const Operand& operand) { return operand.tys == SetOf(Ty::kFlags); };
+    bool gives_register = op.results.size() == 1 && op.results[0].InRegister();
+    if (op.leaves != nullptr) {
+      require(gives_register && memories == 0 && !op.cheap,
+              "only a plain op with a result can leave another");
+      require(std::ranges::equal(op.args, op.leaves->args, {}, &Operand::tys, &Operand::tys) &&
+                  op.fields.size() == op.leaves->fields.size(),
+              "an op and the one that it leaves must have the same inputs");
+      require(is_flags(op.leaves->results[0]) ? op.leaves_in == kNoRegister
+                                              : std::ranges::count(op.clobbers, op.leaves_in) != 0 &&
+                                                    std::ranges::none_of(op.args, is_flags),
+              "an op leaves flags, or else a result in a register that it clobbers");
+    }
+    require(op.undoes == nullptr ||
+                (op.results.size() == 1 && is_flags(op.results[0]) && op.args.size() == 1 &&
+                 op.undoes->args.size() == 1 && is_flags(op.undoes->args[0]) && op.undoes->keeps_flags),
+            "undoes needs an op from a register to flags, and one from flags to a register that keeps them");
   }
 
   Tokens tokens_;

@@ -67,7 +67,11 @@ struct OpDecl {
   bool early = false;     // The result is written before the arguments are read.
   bool cheap = false;     // With only reserved registers as arguments, it is recomputed instead of spilled.
   bool faults = false;    // It accesses memory at its first argument plus its first field.
+  bool keeps_flags = false;
   std::vector<int> clobbers;
+  const OpDecl* leaves = nullptr;  // Its code also gives this op's result, for the same inputs.
+  int leaves_in = kNoRegister;     // Where, unless that result is flags.
+  const OpDecl* undoes = nullptr;  // It makes flags again from what that op made of them.
   // A target may do without a generic op that has one, and a processor without a machine op.
   std::string feature;
 

@@ -56,17 +56,19 @@ uint64_t FixedRegisters(const OpDecl& op) {
 
 std::string Constraints(const Description& description, OpDecl::Kind kind) {
   uint64_t allocatable = MaskOf(description.Registers("allocate"));
+  auto named = [](const OpDecl* op) { return fmt::format("ssa::Op{{{}}}", op != nullptr ? op->number : 0); };
   std::string rows;
   for (const OpDecl& op : description.ops) {
     if (op.kind != kind || op.generic) continue;
     size_t address_args = !op.faults ? 0 : op.group != nullptr ? op.group->args.size() : 1;
     std::string result = Masks(op.results, allocatable);
     rows +=
-        fmt::format("  {{{}, {}, {}, {:#x}u, {:#x}u, {}, {}, {}, {}, {}, {}, {}}},  // {}\n",
+        fmt::format("  {{{}, {}, {}, {:#x}u, {:#x}u, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}}},  // {}\n",
                     result == "{}" ? "0" : result.substr(1, result.size() - 2), Masks(op.args, allocatable),
                     Masks(op.temps, allocatable), MaskOf(op.clobbers), FixedRegisters(op), op.in_place,
                     op.group != nullptr ? op.group->args.size() : 0, op.early, op.cheap, op.commutative,
-                    address_args, op.fields.empty() ? 0 : op.fields[0].bits, op.name);
+                    address_args, op.fields.empty() ? 0 : op.fields[0].bits, op.keeps_flags, op.leaves_in,
+                    named(op.leaves), named(op.undoes), op.name);
   }
   return rows;
 }

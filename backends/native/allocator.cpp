@@ -282,12 +282,18 @@ size_t Allocator::AllocateValue(std::span<const ValueId> rest) {
   const Value& value = func_[id];
   if (value.op >= Op::kFirstTarget) {
     if (liveness_.IsCheap(id)) return 1;
-    bool has_result = value.ty == Ty::kMem && rest.size() > 1 && func_[rest[1]].op == Op::Result;
-    AllocateOp(id, has_result ? rest[1] : IsScalar(value.ty) ? id : ValueId::kNone);
+    bool has_result = rest.size() > 1 && func_[rest[1]].op == Op::Result && IsScalar(func_[rest[1]].ty);
+    AllocateOp(id, IsScalar(value.ty) ? id : has_result ? rest[1] : ValueId::kNone);
+    if (has_result && IsScalar(value.ty)) {
+      Reg reg = machine_.Of(value.op).leaves_in;
+      code_.insts.push_back({.kind = Inst::Kind::kDefine, .result = reg, .value = rest[1]});
+      Define(rest[1], reg);
+    }
     return has_result ? 2 : 1;
   }
   switch (value.op) {
     case Op::InitMem:
+    case Op::Result:  // Flags that still stand.
     case Op::VarDef: break;
     case Op::KeepAlive: ReleaseIfDead(value.args[0]); break;
     case Op::Arg: return DefineArrivals(rest, func_.signature, Op::Arg);

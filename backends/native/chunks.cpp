@@ -193,8 +193,9 @@ class Linker {
     std::vector<Reloc>& relocs = code_.body.relocs;
     for (const JumpTable& table : code_.tables) {
       AlignData(4);
-      for (uint32_t index = table.relocs.begin; index < table.relocs.end; ++index)
-        relocs[index].addend += out_.size();
+      for (Range range : table.relocs) {
+        for (uint32_t index = range.begin; index < range.end; ++index) relocs[index].addend += out_.size();
+      }
       for (ChunkId target : table.targets) {
         relocs.push_back({out_.size(), RelocKind::kAddress32, false, symbol_.name, At(target).address});
         out_.Put(0, 4);

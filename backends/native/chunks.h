@@ -41,7 +41,7 @@ struct Mark {
 
 // A table of 4-byte addresses after the code.
 struct JumpTable {
-  Range relocs;  // Those of the body that refer to it.
+  std::vector<Range> relocs;  // Those of the body that refer to it.
   std::vector<ChunkId> targets;
 };
 

@@ -27,10 +27,12 @@ void LowerPass(Unit& unit) {
 constexpr struct {
   std::string_view name;
   void (*run)(Unit&);
+  bool needs_registers = false;
 } kPasses[] = {
     {"expand", ExpandPass},
     {"lower", LowerPass},
-    {"schedule", Schedule},
+    {"schedule", Schedule, true},
+    {"byproducts", UseByproducts, true},
 };
 
 }  // namespace
@@ -44,8 +46,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   if (is_wasm) wasm::SpellOutChecksAndAtomics(func);
   if (is_wasm && options.optimize) wasm::ReenterLongLoops(func);
   for (const auto& pass : kPasses) {
-    if (is_wasm && pass.run == Schedule) continue;
-
+    if (is_wasm && pass.needs_registers) continue;
     pass.run(unit);
     if (options.after_pass) options.after_pass(pass.name, func);
   }

@@ -1,6 +1,9 @@
 #include "backends/native/emit.h"
 
 #include <algorithm>
+#include <map>
+
+#include "backends/native/dispatch.h"
 
 namespace goral::backend {
 namespace {
@@ -43,7 +46,7 @@ class Emitter {
       if (order_[blocks[at]].cold) EmitDistantStubs();
       if (at > 0) out_.chunks[ChunkOf(blocks[at])].aligned = StartsHotLoop(blocks[at], blocks[at - 1]);
       following_ = at + 1 < blocks.size() ? blocks[at + 1] : BlockId::kNone;
-      EmitBlock(blocks[at]);
+      EmitWithDispatch(blocks[at]);
     }
     EmitDistantStubs();
     if (morestack != ChunkId::kNone) {
@@ -148,9 +151,29 @@ class Emitter {
     Current().next = out_.order[0];
   }
 
-  void EmitBlock(BlockId id) {
+  void EmitWithDispatch(BlockId id) {
+    ChunkId chunk = ChunkOf(id);
+    if (!out_.tables.empty()) {
+      BlockId after = following_;
+      for (BlockId next : RouteToNextCase(func_, order_, code_, id)) {
+        following_ = next;
+        following_copy_ = out_.chunks.Add({});
+        EmitBlock(std::exchange(id, next), std::exchange(chunk, following_copy_));
+      }
+      following_ = after;
+      following_copy_ = ChunkId::kNone;
+    }
+    EmitBlock(id, chunk);
+  }
+
+  ChunkId Target(BlockId from, size_t succ) const {
+    BlockId to = func_[from].succs[succ].block;
+    return to == following_ && following_copy_ != ChunkId::kNone ? following_copy_ : ChunkOf(to);
+  }
+
+  void EmitBlock(BlockId id, ChunkId chunk) {
     const Block& block = func_[id];
-    Start(ChunkOf(id), frame_.size);
+    Start(chunk, frame_.size);
     if (block.preds.size() == 1 && func_[block.preds[0].block].kind == BlockKind::kRecover &&
         block.preds[0].index == 1) {
       Note(Mark::Kind::kRecover);
@@ -181,7 +204,7 @@ class Emitter {
       case BlockKind::kPlain:
       case BlockKind::kRecover:
         EmitInsts(MovesOf(id, 0));
-        Current().next = ChunkOf(block.succs[0].block);
+        Current().next = Target(id, 0);
         return;
       case BlockKind::kReturn: PopFrame(frame_.size); return hooks_.ret(a_);
       case BlockKind::kExit: return;
@@ -236,7 +259,7 @@ class Emitter {
   }
 
   ChunkId Destination(BlockId from, uint32_t succ, std::vector<Stub>& stubs) {
-    if (MovesOf(from, succ).empty() || succ == early_way_) return ChunkOf(func_[from].succs[succ].block);
+    if (MovesOf(from, succ).empty() || succ == early_way_) return Target(from, succ);
     stubs.push_back({out_.chunks.Add({}), from, succ});
     return stubs.back().chunk;
   }
@@ -244,7 +267,7 @@ class Emitter {
   void EmitStub(const Stub& stub) {
     Start(stub.chunk, frame_.size);
     EmitInsts(MovesOf(stub.from, stub.succ));
-    Current().next = ChunkOf(func_[stub.from].succs[stub.succ].block);
+    Current().next = Target(stub.from, stub.succ);
   }
 
   void EmitDistantStubs() {
@@ -254,9 +277,12 @@ class Emitter {
 
   void Switch(BlockId id) {
     const Block& block = func_[id];
-    JumpTable table{{Count(a_.relocs)}};
+    Range relocs{Count(a_.relocs)};
     hooks_.jump_table(a_, code_.blocks[id].ending.args[0], code_.blocks[id].ending.temps[0], func_.name.id());
-    table.relocs.end = Count(a_.relocs);
+    relocs.end = Count(a_.relocs);
+    auto [known, is_new] = table_numbers_.emplace(id, out_.tables.size());
+    if (!is_new) return out_.tables[known->second].relocs.push_back(relocs);
+    JumpTable table{{relocs}};
     auto is_alike = [&](Edge a, Edge b) {
       return a.block == b.block && std::ranges::all_of(func_[a.block].values, [&](ValueId phi) {
                return func_[phi].op != Op::Phi || func_[phi].args[a.index] == func_[phi].args[b.index];
@@ -308,9 +334,9 @@ class Emitter {
       switch (inst.kind) {
         case Inst::Kind::kOp:
           SetLoc(func_[inst.value].loc);
-          a_.flags_live = false;
+          a_.flags_live = (func_[inst.value].flags & kFlagsStay) != 0;
           EmitOp(inst);
-          a_.flags_live = func_[inst.value].ty == Ty::kFlags;
+          a_.flags_live |= func_[inst.value].ty == Ty::kFlags;
           [[fallthrough]];
         case Inst::Kind::kDefine:
           if (code_.spills[inst.value].at_definition) StoreValue(inst.value, inst.result);
@@ -379,6 +405,8 @@ class Emitter {
   Assembler& a_;
   ChunkId current_ = ChunkId::kNone;
   BlockId following_ = BlockId::kNone;
+  ChunkId following_copy_ = ChunkId::kNone;  // If a copy of that block follows, instead of itself.
+  std::map<BlockId, size_t> table_numbers_;
   uint32_t early_way_ = kNoWay;
   LocId loc_{};
   uint32_t depth_ = 0;

@@ -45,6 +45,10 @@ struct Constraints {
   bool commutative;
   uint8_t address_args;  // If not 0, the op faults when the sum of these and its first field is near 0.
   uint8_t offset_bits;   // The width of the first field.
+  bool keeps_flags;
+  Reg leaves_in;   // Where the result of `leaves` is, or kNoReg if that is flags.
+  ssa::Op leaves;  // An op that it computes on the way, or Invalid.
+  ssa::Op undoes;  // An op from whose result it restores the flags, or Invalid.
 };
 
 // What an encoder gets. Registers are numbers within their class.

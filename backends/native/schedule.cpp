@@ -57,18 +57,17 @@ void FoldNilChecks(Unit& unit, std::vector<ValueId>& values) {
 
 // A rule makes flags for one user, but may build that user's other arguments after them.
 void PlaceFlags(const Func& func, std::vector<ValueId>& values) {
-  for (auto at = values.begin(); at != values.end(); ++at) {
-    if (func[*at].ty != Ty::kFlags) continue;
+  for (auto at = values.end(); at != values.begin();) {
+    if (func[*--at].ty != Ty::kFlags) continue;
     auto user = std::find_if(at + 1, values.end(),
                              [&](ValueId id) { return std::ranges::count(func[id].args, *at) != 0; });
-    if (user == at + 1) continue;
     std::rotate(at, at + 1, user);
-    --at;
   }
 }
 
 // If `next = f(phi)` runs while the phi is still needed, the two cannot share a register.
-void SinkSteps(const Func& func, std::vector<ValueId>& values) {
+void SinkSteps(const Unit& unit, std::vector<ValueId>& values) {
+  const Func& func = unit.func;
   for (size_t at = values.size(); at-- > 0;) {
     const Value& step = func[values[at]];
     if (step.op < Op::kFirstTarget || !IsScalar(step.ty) || step.args.empty()) continue;
@@ -77,6 +76,7 @@ void SinkSteps(const Func& func, std::vector<ValueId>& values) {
     if (std::ranges::count(func[phi].args, values[at]) == 0 || func.target->Info(step.op).reads_memory)
       continue;
     if (std::ranges::any_of(step.args, [&](ValueId arg) { return func[arg].ty == Ty::kFlags; })) continue;
+    if (unit.machine.Of(step.op).leaves != Op::Invalid) continue;
     size_t place = at;
     for (size_t next = at + 1; next < std::min(values.size(), at + kWindow); ++next) {
       const Value& value = func[values[next]];
@@ -94,7 +94,7 @@ void Schedule(Unit& unit) {
   for (BlockId block : unit.func.layout) {
     std::vector<ValueId>& values = unit.func[block].values;
     FoldNilChecks(unit, values);
-    SinkSteps(unit.func, values);
+    SinkSteps(unit, values);
     PlaceFlags(unit.func, values);
   }
 }

@@ -19,6 +19,8 @@ struct Unit {
 
 // In Value::flags of a call: the callee cannot grow the stack or reach the collector.
 inline constexpr uint8_t kNoSafePoint = 1;
+// In those of a machine op: what the flags hold after it has a later user.
+inline constexpr uint8_t kFlagsStay = 2;
 
 constexpr bool IsCall(ssa::Op op) { return op == ssa::Op::Call || op == ssa::Op::CallIndirect; }
 
@@ -38,5 +40,10 @@ void Expand(Unit& unit);
 // Adjusts the order of lowered values: flags are made just before their user, a nil check gives way to an
 // access that would fault as well, and a loop's counters are stepped after the last use of their old values.
 void Schedule(Unit& unit);
+
+// Turns a value into a Result without arguments where an earlier instruction has computed it: the low half of
+// a product, a remainder, the carry of a sum, or a comparison whose flags still stand. One in a register
+// follows that instruction at once.
+void UseByproducts(Unit& unit);
 
 }  // namespace goral::backend

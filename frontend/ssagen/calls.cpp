@@ -21,8 +21,9 @@ Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
   const types::Func* declaration = call.callee.declaration;
   Pointers pointers = Pointers::kAnalyzed;
   if (declaration != nullptr) {
-    if (Intrinsic expand = FindIntrinsic(*declaration))
-      return Expand(e, expand, *declaration, call.args, call.callee.results);
+    Intrinsic expand = FindIntrinsic(*declaration);
+    if (expand == nullptr) expand = FindWideArithmetic(*declaration, e.context.target);
+    if (expand != nullptr) return Expand(e, expand, *declaration, call.args, call.callee.results);
     // A declaration without a body says all there is to know, whatever a linkname puts behind it.
     if (!declaration->has_body && declaration->directives.noescape) {
       pointers = Pointers::kBorrowed;

@@ -24,6 +24,8 @@ Operands Expand(Emitter& e, Intrinsic intrinsic, const types::Func& func, std::s
 
 // atomics.cpp. For a function without a body of package sync/atomic or internal/runtime/atomic.
 Intrinsic FindAtomic(std::string_view name);
+// wide_arithmetic.cpp. For a call of a function that has a body, which serves wherever this gives null.
+Intrinsic FindWideArithmetic(const types::Func& func, const ssa::Target& target);
 // vectors.cpp. For an exported function without a body of package internal/vector.
 Intrinsic FindVectorOp(std::string_view name);
 

@@ -129,6 +129,7 @@ func panicBounds(index, limit int, kind uint8) { panic(boundsError{index, limit,
 func panicmem()             { panic(errNilDereference) }
 func panicNoFeature()       { throw("the target lacks an instruction") }
 func panicdivide()          { panic(divideError) }
+func panicoverflow()        { panic(overflowError) }
 func panicshift()           { panic(errorString("negative shift amount")) }
 func panicMakeSliceLen()    { panic(errorString("makeslice: len out of range")) }
 func panicMakeSliceCap()    { panic(errorString("makeslice: cap out of range")) }

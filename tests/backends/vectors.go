@@ -72,6 +72,10 @@ func searches(n int) {
 		a[at] = 0x80
 		expect(bytes.IndexByte(a, 0x80) == at && bytes.Count(a, []byte{0}) == n-1, "IndexByte", n)
 		expect(!bytes.Equal(a, b) && bytes.Compare(a, b) == 1 && bytes.Compare(b, a) == -1, "Compare", n)
+		if b[n-1] = 0xff; at < n-1 {
+			expect(bytes.Compare(a, b) == 1 && bytes.Compare(b[:at], a) == -1, "the first difference", n)
+		}
+		b[n-1] = 0
 		start := max(0, at-1-at%40)
 		expect(bytes.Index(a, a[start:min(n, at+1+at%3)]) == start, "Index", n)
 		a[at] = 0

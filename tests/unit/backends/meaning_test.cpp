@@ -72,7 +72,7 @@ class Planner {
   const OpDecl& AnyOp(bool (*is_wanted)(const OpDecl&)) {
     while (true) {
       const OpDecl& op = *ops_[random_() % ops_.size()];
-      if (is_wanted(op)) return op;
+      if (is_wanted(op) && !(MakesFlags(op) && UsesFlags(op))) return op;
     }
   }
 

@@ -34,7 +34,7 @@ struct Step {
   std::vector<Input> args;
 };
 
-// One op, or one that makes flags and one that uses them.
+// One op, after one that makes the flags that it uses, and before one that uses those that it makes.
 struct Trial {
   const gen::OpDecl* subject;
   std::vector<Step> steps;

@@ -82,30 +82,53 @@ func CountString(s string, c byte) int {
 
 func Compare(a, b []byte) int { return CompareString(asString(a), asString(b)) }
 
+// leading returns the bytes from `at` as a number that orders like them.
+func leading(s string, at int) uint64 { return bits.ReverseBytes64(word(s, at)) }
+
+// prefix does so for the first n, which are 1 to 7. Some of them occur twice.
+func prefix(s string, n int) uint64 {
+	p := unsafe.Pointer(unsafe.StringData(s))
+	if n < 4 {
+		return uint64(*(*byte)(p))<<16 | uint64(*(*byte)(unsafe.Add(p, n>>1)))<<8 | uint64(*(*byte)(unsafe.Add(p, n-1)))
+	}
+	first, last := uint64(*(*uint32)(p)), uint64(*(*uint32)(unsafe.Add(p, n-4)))
+	if goarch.BigEndian {
+		return first<<32 | last
+	}
+	return bits.ReverseBytes64(last<<32 | first)
+}
+
+func order(x, y uint64) (sign int) {
+	if x > y {
+		sign = 1
+	}
+	if x < y {
+		sign = -1
+	}
+	return sign
+}
+
 //go:noinline
 func CompareString(a, b string) int {
-	shorter, at := min(len(a), len(b)), 0
-	if vector.Available && shorter >= 4*size && word(a, 0) == word(b, 0) {
-		at = skipEqual(a, b, shorter)
-	}
-	for ; at+8 <= shorter; at += 8 {
-		if difference := word(a, at) ^ word(b, at); difference != 0 {
-			at += bits.TrailingZeros64(difference) / 8
-			break
+	shorter := min(len(a), len(b))
+	var x, y uint64
+	if shorter >= 8 {
+		if x, y = leading(a, 0), leading(b, 0); x == y {
+			at := 8
+			if vector.Available && shorter >= 4*size {
+				at = skipEqual(a, b, shorter)
+			}
+			for at < shorter-8 && word(a, at) == word(b, at) {
+				at += 8
+			}
+			at = min(at, shorter-8)
+			x, y = leading(a, at), leading(b, at)
 		}
+	} else if shorter > 0 {
+		x, y = prefix(a, shorter), prefix(b, shorter)
 	}
-	x, y := len(a), len(b)
-	for ; at < shorter; at++ {
-		if a[at] != b[at] {
-			x, y = int(a[at]), int(b[at])
-			break
-		}
+	if x == y {
+		x, y = uint64(len(a)), uint64(len(b))
 	}
-	switch {
-	case x < y:
-		return -1
-	case x > y:
-		return 1
-	}
-	return 0
+	return order(x, y)
 }
