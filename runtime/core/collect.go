@@ -53,7 +53,8 @@ var gc struct {
 	cycles, forcedCycles uint32
 	freedObjects         uint64
 	pauseTotal           int64
-	pauses, pauseEnds    [256]int64 // For each collection, the sum of its pauses.
+	pauses, pauseEnds    [256]int64           // For each collection, the sum of its pauses.
+	pauseCounts          [pauseClasses]uint64 // Of single pauses, by length.
 
 	poolCleanup func()
 	caches      []unsafe.Pointer // Pointers that each collection clears.
@@ -147,6 +148,7 @@ func collectInPause(gp *g) {
 	length := nanotime() - start
 	gc.pauseTime += length
 	gc.pauseTotal += length
+	gc.pauseCounts[pauseClass(length)]++
 	if gc.phase == phaseIdle {
 		seconds, nanos := walltime()
 		index := gc.cycles % uint32(len(gc.pauses))

@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/runtime/atomic"
+	"math/bits"
 	"unsafe"
 )
 
@@ -94,6 +95,7 @@ func AddCleanup[T, S any](ptr *T, cleanup func(S), arg S) Cleanup {
 	if kind := abi.TypeFor[S]().Kind(); kind == abi.Pointer || kind == abi.UnsafePointer {
 		checkCleanupArgument(object, *(*unsafe.Pointer)(unsafe.Pointer(&arg)))
 	}
+	checkCleanupClosure(object, *(*unsafe.Pointer)(unsafe.Pointer(&cleanup)))
 	return addCleanup(object, func() { cleanup(arg) })
 }
 
@@ -101,10 +103,26 @@ func checkCleanupArgument(object, arg unsafe.Pointer) {
 	if arg == object {
 		panic("runtime.AddCleanup: ptr is equal to arg, cleanup will never run")
 	}
-	if s := spanOf(uintptr(object)); s != nil && s == spanOf(uintptr(arg)) &&
-		s.indexOf(uintptr(object)) == s.indexOf(uintptr(arg)) {
+	if inOneObject(uintptr(object), uintptr(arg)) {
 		panic("runtime.AddCleanup: ptr is within arg, cleanup will never run")
 	}
+}
+
+func checkCleanupClosure(object, closure unsafe.Pointer) {
+	s := spanOf(uintptr(closure))
+	if s == nil || s.typed {
+		return
+	}
+	for mask := uint64(s.mask); mask != 0; mask &= mask - 1 {
+		if inOneObject(uintptr(object), *(*uintptr)(unsafe.Add(closure, bits.TrailingZeros64(mask)*wordSize))) {
+			panic("runtime.AddCleanup: cleanup function closes over ptr, cleanup will never run")
+		}
+	}
+}
+
+func inOneObject(a, b uintptr) bool {
+	s := spanOf(a)
+	return s != nil && s == spanOf(b) && s.indexOf(a) == s.indexOf(b)
 }
 
 func addCleanup(object unsafe.Pointer, fn func()) Cleanup {
@@ -124,7 +142,7 @@ func (c Cleanup) Stop() { findSpecial(c.addr, specialCleanup, c.id, true) }
 // blockUntilEmptyCleanupQueue serves the tests of sync and unique.
 func blockUntilEmptyCleanupQueue(timeout int64) bool {
 	for start := nanotime(); nanotime()-start < timeout; Gosched() {
-		if atomic.Load64(&specials.executed[specialCleanup]) == specials.queued[specialCleanup] {
+		if atomic.Load64(&dueCalls[specialCleanup].executed) == dueCalls[specialCleanup].queued {
 			return true
 		}
 	}

@@ -21,6 +21,7 @@ type g struct {
 	reason       waitReason
 	durable      bool // It waits for something that only its bubble can provide.
 	system       bool // The runtime's own; hidden from tracebacks and counts.
+	inCallback   bool // It runs a function of the program, and so is not hidden after all.
 	panicOnFault bool
 	fipsBypass   bool
 	fipsState    uint8
@@ -45,6 +46,8 @@ type g struct {
 	bubble       *bubble
 	labels       unsafe.Pointer
 }
+
+func (gp *g) isHidden() bool { return gp.system && !gp.inCallback }
 
 type goroutineStatus uint8
 
@@ -208,7 +211,7 @@ func (pp *p) retire(gp *g) {
 	}
 	gp.status = statusDead
 	gp.defers, gp.panics, gp.boundM, gp.bubble, gp.labels = nil, nil, nil, nil, nil
-	gp.panicOnFault, gp.fipsBypass, gp.fipsState = false, false, 0
+	gp.inCallback, gp.panicOnFault, gp.fipsBypass, gp.fipsState = false, false, false, 0
 	if gp.stack.size() != minStack {
 		pp.freeStack(gp.stack)
 		gp.stack = stack{}

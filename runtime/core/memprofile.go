@@ -58,13 +58,14 @@ func bytesUntilSample() uintptr {
 	if MemProfileRate == 1 {
 		return 0
 	}
-	// A parabola is close enough to the logarithm between two powers of two.
-	const ln2, bend = 0.693147, 0.3466
-	random := rand()>>1 | 1
+	// Short distances count most, and there this series for the logarithm is nearly exact.
+	const ln2 = 0.693147
+	random := rand() | 1
 	zeros := bits.LeadingZeros64(random)
-	fraction := float64(int64(random<<zeros<<1>>1)) / (1 << 63)
-	log2 := float64(zeros) - fraction - bend*fraction*(1-fraction)
-	return uintptr(int64(log2 * ln2 * float64(MemProfileRate)))
+	x := float64(int64(random<<zeros>>1)) / (1 << 63)
+	z := (1 - x) / (1 + x)
+	distance := float64(zeros)*ln2 + 2*z*(1+z*z/3+z*z*z*z/5)
+	return uintptr(int64(distance * float64(MemProfileRate)))
 }
 
 // planSample cuts a new run short, so that the next object to be sampled is the only one of its run.

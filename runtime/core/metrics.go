@@ -60,21 +60,30 @@ func readMetrics(first *metricSample, count, _ int) {
 		case metricFloat64:
 			sample.scalar = float64bits(float64(nanosMetric(sample.name, stats)) / 1e9)
 		case metricFloat64Histogram:
-			sample.histogram = histogramMetric(sample.name, stats)
+			sample.histogram = histogramMetric(sample.name)
 		}
 	}
 }
 
 func countMetric(name string, stats *MemStats) uint64 {
+	running, runnable, inKernel := countGoroutines()
 	switch name {
+	case "/sched/goroutines/running:goroutines":
+		return uint64(running)
+	case "/sched/goroutines/runnable:goroutines":
+		return uint64(runnable)
+	case "/sched/goroutines/not-in-go:goroutines":
+		return uint64(inKernel)
+	case "/sched/goroutines/waiting:goroutines":
+		return uint64(max(NumGoroutine()-running-runnable-inKernel, 0))
 	case "/gc/cleanups/executed:cleanups":
-		return specials.executed[specialCleanup]
+		return dueCalls[specialCleanup].executed
 	case "/gc/cleanups/queued:cleanups":
-		return specials.queued[specialCleanup]
+		return dueCalls[specialCleanup].queued
 	case "/gc/finalizers/executed:finalizers":
-		return specials.executed[specialFinalizer]
+		return dueCalls[specialFinalizer].executed
 	case "/gc/finalizers/queued:finalizers":
-		return specials.queued[specialFinalizer]
+		return dueCalls[specialFinalizer].queued
 	case "/gc/cycles/automatic:gc-cycles":
 		return uint64(stats.NumGC - stats.NumForcedGC)
 	case "/gc/cycles/forced:gc-cycles":
@@ -153,18 +162,33 @@ func nanosMetric(name string, stats *MemStats) int64 {
 	return 0
 }
 
-// histogramMetric has buckets that double from a microsecond, and fills them for the recent pauses.
-func histogramMetric(name string, stats *MemStats) *metricHistogram {
-	const count = 24
-	h := &metricHistogram{make([]uint64, count), make([]float64, count+1)}
-	for i := 1; i < count; i++ {
+// The classes of pauses double from a microsecond.
+const pauseClasses = 24
+
+func pauseClass(nanos int64) int { return min(bits.Len64(uint64(nanos)/1e3), pauseClasses-1) }
+
+func histogramMetric(name string) *metricHistogram {
+	h := &metricHistogram{make([]uint64, pauseClasses), make([]float64, pauseClasses+1)}
+	for i := 1; i < pauseClasses; i++ {
 		h.buckets[i] = float64(int64(1)<<(i-1)) / 1e6
 	}
-	h.buckets[count] = float64frombits(infinityBits)
+	h.buckets[pauseClasses] = float64frombits(infinityBits)
 	if name == "/gc/pauses:seconds" || name == "/sched/pauses/total/gc:seconds" {
-		for _, pause := range stats.PauseNs[:min(stats.NumGC, uint32(len(stats.PauseNs)))] {
-			h.counts[min(bits.Len64(pause/1e3), count-1)]++
-		}
+		copy(h.counts, gc.pauseCounts[:])
 	}
 	return h
+}
+
+// countGoroutines is approximate, since the others keep running.
+func countGoroutines() (running, runnable, inKernel int) {
+	runnable, inKernel = int(sched.queue.size), int(sched.detached)
+	for _, pp := range activeProcessors() {
+		runnable += int(min(pp.tail-pp.head, queueSize)) + int(min(pp.runNext, 1))
+		if mp := pp.m; pp.status == pSyscall {
+			inKernel++
+		} else if mp != nil && mp.curg != nil {
+			running++
+		}
+	}
+	return running, runnable, inKernel
 }

@@ -40,7 +40,7 @@ func runMonitor(*m) {
 		monitor.asleep = sched.idlePCount == processors.active
 		timeout := tick
 		if monitor.asleep {
-			timeout = collectionPeriod / 2
+			timeout = untilPeriodic()
 		}
 		unlock(&sched.lock)
 		if monitor.wake.wait(timeout) {
@@ -73,6 +73,7 @@ func (pp *p) observe(now int64) bool {
 	overdue := now-seen.sliceStart >= timeSlice
 	if status != pSyscall {
 		if overdue && othersWait(pp, now) {
+			atomic.Store(&pp.expired, 1)
 			pp.preempt(seen.asked)
 			seen.asked = true
 		}

@@ -8,7 +8,7 @@ const minGoal = 4 << 20 // At GOGC=100.
 
 func initCollector() {
 	gc.percent, gc.memoryLimit = 100, forever
-	if text := getenv("GOGC"); text == "off" {
+	if text := getenv("GOGC"); text == "off" || isNegative(text) {
 		gc.percent = -1
 	} else if n, ok := parseCount(text); ok {
 		gc.percent = int32(min(n, 1<<31-1))
@@ -22,6 +22,14 @@ func initCollector() {
 		gc.memoryLimit = limit
 	}
 	setGoal()
+}
+
+func isNegative(text string) bool {
+	if text == "" || text[0] != '-' {
+		return false
+	}
+	n, ok := parseCount(text[1:])
+	return ok && n > 0
 }
 
 // parseByteCount reads a number with an optional unit: B, KiB, MiB, GiB or TiB.

@@ -44,8 +44,16 @@ func pprof_goroutineProfileWithLabels(p []profilerecord.StackRecord, labels []un
 	}
 	stopTheWorld()
 	n = 0
-	for _, gp := range goroutines.all {
-		if gp.status == statusDead || gp.system {
+	for index, gp := range goroutines.all {
+		// With many goroutines, short pauses matter more than one instant's picture.
+		if index%2048 == 2047 {
+			startTheWorld()
+			if getg().bubble == nil {
+				timeSleep(100e3)
+			}
+			stopTheWorld()
+		}
+		if gp.status == statusDead || gp.isHidden() {
 			continue
 		}
 		if n < len(p) {

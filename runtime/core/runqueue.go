@@ -28,6 +28,7 @@ type p struct {
 	nextIdle *p
 
 	slices   uint32 // Counts time slices. A goroutine from runNext shares its waker's.
+	expired  uint32 // The monitor has found that the slice is over.
 	switches uint32
 	syscalls uint32
 

@@ -59,8 +59,13 @@ func findWork(mp *m) *g {
 			pp.timers.runDue(nanotime())
 		}
 		if gp := pp.takeNext(); gp != nil {
-			return gp
+			if pp.expired == 0 {
+				return gp
+			}
+			// Goroutines that wake each other in turn may all park before they see a request to yield.
+			mp.requeue(gp)
 		}
+		pp.expired = 0
 		pp.slices++
 		if pp.slices%fairnessPeriod == 0 {
 			runDueTimers()

@@ -4,7 +4,6 @@ package runtime
 
 import (
 	"internal/abi"
-	"internal/runtime/atomic"
 	"math/bits"
 	"unsafe"
 )
@@ -32,15 +31,8 @@ type special struct {
 }
 
 var specials struct {
-	lock mutex
-
-	due      *special
-	runner   *g // Set while the goroutine that runs them is parked.
-	started  bool
-	self     *g
-	lastID   uint64
-	queued   [specialCleanup + 1]uint64
-	executed [specialCleanup + 1]uint64
+	lock   mutex
+	lastID uint64
 
 	// The collector's ways in, which are set with the first special.
 	scan        func(*marker)
@@ -68,11 +60,15 @@ func addSpecial(object unsafe.Pointer, record *special) *special {
 	record.addr = uintptr(object)
 	s := spanOf(record.addr)
 	groupOf(pageOf(s.base)).specials |= 1 << (pageOf(s.base) % 64)
-	link := s.find(record.addr, record.kind, record.id)
-	if *link == nil {
-		*link = record
+	var known *special
+	if record.kind != specialCleanup {
+		known = *s.find(record.addr, record.kind, record.id)
 	}
-	record = *link
+	if known != nil {
+		record = known
+	} else {
+		record.next, s.specials = s.specials, record
+	}
 	unlock(&specials.lock)
 	KeepAlive(object)
 	return record
@@ -143,54 +139,9 @@ func processSpecials() {
 			}
 			sp.addr = 0
 			if sp.run != nil {
-				sp.next, specials.due = specials.due, sp
-				specials.queued[sp.kind]++
+				dueCalls[sp.kind].push(sp)
 			}
 		}
-	}
-}
-
-func wakeFinalizers() {
-	lock(&specials.lock)
-	runner, start := specials.runner, !specials.started
-	if specials.due == nil {
-		runner, start = nil, false
-	} else {
-		specials.runner, specials.started = nil, true
-	}
-	unlock(&specials.lock)
-	if start {
-		startGoroutine(runFinalizers, 0, true)
-	} else if runner != nil {
-		ready(runner)
-	}
-}
-
-// awaitFinalizers lets the due ones run, since programs expect that of GC. It does not wait for a slow one.
-func awaitFinalizers() {
-	const patience = 20e6
-	for start := nanotime(); specials.started && nanotime()-start < patience; Gosched() {
-		if self := specials.self; self != nil && (self == getg() || self.status == statusWaiting) {
-			return
-		}
-	}
-}
-
-func runFinalizers() {
-	specials.self = getg()
-	for {
-		lock(&specials.lock)
-		sp := specials.due
-		if sp == nil {
-			specials.runner = getg()
-			park(waitFinalizer, &specials.lock)
-			continue
-		}
-		specials.due, sp.next = sp.next, nil
-		unlock(&specials.lock)
-		sp.run(sp)
-		sp.fn, sp.object = nil, nil
-		atomic.Xadd64(&specials.executed[sp.kind], 1)
 	}
 }
 

@@ -117,7 +117,7 @@ func finishYield(gp *g) {
 
 // requeue puts the thread's goroutine behind all that wait for a turn.
 func (mp *m) requeue(gp *g) {
-	mp.curg = nil
+	mp.curg, mp.p.expired = nil, 0
 	gp.status = statusRunnable
 	lock(&sched.lock)
 	sched.queue.push(gp)

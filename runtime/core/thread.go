@@ -2,6 +2,8 @@
 
 package runtime
 
+import "internal/runtime/atomic"
+
 type m struct {
 	curg      *g
 	p         *p
@@ -48,23 +50,51 @@ var threads = struct {
 	all   *m
 	count int32
 	limit int32
+	// Those that wait in yieldInSignal. They are outside the limit, since the program has not asked for them.
+	interrupted int32
 }{limit: 10000}
+
+// A new thread inherits the kernel's state of its maker, which a program may have changed on a locked thread.
+// Such a thread leaves the making to the spawner.
+var spawner struct {
+	started uint32
+	wanted  *m // Guarded by threads.lock.
+	wake    event
+}
 
 var m0 m
 
 // startThread runs body, a plain function that must not return, on a new thread.
 func startThread(body func(*m), pp *p) {
 	lock(&threads.lock)
-	if threads.count >= threads.limit {
+	if threads.count-atomic.Loadint32(&threads.interrupted) >= threads.limit {
 		print("runtime: program exceeds ", threads.limit, "-thread limit\n")
 		throw("thread exhaustion")
 	}
 	mp := allocThread()
 	mp.body, mp.givenP, mp.searching = body, pp, pp != nil
 	mp.random = rand()
-	mp.register()
-	spawnThread(mp)
+	if getg().m.externalLocks > 0 {
+		mp.next, spawner.wanted = spawner.wanted, mp
+		spawner.wake.signal()
+	} else {
+		mp.register()
+		spawnThread(mp)
+	}
 	unlock(&threads.lock)
+}
+
+func runSpawner(*m) {
+	for {
+		spawner.wake.wait(-1)
+		lock(&threads.lock)
+		for mp := spawner.wanted; mp != nil; mp = spawner.wanted {
+			spawner.wanted = mp.next
+			mp.register()
+			spawnThread(mp)
+		}
+		unlock(&threads.lock)
+	}
 }
 
 func (mp *m) register() {
@@ -114,6 +144,9 @@ func (mp *m) awaitP() {
 func LockOSThread() {
 	if !hasThreads {
 		return
+	}
+	if atomic.Cas(&spawner.started, 0, 1) {
+		startThread(runSpawner, nil)
 	}
 	gp := getg()
 	gp.m.externalLocks++

@@ -65,7 +65,7 @@ func Stack(buf []byte, all bool) int {
 
 func printOtherGoroutines(current *g) {
 	for _, gp := range goroutines.all {
-		if gp == current || gp.status == statusDead || gp.system && traceback.level < tracebackSystem {
+		if gp == current || gp.status == statusDead || gp.isHidden() && traceback.level < tracebackSystem {
 			continue
 		}
 		print("\n")

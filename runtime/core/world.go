@@ -114,8 +114,10 @@ func yieldInSignal(mp *m, sp uintptr) {
 	mp.interruptedAt, mp.interruptedSP, mp.interruptedG = callerSP(), sp, gp
 	gp.boundM = mp
 	mp.requeue(gp)
+	atomic.Xaddint32(&threads.interrupted, 1)
 	handOff(releaseP(mp))
 	mp.awaitP()
+	atomic.Xaddint32(&threads.interrupted, -1)
 	mp.interruptedAt = 0
 	if mp.lockedG != gp {
 		gp.boundM = nil

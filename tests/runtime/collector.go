@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"strings"
 	"sync"
 	"time"
 	"unsafe"
@@ -159,10 +160,26 @@ func addresses() {
 	fmt.Println("address", (*wide)(unsafe.Pointer(made().Pointer())).first, survives())
 }
 
+func stuckCleanup() {
+	entered, finalized := make(chan bool), make(chan bool, 1)
+	runtime.AddCleanup(new(node), func(int) { entered <- true; select {} }, 0)
+	runtime.GC()
+	<-entered
+	runtime.SetFinalizer(new(node), func(*node) { finalized <- true })
+	runtime.GC()
+	buffer := make([]byte, 1<<16)
+	fmt.Println("stuck", <-finalized, strings.Contains(string(buffer[:runtime.Stack(buffer, true)]), "stuckCleanup.func1"))
+
+	defer func() { fmt.Println(recover()) }()
+	n := new(node)
+	runtime.AddCleanup(n, func(int) { n.value++ }, 0)
+}
+
 func main() {
 	shapes()
 	largeTypes()
 	threads()
 	deaths()
 	addresses()
+	stuckCleanup()
 }

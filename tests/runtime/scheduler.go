@@ -67,6 +67,51 @@ func lockedThreads() {
 	fmt.Println("locked", all)
 }
 
+func pingPongOnLockedThreads() {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var stop atomic.Bool
+	ping, pong := make(chan int), make(chan int)
+	go func() {
+		runtime.LockOSThread()
+		for range ping {
+			pong <- 0
+		}
+	}()
+	go stop.Store(true)
+	for !stop.Load() {
+		ping <- 0
+		<-pong
+	}
+	close(ping)
+	fmt.Println("ping-pong ends")
+}
+
+// A thread's priority passes to those that it makes.
+func lockedStateStaysPrivate() {
+	priority := func() int {
+		value, _ := syscall.Getpriority(syscall.PRIO_PROCESS, syscall.Gettid())
+		return value
+	}
+	usual := priority()
+	var changed atomic.Int32
+	var group sync.WaitGroup
+	group.Go(func() {
+		runtime.LockOSThread()
+		syscall.Setpriority(syscall.PRIO_PROCESS, syscall.Gettid(), 19)
+		for range 20 {
+			group.Go(func() {
+				if priority() != usual {
+					changed.Add(1)
+				}
+				syscall.Nanosleep(&syscall.Timespec{Nsec: 50e6}, nil)
+			})
+			time.Sleep(time.Millisecond)
+		}
+	})
+	group.Wait()
+	fmt.Println("inherited", changed.Load())
+}
+
 func contention() {
 	var lock sync.Mutex
 	var group sync.WaitGroup
@@ -140,6 +185,8 @@ func main() {
 	tightLoops()
 	blockingCall()
 	lockedThreads()
+	pingPongOnLockedThreads()
+	lockedStateStaysPrivate()
 	contention()
 	timers()
 	sockets()
