@@ -9,6 +9,7 @@
 #include "middle/opt/flatten.h"
 #include "middle/opt/hoist.h"
 #include "middle/opt/prove.h"
+#include "middle/opt/reassociate.h"
 #include "middle/opt/rewrite.h"
 #include "middle/opt/rotate.h"
 #include "middle/opt/selects.h"
@@ -47,6 +48,8 @@ constexpr Pass kMain[] = {
     // After hoist, which takes the checks and the loads of the slice out of such a loop.
     {"clear-loops", ReplaceClearLoops},
     {"unroll", UnrollLoops},
+    // Last, since the rules would move the constants outwards again.
+    {"reassociate", Reassociate},
 };
 
 constexpr Pass kFinal[] = {

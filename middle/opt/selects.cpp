@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "middle/ssa/cleanup.h"
+#include "middle/opt/rewrite.h"
 
 namespace goral::opt {
 
@@ -121,7 +121,7 @@ class SelectMaker {
 }  // namespace
 
 void MakeSelects(Func& func) {
-  if (SelectMaker(func).Run()) Cleanup(func);
+  if (SelectMaker(func).Run()) Simplify(func);
 }
 
 }  // namespace goral::opt
