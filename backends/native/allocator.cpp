@@ -460,9 +460,7 @@ void Allocator::AllocateCall(ValueId id) {
 
 void Allocator::RecordSafePoint(ValueId call) {
   if (!std::exchange(has_live_in_pointers_, true)) {
-    liveness_.ForEachLiveIn(block_, [&](ValueId id) {
-      if (func_[id].ty == Ty::kPtr) pointers_.push_back(id);
-    });
+    liveness_.ForEachLiveInPointer(block_, [&](ValueId id) { pointers_.push_back(id); });
   }
   std::erase_if(pointers_, [&](ValueId id) { return !IsNeededAfter(id, position_); });
   code_.calls.push_back({call, {Count(code_.pointers), Count(code_.pointers) + Count(pointers_)}});

@@ -61,6 +61,8 @@ void Liveness::NumberValues() {
     for (ValueId id : func_[block].values) {
       if (numbers_[id] != kUnnumbered) continue;
       numbers_[id] = static_cast<uint32_t>(crossing_.size());
+      if (crossing_.size() % 64 == 0) pointer_bits_.push_back(0);
+      if (func_[id].ty == Ty::kPtr) pointer_bits_.back() |= uint64_t{1} << crossing_.size() % 64;
       crossing_.push_back(id);
     }
   }

@@ -30,6 +30,23 @@ class Liveness {
     ForEach(In(block), visit);
   }
 
+  template <typename Visit>
+  void ForEachLiveInPointer(ssa::BlockId block, Visit visit) const {
+    for (SetWord word : In(block)) {
+      word.bits &= pointer_bits_[word.index];
+      ForEach({&word, 1}, visit);
+    }
+  }
+  // Visits what is live at one place and not at another. A place in no block has nothing live.
+  struct Place {
+    ssa::BlockId block;
+    bool at_end;
+  };
+  template <typename Visit>
+  void ForEachLiveOnlyAt(Place place, Place other, Visit visit) const {
+    ForEachNotIn(At(place), At(other), [&](uint32_t number) { visit(crossing_[number]); });
+  }
+
   // The position of the first use from `position` of `block` on, counting on around the loop's back edge.
   uint32_t NextUse(ssa::ValueId id, ssa::BlockId block, uint32_t position);
   // In the same terms, the position by which every usual path from the block's start has made a call.
@@ -44,6 +61,9 @@ class Liveness {
 
   SetView In(ssa::BlockId block) const { return sets_[size_t{2} * order_[block].rank]; }
   SetView Out(ssa::BlockId block) const { return sets_[size_t{2} * order_[block].rank + 1]; }
+  SetView At(Place place) const {
+    return place.block == ssa::BlockId::kNone ? SetView() : place.at_end ? Out(place.block) : In(place.block);
+  }
   bool Has(SetView set, ssa::ValueId id) const {
     return numbers_[id] < kUnnumbered && Contains(set, numbers_[id]);
   }
@@ -65,6 +85,7 @@ class Liveness {
   const BlockOrder& order_;
   Store<ssa::ValueId, uint32_t> numbers_;
   std::vector<ssa::ValueId> crossing_;
+  std::vector<uint64_t> pointer_bits_;   // Which of those are pointers.
   std::vector<uint32_t> first_numbers_;  // By rank, and one more.
   SetTable sets_;                        // For each rank, the set at the start and the set at the end.
 

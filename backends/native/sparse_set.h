@@ -38,6 +38,17 @@ void ForEachMember(SetView set, Visit visit) {
   }
 }
 
+// Visits the members of `set` that `other` lacks.
+template <typename Visit>
+void ForEachNotIn(SetView set, SetView other, Visit visit) {
+  auto next = other.begin();
+  for (SetWord word : set) {
+    while (next != other.end() && next->index < word.index) ++next;
+    if (next != other.end() && next->index == word.index) word.bits &= ~next->bits;
+    ForEachMember({&word, 1}, visit);
+  }
+}
+
 class SparseSet {
  public:
   SetView view() const { return words_; }

@@ -83,6 +83,15 @@ void Allocator::AssignSpillSlots() {
   }
   if (spilled.empty()) return;
   std::vector<Web> webs(spilled.size());
+  // Only changes from one block to the next are looked at, since most values pass through most blocks.
+  Liveness::Place previous{BlockId::kNone};
+  auto begin_at = [&](ValueId id, uint32_t position) {
+    if (values_[id].in_memory) Extend(webs[code_.spills[id].slot].life, position, position + 1);
+  };
+  auto end_at = [&](ValueId id, uint32_t position) {
+    if (values_[id].in_memory) webs[code_.spills[id].slot].life.back().end = position;
+  };
+  auto end_with_previous = [&](ValueId id) { end_at(id, order_[previous.block].end + 1); };
   for (BlockId block : order_.blocks()) {
     uint32_t position = order_[block].start;
     for (ValueId id : func_[block].values) {
@@ -91,18 +100,21 @@ void Allocator::AssignSpillSlots() {
       for (ValueId arg : func_[id].args) values_[arg].last_use = position;
     }
     for (ValueId control : func_[block].controls) values_[control].last_use = position + 1;
-    auto live_from = [&](ValueId id, uint32_t begin) {
-      if (!values_[id].in_memory) return;
-      uint32_t end = liveness_.IsLiveOut(block, id) ? order_[block].end + 1 : values_[id].last_use;
-      Extend(webs[code_.spills[id].slot].life, begin, std::max(end, begin + 1));
-    };
     position = order_[block].start;
-    liveness_.ForEachLiveIn(block, [&](ValueId id) { live_from(id, position); });
+    Liveness::Place start{block, false};
+    liveness_.ForEachLiveOnlyAt(previous, start, end_with_previous);
+    liveness_.ForEachLiveOnlyAt(start, previous, [&](ValueId id) { begin_at(id, position); });
+    previous = {block, true};
+    liveness_.ForEachLiveOnlyAt(
+        start, previous, [&](ValueId id) { end_at(id, std::max(values_[id].last_use, position + 1)); });
     for (ValueId id : func_[block].values) {
       ++position;
-      live_from(id, func_[id].op == Op::Phi ? order_[block].start : position);
+      uint32_t begin = func_[id].op == Op::Phi ? order_[block].start : position;
+      begin_at(id, begin);
+      end_at(id, std::max(values_[id].last_use, begin + 1));
     }
   }
+  liveness_.ForEachLiveOnlyAt(previous, {BlockId::kNone}, end_with_previous);
   for (uint32_t index = 0; index < webs.size(); ++index) {
     webs[index].parent = index;
     webs[index].is_vector = func_[spilled[index]].ty == Ty::kV128;
