@@ -1,8 +1,7 @@
 # Static where possible: every shared library adds to the start-up time of each build.
 find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
-find_library(UTF8PROC_LIBRARY NAMES libutf8proc.a utf8proc REQUIRED)
 
-goral_library(goral_syntax syntax goral_support ${UTF8PROC_LIBRARY})
+goral_library(goral_syntax syntax goral_support)
 goral_library(goral_types types goral_syntax ${GMP_LIBRARY})
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ssagen)
   goral_library(goral_ssagen ssagen goral_types goral_ssa)

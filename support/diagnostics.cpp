@@ -1,9 +1,13 @@
 #include "support/diagnostics.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <tuple>
 #include <utility>
+
+#include "support/excerpt.h"
 
 namespace goral {
 namespace {
@@ -13,6 +17,11 @@ std::string ShortPath(std::string_view path) {
   std::string relative = std::filesystem::path(path).lexically_relative(std::filesystem::current_path(error));
   if (relative.empty() || relative.size() >= path.size()) return std::string(path);
   return relative.starts_with("../") ? relative : "./" + relative;
+}
+
+bool IsOnTerminal() {
+  static const bool kIsOnTerminal = isatty(STDERR_FILENO) != 0;
+  return kIsOnTerminal;
 }
 
 }  // namespace
@@ -26,6 +35,14 @@ void Diagnostics::Add(Pos pos, Severity severity, fmt::string_view format, fmt::
 
 void Diagnostics::SyntaxError(Pos pos, std::string_view message) {
   Add(pos, Severity::kSyntaxError, "syntax error: {}", fmt::make_format_args(message));
+}
+
+void Diagnostics::Suggest(Pos pos, Name typed, const std::function<std::vector<std::string_view>()>& list) {
+  constexpr int kMostSearches = 200;
+  if (!IsOnTerminal() || ++searches_ > kMostSearches) return;
+  std::string_view nearest = NearestSpelling(typed.text(), list());
+  std::lock_guard lock(mutex_);
+  if (!nearest.empty()) suggestions_[pos] = nearest;
 }
 
 std::string Diagnostics::Describe(Pos pos) const {
@@ -72,6 +89,11 @@ std::string Diagnostics::Take(size_t error_limit, const std::function<std::strin
       return output + prefix + "too many errors\n";
     }
     output += prefix + message.text + "\n";
+    if (message.severity == Severity::kNote || message.pos == Pos::kNone || !IsOnTerminal()) continue;
+    const SourceFile& file = sources_.FileOf(message.pos);
+    output += Excerpt(file.text(), file.OffsetOf(message.pos));
+    if (auto found = suggestions_.find(message.pos); found != suggestions_.end())
+      output += fmt::format("\tdid you mean {}?\n", found->second);
   }
   return output;
 }

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -30,11 +31,15 @@ class Diagnostics {
     Add(pos, Severity::kNote, format, fmt::make_format_args(args...));
   }
 
+  // On a terminal, the error at `pos` gets the nearest of the names that `list` gives, if one is near.
+  void Suggest(Pos pos, Name typed, const std::function<std::vector<std::string_view>()>& list);
+
   bool has_errors() const { return has_errors_; }
   // "file:line:column", with the file relative to the current folder where that is shorter.
   std::string Describe(Pos pos) const;
   // Returns the messages so far, one a line, sorted and without repeats, and forgets them. A limit of 0
   // keeps all errors. If `heading` is given, it supplies a line to put above each run of files that share it.
+  // On a terminal, each error shows its line of source.
   std::string Take(size_t error_limit = 0, const std::function<std::string(Name file)>& heading = {});
 
  private:
@@ -50,6 +55,8 @@ class Diagnostics {
   const SourceMap& sources_;
   std::mutex mutex_;
   std::vector<Message> messages_;
+  std::map<Pos, std::string_view> suggestions_;
+  std::atomic<int> searches_ = 0;
   std::atomic<bool> has_errors_ = false;
 };
 

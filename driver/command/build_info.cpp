@@ -1,8 +1,10 @@
 #include "driver/command/build_info.h"
 
 #include <algorithm>
+#include <set>
 
 #include "driver/command/environment.h"
+#include "driver/load/fatal.h"
 #include "frontend/syntax/literal.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -23,11 +25,26 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
   int version = !modules.enabled() && !main.site.in_goroot ? kOldestVersion
                 : modules.all().empty()                    ? types::kLanguageVersion
                                                            : modules.top().language_version();
+  std::string table;
+  if (version < types::kLanguageVersion || !modules.top().debug_settings.empty() ||
+      !main.contents.debug_settings.empty())
+    table = ReadFile(tree.settings().goroot + "/src/internal/godebugs/table.go").value_or("");
   std::map<std::string, std::string> settings;
   for (const std::vector<std::string>* list :
        {&modules.top().debug_settings, &main.contents.debug_settings}) {
+    bool is_directive = list == &main.contents.debug_settings;
+    std::string where = is_directive ? main.site.import_path + ": //go:debug" : "go.mod: godebug";
+    std::set<std::string> seen;
     for (std::string_view setting : *list) {
+      if (setting.find('=') == std::string_view::npos ||
+          setting.find_first_of(" \t,") != std::string_view::npos)
+        Fatal("{} {}: missing key=value, without spaces or commas", where, setting);
       std::string key(CutAt(setting, "="));
+      if (key != "default" && table.find(fmt::format("{{Name: \"{}\"", key)) == std::string::npos)
+        Fatal("{}: unknown setting \"{}\"", where, key);
+      // A package's tests may override it.
+      if (!seen.insert(key).second && is_directive && !main.is_test_main)
+        Fatal("{}: repeated setting \"{}\"", where, key);
       if (key != "default") {
         settings[key] = setting;
       } else if (CutPrefix(setting, "go1.")) {
@@ -36,7 +53,6 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
     }
   }
   if (version < types::kLanguageVersion) {
-    std::string table = ReadFile(tree.settings().goroot + "/src/internal/godebugs/table.go").value_or("");
     for (std::string_view line : Split(table, "\n")) {
       if (Trim(line).starts_with("{Name:") &&
           LeadingNumber(FieldOf(line, "Changed: ")) > std::max(version, kOldestVersion)) {

@@ -174,14 +174,20 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
     if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(link.arguments));
   }
   pid_t linker = 0;
-  options.on_written = [&] {
+  bool is_huge = false;
+  options.on_written = [&](uint64_t size) {
+    // Only the linker knows whether the target's addresses reach that far, but its complaints would not help.
+    is_huge = size >= uint64_t{2040} << 20;
+    link.has_errors = !is_huge;
     if (!link.arguments.empty()) linker = Start(link);
   };
   bool ok = Generate(&main, std::move(options));
   Activity activity("phase", "link");
   int status = linker != 0 ? Wait(linker) : 0;
   if (status != 0)
-    fmt::print(stderr, "goral: cannot link {}: {}\n", main.site.import_path, DescribeStatus(status));
+    fmt::print(
+        stderr, "goral: cannot link {}: {}\n", main.site.import_path,
+        is_huge ? "too much data: its variables take about 2 GiB or more; use make" : DescribeStatus(status));
   if (!ok || status != 0) return std::nullopt;
   std::optional<std::string> bytes = flags_.dry_run ? "" : ReadFile(executable);
   if (!bytes) Fatal("cannot read {}: {}", executable, std::strerror(errno));

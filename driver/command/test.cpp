@@ -23,6 +23,7 @@ namespace {
 
 struct TestFlags {
   bool compile_only = false;
+  bool is_profiled = false;  // Then pprof needs the executable.
   bool json = false;
   bool shows_output = false;  // Even that of tests which pass.
   bool is_live = false;       // The output goes out as it comes.
@@ -48,6 +49,7 @@ void ParseTestFlags(Flags& flags, Arguments arguments, TestFlags& test) {
     for (const std::string& spelling : {name, "test." + name}) {
       flags.Add(spelling, takes_value, [&test, name](const std::string& value) {
         test.passed_on.push_back(fmt::format("-test.{}={}", name, value));
+        test.is_profiled |= name.ends_with("profile");
         test.shows_output |= name == "bench" || name == "list" || (name == "v" && value != "false");
       });
     }
@@ -133,7 +135,7 @@ class PackageTest {
   std::string ExecutablePath() const {
     std::string name =
         (site_.listed_files.empty() ? ExecutableName(site_) : tree_.Read(site_, true).name) + ".test";
-    if (test_.output.empty() && !test_.compile_only) return JoinPath(folder_, name);
+    if (test_.output.empty() && !test_.compile_only && !test_.is_profiled) return JoinPath(folder_, name);
     bool is_folder = test_.output.empty() || test_.output.ends_with('/') || IsFolder(test_.output);
     return JoinPath(tree_.settings().current_folder, is_folder ? JoinPath(test_.output, name) : test_.output);
   }
@@ -154,6 +156,7 @@ class PackageTest {
     if (!has_tests) return Report(Result::kNothingToDo, "", "\t[no test files]");
     if (test_.compile_only) return Result::kPassed;
     command.arguments.push_back(executable);
+    if (test_.is_profiled) command.arguments.push_back("-test.outputdir=" + tree_.settings().current_folder);
     command.arguments.insert(command.arguments.end(), test_.passed_on.begin(), test_.passed_on.end());
     if (build_.print_commands || build_.dry_run) fmt::print(stderr, "{}\n", ShellWords(command.arguments));
     if (build_.dry_run) return Result::kPassed;
@@ -228,6 +231,8 @@ int TestVerb(const Arguments& arguments) {
     }
   }
   if (tests.empty()) Fatal("no packages to test");
+  // Several tests would write the same files, so each keeps to its package's folder.
+  test.is_profiled &= tests.size() == 1;
   bool is_one_file = !test.output.empty() && test.output != "/dev/null" && !test.output.ends_with('/') &&
                      !IsFolder(test.output);
   if (is_one_file && tests.size() > 1)

@@ -95,6 +95,12 @@ class Linker {
     if (!failure.empty()) context_.program.diagnostics().Error(Pos::kNone, "{}", failure);
   }
 
+  uint64_t Size() const {
+    uint64_t size = 0;
+    for (const ssa::Symbol* symbol : symbols_) size += symbol->size;
+    return size;
+  }
+
  private:
   // A slice whose elements follow it.
   ssa::Symbol& AddSlice(std::string_view name, int64_t length) {
@@ -156,7 +162,7 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cach
   linker.AddFuncList(kProgramInits, order.program);
   linker.AddTypelinks();
   linker.Write(options, pool);
-  if (!context.program.diagnostics().has_errors()) options.on_written();
+  if (!context.program.diagnostics().has_errors()) options.on_written(linker.Size());
 }
 
 void CompileWhole(ssagen::Context& context, Pipeline& pipeline,

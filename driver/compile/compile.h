@@ -48,7 +48,9 @@ struct CompileOptions {
   backend::ModuleOptions module;
   const ipo::Profile* profile = nullptr;  // Of -pgo.
   Reports* reports = nullptr;             // Set if there is any of -m, -d and GOSSAFUNC.
-  std::function<void()> on_written;  // Called once the object is complete, while other work is still to do.
+  // Called with the size of the program in memory once the object is complete, while other work is still to
+  // do.
+  std::function<void(uint64_t)> on_written;
 
   // Null if results must neither come from the cache nor go there.
   const DiskCache* cache = nullptr;

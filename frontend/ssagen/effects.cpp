@@ -14,6 +14,10 @@ void PrintOne(Emitter& e, const Operand& value) {
     e.Runtime(IsSigned(type) ? "printint" : "printuint", {e.Resize(value[0], Ty::kI64, IsSigned(type))});
     return;
   }
+  if (type.kind == Kind::kStruct || type.kind == Kind::kArray) {  // A type argument.
+    return e.context.program.diagnostics().Error(e.pos(), "illegal types for operand: print\n\t{}",
+                                                 types::TypeString(type.type));
+  }
   std::string helper = "printpointer";
   if (type.kind == Kind::kSlice) {
     helper = "printslice";

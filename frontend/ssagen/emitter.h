@@ -73,6 +73,7 @@ class Emitter : public ssa::Builder {
   Definition Done();
 
   void SetPos(Pos pos);
+  Pos pos() const { return pos_; }
   const TypeInfo& Info(const Type* type) const { return context.info(type); }
   const TypeInfo& Info(Kind basic) const { return context.info(basic); }
   TypeInfoList Infos(TypeList types) const;

@@ -37,6 +37,11 @@ const TypeInfo& TypeInfos::operator()(const Type* type) const {
   const Type* underlying = types::Underlying(type);
   std::unique_ptr<TypeInfo> info(new TypeInfo{type, underlying, underlying->kind, sizes_.word_size(),
                                               sizes_.Sizeof(type), sizes_.Alignof(type)});
+  // The checker has seen to these, but for the types that only an instance has.
+  if (info->size >= sizes_.AddressSpace())
+    PastLimit(fmt::format("type {} larger than address space", types::TypeString(type)));
+  if (info->kind == Kind::kChan && sizes_.Sizeof(underlying->elem) >= types::kMaxChannelElement)
+    PastLimit(fmt::format("channel element type too large (>64kB) in {}", types::TypeString(type)));
   if (info->kind == Kind::kArray) {
     DescribeArray(*info);
   } else if (info->kind == Kind::kStruct && IsVector(*underlying)) {

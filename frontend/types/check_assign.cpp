@@ -266,8 +266,8 @@ Operand Checker::Conversion(Operand x, const Type* type) {
   if (trusted() || Convertible(x.type, type, file_.language_version)) return {Mode::kValue, type};
   if (Convertible(x.type, type, kLanguageVersion)) {
     return fail(UnderlyingKind(type) == Kind::kArray
-                    ? ": conversion of slice to array requires go1.20 or later"
-                    : ": conversion of slice to array pointer requires go1.17 or later");
+                    ? ": conversion of slice to array " + Requirement(20)
+                    : ": conversion of slice to array pointer " + Requirement(17));
   }
   return fail(WhyNotAssignable(x.type, type));
 }

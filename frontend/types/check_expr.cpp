@@ -160,8 +160,16 @@ Operand Checker::BasicLit(NodeId id) {
 Operand Checker::Identifier(NodeId id) {
   Name name = tree_.NameOf(id);
   Object* object = Lookup(name);
-  if (!object)
-    return name == blank_ ? Error(id, "cannot use _ as value or type") : Error(id, "undefined: {}", name);
+  if (!object && name == blank_) return Error(id, "cannot use _ as value or type");
+  if (!object) {
+    Suggest(id, [&](auto& names) {
+      scopes_.ListNames(names);
+      file_.names.ListNames(names);
+      package_.state->scope.ListNames(names);
+      universe_.scope.ListNames(names);
+    });
+    return Error(id, "undefined: {}", name);
+  }
   if (object->kind == ObjectKind::kImport) {
     return Error(id, "use of package {} without selector", name);
   }
@@ -212,6 +220,10 @@ Operand Checker::QualifiedName(Import& import, NodeId id) {
   if (other != name.text() && import.imported->Lookup(Name(other))) {
     return Error(name_node, "undefined: {} (but have {})", id, other);
   }
+  Suggest(name_node, [&](auto& names) {
+    if (import.imported->state) import.imported->state->scope.ListNames(names);
+    std::erase_if(names, [](std::string_view other) { return !IsExported(Name(other)); });
+  });
   if (!object || import.imported->in_goroot) return Error(name_node, "undefined: {}", id);
   return Error(name_node, "name {} not exported by package {}", name, import.imported->name);
 }
@@ -273,6 +285,11 @@ Operand Checker::MissingMember(const Operand& x, NodeId id, const Member& member
     if (other.name == similar)
       hint = Text(", but does have {}{} {}", is_hidden ? "unexported " : "", what, similar);
   }
+  Suggest(at, [&](auto& names) {
+    for (MemberName other : MemberNames(x.type)) {
+      if (hint.empty() && (!other.package || other.package == &package_)) names.push_back(other.name.text());
+    }
+  });
   return Error(at, "{} undefined (type {} has no field or method {}{})", id, x.type, name, hint);
 }
 

@@ -131,7 +131,7 @@ std::string Checker::Dissatisfaction(const Type* type, const Type* constraint) {
   }
   if (!wanted->comparable || StrictlyComparable(type)) return "";
   if (!Comparable(type)) return Text("{} does not satisfy comparable", type);
-  return file_.language_version >= 20 ? "" : Text("{} to satisfy comparable requires go1.20 or later", type);
+  return file_.language_version >= 20 ? "" : Text("{} to satisfy comparable {}", type, Requirement(20));
 }
 
 const Type* Checker::AddUnknowns(Inference& inference, const Operand& func, bool rename) {

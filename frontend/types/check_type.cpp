@@ -113,7 +113,7 @@ const Type* Checker::ArrayType(NodeId id) {
 const Type* Checker::Limited(NodeId id, const Type* type) {
   if (trusted() || type->has_type_params) return type;
   Later([type, pos = Where(id)](Checker& checker) {
-    int64_t limit = checker.sizes_.word_size() == 4 ? INT32_MAX : int64_t{1} << 50;
+    int64_t limit = checker.sizes_.AddressSpace();
     auto is_too_large = [&](const Type* part) { return checker.sizes_.Sizeof(part) >= limit; };
     if (is_too_large(type) && std::ranges::none_of(type->fields, is_too_large, &Field::type) &&
         !(type->elem && is_too_large(type->elem))) {
@@ -137,7 +137,7 @@ const Type* Checker::MapType(NodeId id) {
 const Type* Checker::ChanType(NodeId id) {
   const Type* element = ValueType(tree_[id].a);
   Later([element, pos = Where(id)](Checker& checker) {
-    if (!HasVariableSize(element) && checker.sizes_.Sizeof(element) >= 1 << 16) {
+    if (!HasVariableSize(element) && checker.sizes_.Sizeof(element) >= kMaxChannelElement) {
       checker.Error(pos, "channel element type too large (>64kB)");
     }
   });

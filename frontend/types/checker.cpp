@@ -110,6 +110,14 @@ void Checker::Record(const Operand& x) {
   if (x.is_constant()) info.value = NewPermanent<Constant>(x.value);
 }
 
+void Checker::Suggest(NodeId name, const std::function<void(std::vector<std::string_view>&)>& list) {
+  session_.program().diagnostics().Suggest(Where(name), tree_.NameOf(name), [&] {
+    std::vector<std::string_view> names;
+    list(names);
+    return names;
+  });
+}
+
 Object* Checker::Lookup(Name name) {
   if (Object* local = scopes_.Lookup(name)) return local;
   Object* object = file_.names.Lookup(name);

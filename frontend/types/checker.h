@@ -135,6 +135,8 @@ class Checker {
   NodeInfo& Info(NodeId id);
   void Record(const Operand& x);
   Object* Lookup(Name name);
+  // For a name that is undefined. `list` adds those that could stand there.
+  void Suggest(NodeId name, const std::function<void(std::vector<std::string_view>&)>& list);
   bool IsBlank(NodeId id) const { return tree_.KindOf(id) == NodeKind::kName && tree_.NameOf(id) == blank_; }
   const Package* Qualifier(Name name) const { return IsExported(name) ? nullptr : &package_; }
   void InitLocal(Object& object, NodeId name);

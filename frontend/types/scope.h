@@ -24,6 +24,12 @@ class Scope {
     return nullptr;
   }
 
+  void ListNames(std::vector<std::string_view>& names) const {
+    for (const Slot& slot : slots_) {
+      if (slot.object) names.push_back(slot.name.text());
+    }
+  }
+
  private:
   struct Slot {
     Name name;
@@ -77,6 +83,10 @@ class LocalScopes {
 
   Object* Lookup(Name name) const { return LookupFrom(floor_, name); }
   Object* LookupInBlock(Name name) const { return LookupFrom(block_start_, name); }
+  void ListNames(std::vector<std::string_view>& names) const {
+    for (uint32_t index = floor_; index < Size(); ++index)
+      names.push_back(shared_.bindings[index].object->name.text());
+  }
   void Insert(Object* object) {
     uint32_t id = object->name.id();
     if (id >= shared_.innermost.size()) shared_.innermost.resize(size_t{2} * id + 1);

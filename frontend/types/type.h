@@ -215,6 +215,8 @@ struct Layout {
 class Sizes {
  public:
   static constexpr int64_t kTooLarge = INT64_MAX;
+  // No type may be this large.
+  int64_t AddressSpace() const { return word_size() == 4 ? INT32_MAX : int64_t{1} << 50; }
 
   // In bytes: 4 or 8.
   explicit Sizes(int word_size) : word_size_(word_size) {}
@@ -235,5 +237,8 @@ class Sizes {
 // The type as messages show it. Names from packages other than `from` get their package's name.
 // The `source` that a message is about decides between byte and uint8, and between rune and int32.
 std::string TypeString(const Type* type, const Package* from = nullptr, std::string_view source = {});
+
+// A channel's elements must be smaller.
+inline constexpr int64_t kMaxChannelElement = 1 << 16;
 
 }  // namespace goral::types

@@ -1,6 +1,8 @@
 """Each mistake gets a message that names it, a status other than 0, and no output file."""
 
 import os
+import re
+import shlex
 import shutil
 import unittest
 
@@ -24,6 +26,32 @@ class BadInput(TreeTest):
         self.refuses("undefined: missing", {
             "main.go": program("_ = lib.Value", "example.com/app/lib"),
             "lib/lib.go": library("lib", "") + "func unused() { missing() }\n"})
+
+    @goral_only
+    def test_terminal_shows_the_line_and_a_spelling(self):
+        self.write({"go.mod": MODULE, "main.go": program(
+            '\nvar größe struct{ Count int }\n\tfmt.Prinln("日\x1b", grösse, größe.Cuont, unheard)\n', "fmt")})
+        self.assertNotIn("^", self.fails("undefined", "build"))
+        status, output = self.execute(["script", "-qec", shlex.join([GORAL, "build"]), os.devnull])
+        self.assertEqual(status, 1)
+        self.assertEqual(re.findall(r"did you mean (\w+)", output), ["Println", "größe", "Count"])
+        self.assertIn('\t\tfmt.Prinln("日\ufffd", grösse, größe.Cuont, unheard)\r\n\t\t' + " " * 18 + "^\r\n", output)
+
+    def test_limits_hold_in_instances(self):
+        for message, body, argument in [
+            ("larger than address space", "var p *[1 << 32]T; println(&p[0])", "[1 << 32]byte"),
+            ("channel element type too large", "println(make(chan T))", "[1 << 17]byte"),
+            ("illegal types for operand: print", "var x T; println(x)", "struct{ a int }"),
+        ]:
+            self.refuses(message, {"main.go": program(f"f[{argument}]()") + f"func f[T any]() {{ {body} }}"})
+
+    def test_too_much_data(self):
+        self.refuses("too much data", {"main.go": program("println(&x, &y, &z)") + "var x, y, z [1 << 30]byte"}, GOARCH="amd64")
+
+    def test_bad_debug_settings(self):
+        for message, lines in [("unknown", ["panicnill=1"]), ("missing key=value", ["panicnil"]),
+                               ("repeated", ["panicnil=1", "panicnil=0"])]:
+            self.refuses(message, {"main.go": "".join(f"//go:debug {line}\n" for line in lines) + program("")})
 
     def test_errors_stop_at_ten_unless_asked(self):
         files = {"main.go": program("".join(f"\nmissing{i}()" for i in range(15)))}

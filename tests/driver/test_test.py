@@ -39,6 +39,10 @@ class TestVerb(TreeTest):
         self.write({"go.mod": MODULE, "app.go": "package app\nfunc hidden() int { return 7 }\n", "testdata/x": "",
                     "a_test.go": INTERNAL, "b_test.go": EXTERNAL, "plain/plain.go": "package plain\n"})
 
+    def test_profile_and_executable_land_in_the_current_folder(self):
+        self.ok("test", "-cpuprofile=cpu.out", "..", cwd="plain")
+        self.assertEqual(sorted(path.name for path in (self.root / "plain").iterdir()), ["app.test", "cpu.out", "plain.go"])
+
     def test_summary(self):
         self.assertRegex(self.ok("test", "-count=1", "./..."),
                          r"^ok  \texample.com/app\t[\d.]+s\n\?   \texample.com/app/plain\t\[no test files\]\n$")
