@@ -72,12 +72,11 @@ type Frame struct {
 func describePC(pc uintptr) (frame Frame, inlined bool) {
 	const deepestInlining = 1000
 	level, address := pc/levelStride(), pc%levelStride()
-	f := findFunc(address)
+	f, _ := frameAt(address)
 	if f.entry == 0 || level > deepestInlining {
 		return Frame{}, false
 	}
-	pos := f.positionAt(address)
-	fn, call := f.enclosing(pos)
+	pos, fn, call := sourceAt(address)
 	for ; level > 0; level-- {
 		if pos.inlined == 0 {
 			return Frame{}, false

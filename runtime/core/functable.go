@@ -218,27 +218,7 @@ type sourceFunc struct {
 	wrapper         bool
 }
 
-// A positionCache serves programs that log their callers over and over.
-type positionCache [64]struct {
-	pc  uintptr
-	pos position
-}
-
-func (f funcInfo) positionAt(pc uintptr) position {
-	if gp := getg(); gp == &gp.m.gsignal { // It may have interrupted a use of the cache.
-		return f.decodePosition(pc)
-	}
-	mp := acquirem()
-	cached := &mp.positions[(pc^pc>>6)%uintptr(len(mp.positions))]
-	if cached.pc != pc {
-		cached.pc, cached.pos = pc, f.decodePosition(pc)
-	}
-	pos := cached.pos
-	releasem(mp)
-	return pos
-}
-
-func (f funcInfo) decodePosition(pc uintptr) (pos position) {
+func (f funcInfo) positionAt(pc uintptr) (pos position) {
 	at, end := f.section(sectionLines)
 	_, at = uvarint(at)
 	pos.line, at = uvarint(at)

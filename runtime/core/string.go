@@ -3,7 +3,7 @@
 package runtime
 
 import (
-	"internal/bytealg"
+	_ "internal/bytealg"
 	"unsafe"
 )
 
@@ -195,26 +195,27 @@ func decoderune(s string, at int) (r rune, next int) {
 	if lead < 0x80 {
 		return rune(lead), at + 1
 	}
-	size, least := 2, rune(0x80)
-	if lead >= 0xf0 {
-		size, least = 4, 0x10000
-	} else if lead >= 0xe0 {
-		size, least = 3, 0x800
-	}
-	if lead < 0xc0 || lead >= 0xf8 || size > len(s)-at {
-		return badRune, at + 1
-	}
-	r = rune(lead & (0x7f >> uint(size)))
-	for i := 1; i < size; i++ {
-		if s[at+i]&0xc0 != 0x80 {
-			return badRune, at + 1
+	// A byte that continues a character gives its six bits, and any other gives more.
+	more := func(n int) rune { return rune(s[at+n] ^ 0x80) }
+	switch left := len(s) - at; {
+	case lead < 0xe0:
+		if lead >= 0xc2 && left > 1 && more(1) < 0x40 {
+			return rune(lead&0x1f)<<6 | more(1), at + 2
 		}
-		r = r<<6 | rune(s[at+i]&0x3f)
+	case lead < 0xf0:
+		if left > 2 && more(1)|more(2) < 0x40 {
+			if r = rune(lead&0xf)<<12 | more(1)<<6 | more(2); r >= 0x800 && isScalar(r) {
+				return r, at + 3
+			}
+		}
+	case left > 3 && more(1)|more(2)|more(3) < 0x40:
+		if r = rune(lead&0xf)<<18 | more(1)<<12 | more(2)<<6 | more(3); r >= 0x10000 && isScalar(r) {
+			return r, at + 4
+		}
 	}
-	if r < least || !isScalar(r) {
-		return badRune, at + 1
-	}
-	return r, at + size
+	return badRune, at + 1
 }
 
-func cmpstring(a, b string) int { return bytealg.CompareString(a, b) }
+//go:linkname cmpstring internal/bytealg.CompareString
+//go:noescape
+func cmpstring(a, b string) int

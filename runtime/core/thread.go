@@ -39,10 +39,11 @@ type m struct {
 	dying  int32
 	fault  faultRecord // From sigpanic to gopanic.
 
-	g0        g // Stands for the thread's own stack.
-	gsignal   g // Stands for its signal stack.
-	sites     siteCache
-	positions positionCache
+	g0      g // Stands for the thread's own stack.
+	gsignal g // Stands for its signal stack.
+	sites   siteCache
+	pcs     pcCache
+	sparePC pcFacts
 }
 
 var threads = struct {

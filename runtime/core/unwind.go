@@ -88,6 +88,10 @@ func (u *unwinder) enter(pc uintptr, exact bool) {
 		}
 	}
 	u.site = site{pc: pc}
+	if u.cache == nil && !exact {
+		u.site.fn, u.site.depth = frameAt(u.instruction())
+		return
+	}
 	u.site.fn = findFunc(u.instruction())
 	if !u.valid() {
 		if u.cache != nil {
@@ -141,8 +145,8 @@ type frameWalker struct {
 // first is called once the unwinder has been started or moved.
 func (w *frameWalker) first() {
 	if w.valid() {
-		w.level, w.pos = 0, w.site.fn.positionAt(w.instruction())
-		w.fn, w.call = w.site.fn.enclosing(w.pos)
+		w.level = 0
+		w.pos, w.fn, w.call = sourceAt(w.instruction())
 	}
 }
 

@@ -1,0 +1,51 @@
+// Each thread remembers what it has decoded of the function table, for programs that log their callers over and over.
+
+package runtime
+
+type pcFacts struct {
+	pc    uintptr
+	fn    funcInfo
+	depth uintptr
+
+	hasSource bool // The rest is filled in.
+	pos, call position
+	source    sourceFunc
+}
+
+type pcCache [256]pcFacts
+
+// factsOf needs the thread to be acquired. A signal handler may have interrupted a use of the cache, and gets the spare.
+func (mp *m) factsOf(pc uintptr) *pcFacts {
+	facts := &mp.pcs[uint32(pc)*0x9e3779b1>>24]
+	if getg() == &mp.gsignal {
+		facts = &mp.sparePC
+	} else if facts.pc == pc {
+		return facts
+	}
+	*facts = pcFacts{pc: pc, fn: findFunc(pc)}
+	if facts.fn.entry != 0 {
+		facts.depth = facts.fn.depthAt(pc)
+	}
+	return facts
+}
+
+func frameAt(pc uintptr) (fn funcInfo, depth uintptr) {
+	mp := acquirem()
+	facts := mp.factsOf(pc)
+	fn, depth = facts.fn, facts.depth
+	releasem(mp)
+	return fn, depth
+}
+
+// sourceAt is positionAt and enclosing, for an address in some function.
+func sourceAt(pc uintptr) (pos position, source sourceFunc, call position) {
+	mp := acquirem()
+	facts := mp.factsOf(pc)
+	if !facts.hasSource {
+		facts.hasSource, facts.pos = true, facts.fn.positionAt(pc)
+		facts.source, facts.call = facts.fn.enclosing(facts.pos)
+	}
+	pos, source, call = facts.pos, facts.source, facts.call
+	releasem(mp)
+	return pos, source, call
+}
