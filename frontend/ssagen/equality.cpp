@@ -41,6 +41,7 @@ std::optional<std::string_view> KnownText(const Emitter& e, const Operand& strin
 
 void ContinueIfSameString(Emitter& e, const Operand& x, const Operand& y, BlockId unequal) {
   e.ContinueIf(e.Equal(x[1], y[1]), unequal);
+  if (x[0] == y[0]) return;  // Generic code tests for NaN in this way.
   if (auto text = KnownText(e, y)) return ContinueIfBytesAre(e, x[0], *text, unequal);
   if (auto text = KnownText(e, x)) return ContinueIfBytesAre(e, y[0], *text, unequal);
   ContinueIfSameBytes(e, x[0], y[0], x[1], unequal);

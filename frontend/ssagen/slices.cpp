@@ -70,7 +70,8 @@ Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const
                 const Operand& high, const Operand& max) {
   bool three = max.type != nullptr;
   ValueId capacity = from.capacity;
-  if (high.type != nullptr && e.checks_bounds && from.length != capacity && !e.KnownInteger(capacity))
+  if ((high.type != nullptr || low.type != nullptr) && e.checks_bounds && from.length != capacity &&
+      !e.KnownInteger(capacity))
     e.EmitWithMemory(Op::CheckBounds, Ty::kVoid, {from.length, capacity}, ssa::kLengthWithinCapacity);
   if (three)
     capacity = CheckedBound(e, from.has_capacity ? ssa::kSlice3MaxCap : ssa::kSlice3MaxLen, max, capacity);

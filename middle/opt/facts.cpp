@@ -51,6 +51,7 @@ void Facts::Narrow(ValueId id, const Range& range) {
   if (narrowed == old || narrowed.IsEmpty()) return;
   history_.push_back({id, known_[id]});
   Define(id, narrowed);
+  if (narrowed.min > old.min) RaiseThoseAbove(id);
 
   const Value& value = func_[id];
   if (value.op >= Op::SignExt8to16 && value.op <= Op::ZeroExt32to64) {
@@ -65,6 +66,22 @@ void Facts::Narrow(ValueId id, const Range& range) {
   } else if (FamilyOf(value.op) == Op::Add8 && IsIntConst(func_[Operand(id, 1)].op)) {
     Range constant = RangeOf(Operand(id, 1), 0);
     Narrow(Operand(id, 0), RangeOfResult(Sized(Op::Sub8, value.ty), value.ty, narrowed, constant));
+  }
+}
+
+// Goes only one step, and only to the latest few: a length carries its capacity along.
+void Facts::RaiseThoseAbove(ValueId id) {
+  Ty ty = TyOf(id);
+  int steps = kSearchDepth;
+  for (uint32_t next = known_[id].bounds; next != 0 && --steps >= 0; next = bounds_[next].next) {
+    const Bound& bound = bounds_[next];
+    Range old = RangeOf(bound.above, 0);
+    Wide least = Wide{known_[id].range.min} + bound.gap;
+    if (bound.is_unsigned || least <= old.min || least > old.max) continue;
+    Range raised = Intersect(ty, old, Range::Signed(ty, static_cast<int64_t>(least), old.max));
+    if (raised.IsEmpty()) continue;
+    history_.push_back({bound.above, known_[bound.above]});
+    Define(bound.above, raised);
   }
 }
 

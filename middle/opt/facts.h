@@ -62,6 +62,7 @@ class Facts {
   }
   Sum AsSum(ssa::ValueId id) const;
   void AddBound(ssa::ValueId id, ssa::ValueId above, int64_t gap, bool is_unsigned);
+  void RaiseThoseAbove(ssa::ValueId id);
   void AssumeEqual(ssa::ValueId a, ssa::ValueId b);
   void AssumeDifferent(ssa::ValueId a, ssa::ValueId b);
   bool Search(ssa::ValueId a, ssa::ValueId b, int64_t gap, int depth) const;

@@ -4,6 +4,7 @@
 
 #include "middle/opt/alias.h"
 #include "middle/opt/induction.h"
+#include "middle/opt/unmask.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/lengths.h"
 #include "middle/ssa/target.h"
@@ -33,8 +34,9 @@ class Prover {
       marks.push_back(facts_.Mark());
       VisitBlock(block);
     }
+    if (!masked_.empty()) Unmask(func_, masked_);
     for (auto [block, outcome] : decided_) func_.KeepOnlySuccessor(block, outcome ? 0 : 1);
-    return changed_ || !decided_.empty();
+    return changed_ || !decided_.empty() || !masked_.empty();
   }
 
  private:
@@ -64,6 +66,8 @@ class Prover {
   void Visit(ValueId id) {
     const Value& value = func_[id];
     if (value.ty == Ty::kVoid) return VisitCheck(id);
+    if ((value.op == Op::Load || value.op == Op::Store) && HasNeedlessMask(func_, facts_, id))
+      masked_.push_back(id);
     if (value.ty == Ty::kPtr) {
       if (IsNotNil(id)) facts_.Define(id, not_nil_);
       return;
@@ -228,6 +232,7 @@ class Prover {
   Range natural_;
   Range not_nil_;
   std::vector<std::pair<BlockId, bool>> decided_;
+  std::vector<ValueId> masked_;
   bool is_header_ = false;
   bool changed_ = false;
 };

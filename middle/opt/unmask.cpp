@@ -1,0 +1,82 @@
+#include "middle/opt/unmask.h"
+
+#include <unordered_map>
+
+#include "middle/ssa/target.h"
+
+namespace goral::opt {
+
+using namespace ssa;
+
+namespace {
+
+constexpr int kMostOffsets = 4;
+
+ValueId ArgOf(const Func& func, ValueId id, size_t index) { return func.SkipCopies(func[id].args[index]); }
+
+// Which argument of an AddPtr's offset is the sign of some number, spread over the word.
+std::optional<size_t> FindMask(const Func& func, ValueId address) {
+  if (func[address].op != Op::AddPtr) return std::nullopt;
+  ValueId offset = ArgOf(func, address, 1);
+  if (FamilyOf(func[offset].op) != Op::And8) return std::nullopt;
+  for (size_t index : {1, 0}) {
+    ValueId mask = ArgOf(func, offset, index);
+    if (FamilyOf(func[mask].op) != Op::Shr8) continue;
+    const Value& count = func[ArgOf(func, mask, 1)];
+    if (IsIntConst(count.op) && count.aux == 8 * func.target->word_size - 1) return index;
+  }
+  return std::nullopt;
+}
+
+// The nearest masked address from which the access's is derived.
+ValueId FindMasked(const Func& func, ValueId access) {
+  ValueId address = ArgOf(func, access, 0);
+  for (int step = 0; step < kMostOffsets; ++step, address = ArgOf(func, address, 0)) {
+    if (func[address].op != Op::OffPtr && func[address].op != Op::AddPtr) break;
+    if (FindMask(func, address)) return address;
+  }
+  return ValueId::kNone;
+}
+
+using Twins = std::unordered_map<ValueId, ValueId>;
+
+ValueId TwinOf(Func& func, ValueId address, Twins& twins) {
+  if (auto found = twins.find(address); found != twins.end()) return found->second;
+  Value twin = func[address];
+  if (std::optional<size_t> mask = FindMask(func, address)) {
+    twin.args[1] = ArgOf(func, ArgOf(func, address, 1), 1 - *mask);
+  } else {
+    twin.args[0] = TwinOf(func, ArgOf(func, address, 0), twins);
+  }
+  return twins[address] = func.values.Add(std::move(twin));
+}
+
+}  // namespace
+
+bool HasNeedlessMask(const Func& func, const Facts& facts, ValueId access) {
+  ValueId masked = FindMasked(func, access);
+  if (masked == ValueId::kNone) return false;
+  ValueId signed_number = ArgOf(func, ArgOf(func, ArgOf(func, masked, 1), *FindMask(func, masked)), 0);
+  if (facts.RangeOf(signed_number, 2).max < 0) return true;
+  if (FamilyOf(func[signed_number].op) != Op::Sub8) return false;
+  ValueId start = ArgOf(func, signed_number, 0);
+  return facts.RangeOf(start, 0).min >= 0 && facts.ProvesOrder(start, ArgOf(func, signed_number, 1), 1);
+}
+
+void Unmask(Func& func, std::span<const ValueId> accesses) {
+  Twins twins;
+  for (ValueId access : accesses) {
+    ValueId twin = TwinOf(func, ArgOf(func, access, 0), twins);
+    func[access].args[0] = twin;
+  }
+  for (BlockId block : func.layout) {
+    std::vector<ValueId> values;
+    for (ValueId id : func[block].values) {
+      values.push_back(id);
+      if (func[id].ty == Ty::kPtr && twins.contains(id)) values.push_back(twins[id]);
+    }
+    func[block].values = std::move(values);
+  }
+}
+
+}  // namespace goral::opt
