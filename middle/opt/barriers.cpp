@@ -114,7 +114,7 @@ class BarrierInserter {
     ValueId index = emit(Sized(Op::Shr8U, word_), word_, {address, constant(Ty::kI64, kCardShift)});
     index = emit(Sized(Op::And8, word_), word_, {index, constant(word_, kCardCount - 1)});
     ValueId card = emit(Op::AddPtr, Ty::kPtr, {emit(Op::Addr, Ty::kPtr, {}, 0, kCards.id()), index});
-    memory = emit(Op::Store, Ty::kMem, {card, constant(Ty::kI8, 1), memory});
+    memory = emit(Op::SetCard, Ty::kMem, {card, memory});
     for (ValueId kept : group.kept) memory = emit(Op::KeepAlive, Ty::kMem, {kept, memory});
     func_[state] = std::exchange(func_[memory], Value());
     values.back() = state;

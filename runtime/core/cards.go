@@ -38,7 +38,9 @@ func startNeedingCards() {
 func noteCopy(to unsafe.Pointer, n uintptr) {
 	if hasThreads && gc.needsCards {
 		for at := uintptr(0); at < n; at += cardSize {
-			*cardOf(uintptr(to) + at) = 1
+			if card := cardOf(uintptr(to) + at); *card == 0 {
+				*card = 1
+			}
 		}
 	}
 }
