@@ -64,6 +64,10 @@ class Wasm(TreeTest):
         self.write({"go.mod": MODULE, "main.go": program(body, "os"), "a é.txt": "read"})
         self.fails("^read --eval set\nexit status 3\n$", "run", ".", "a é.txt", "--eval", WORD="set", **WASM)
 
+    def test_sleeping_after_closing_standard_input(self):
+        self.write({"go.mod": MODULE, "main.go": program('os.Stdin.Close(); time.Sleep(1e6); println("awake")', "os", "time")})
+        self.assertEqual(self.ok("run", ".", **WASM), "awake\n")
+
     def test_deep_recursion_needs_no_stack_flag(self):
         probe = ROOT / "tests/bench/probes/deepstack"
         self.assertEqual(self.ok("run", ".", cwd=probe, **WASM), (probe / "expected.txt").read_text())
