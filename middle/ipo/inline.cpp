@@ -65,6 +65,16 @@ bool IsKnownFunc(const Func& func, ValueId id) {
 // The runtime's frames and allocations must not depend on a profile.
 bool MayFollowProfile(const Func& func) { return !func.flags.in_runtime && !func.flags.nosplit; }
 
+// A signal may move a goroutine to another thread anywhere outside package runtime, so code that finds its
+// thread through the goroutine register must stay inside.
+bool MayMoveInto(const Func& caller, const Func& callee) {
+  if (!callee.flags.in_runtime || caller.target->stack_machine) return true;
+  if (caller.flags.in_runtime && caller.display_name.text().starts_with("runtime.")) return true;
+  return std::ranges::none_of(callee.layout, [&](BlockId block) {
+    return std::ranges::any_of(callee[block].values, [&](ValueId id) { return callee[id].op == Op::GetG; });
+  });
+}
+
 class Planner {
  public:
   Planner(const Func& func, SummaryLookup lookup, const InlineOptions& options)
@@ -81,6 +91,7 @@ class Planner {
       const Signature& signature = func_.signatures[call.signature()];
       const Summary* callee = signature.borrows ? nullptr : lookup_(call.symbol());
       if (callee == nullptr || callee->body == nullptr || !callee->Matches(signature)) continue;
+      if (!MayMoveInto(func_, *callee->body)) continue;
       bool is_only_call = CallsClosure(call) && closure_calls[call.symbol()] == 1;
       int allowance = static_cast<int>(call.args.size());
       if (int budget = Budget(call, *callee, is_only_call) + allowance; callee->cost > budget) {

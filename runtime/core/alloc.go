@@ -134,6 +134,9 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		withoutGrowing(func() { addr = c.allocLarge(size, t, hasPointers, needZero) })
 	}
 	object := unsafe.Pointer(addr)
+	if stress.period != 0 {
+		noteAllocated(addr)
+	}
 	if r != nil && addr == r.sampleAt {
 		r.sampleAt = 0
 		recordSample(addr, r.size)
@@ -204,6 +207,9 @@ func (c *allocCache) refill(r *run) {
 		s.unmarkRange(r.start, r.end)
 	}
 	if stress.period != 0 {
+		if s.typed && first == 0 {
+			memclrNoHeapPointers(unsafe.Pointer(r.start), r.end-r.start) // The marker may read a free object's type.
+		}
 		r.end = r.start + s.size // So that every allocation takes the slow path.
 	}
 	if isProfilingHeap() {

@@ -97,23 +97,20 @@ func unmarkRuns() {
 }
 
 func setCardsOfInterrupted() {
-	for mp := threads.all; mp != nil; mp = mp.next {
-		if mp.interruptedAt != 0 {
-			setCardsOfTargets(mp.interruptedAt, mp.gsignal.stack.hi, false)
-			setCardsOfTargets(mp.interruptedSP, mp.interruptedG.stack.hi, false)
-		}
+	for s := range interruptions {
+		from, to := s.registers()
+		setCardsOfTargets(from, to, false)
+		setCardsOfTargets(s.sp, s.g.stack.hi, false)
 	}
 }
 
 // setCardsOfCopies stands in for the barrier of a memmove that a signal has stopped.
 func setCardsOfCopies() {
-	for mp := threads.all; mp != nil; mp = mp.next {
-		if mp.interruptedAt == 0 {
-			continue
-		}
-		if pc, _ := mp.os.interruptedPC(); findFunc(pc).entry == abi.FuncPCABIInternal(memmove) {
-			setCardsOfTargets(mp.interruptedAt, mp.gsignal.stack.hi, true)
-			setCardsOfTargets(mp.interruptedSP, min(mp.interruptedSP+cardSize, mp.interruptedG.stack.hi), true)
+	for s := range interruptions {
+		if findFunc(s.pc).entry == abi.FuncPCABIInternal(memmove) {
+			from, to := s.registers()
+			setCardsOfTargets(from, to, true)
+			setCardsOfTargets(s.sp, min(s.sp+cardSize, s.g.stack.hi), true)
 		}
 	}
 }

@@ -85,7 +85,10 @@ func GC() {
 		gc.budget = forever
 		switchToScheduler(collectInPause)
 	}
-	if gc.forcedCycles++; gc.minor {
+	if gc.forcedCycles++; hasThreads && gc.minor {
+		if stress.period != 0 {
+			checkCards()
+		}
 		dropMarks()
 	}
 	beginCollection(forever)
@@ -100,6 +103,9 @@ func GC() {
 }
 
 func beginCollection(budget int64) {
+	if hasThreads && stress.period != 0 && gc.minor {
+		checkCards()
+	}
 	if gc.poolCleanup != nil {
 		gc.poolCleanup()
 	}
@@ -130,6 +136,12 @@ func endPause() {
 
 // collectInPause leaves nothing on the stack of its goroutine, which may therefore move like any other.
 func collectInPause(gp *g) {
+	collectForAWhile()
+	gp.continueHere()
+}
+
+// collectForAWhile does the work of one pause.
+func collectForAWhile() {
 	start := nanotime()
 	deadline := deadlineAfter(start, gc.budget)
 	if gc.phase == phaseMarking {
@@ -156,7 +168,6 @@ func collectInPause(gp *g) {
 		gc.cycles++
 	}
 	setTrigger()
-	gp.continueHere()
 }
 
 // markForAWhile reports whether marking is complete: that takes a pause in which the roots and the cards are
@@ -165,13 +176,17 @@ func markForAWhile(deadline int64) bool {
 	if hasThreads && gc.needsCards {
 		setCardsOfCopies()
 	}
-	complete := markUntil(deadline)
+	fuel := itemsPerLook
+	if hasThreads && stress.period != 0 {
+		fuel = int(stress.forCollection.below(itemsPerLook)) // So that even a tiny heap takes several pauses.
+	}
+	complete := markUntil(deadline, fuel)
 	if !hasThreads {
 		return complete
 	}
 	if marking.resumed && complete {
 		marking.nextRoot = 0
-		if complete = markUntil(deadlineAfter(nanotime(), gc.budget)); !complete {
+		if complete = markUntil(deadlineAfter(nanotime(), gc.budget), itemsPerLook); !complete {
 			gc.budget += gc.budget/4 + 1 // The program may change more between pauses than one can scan.
 		}
 	}
@@ -187,6 +202,10 @@ func endMarking() {
 		specials.process()
 	}
 	sweepSamples()
+	if stress.period != 0 {
+		checkHeap(checkMarked)
+		holdUnmarked()
+	}
 	if !gc.minor || stress.period != 0 {
 		shrinkStacks()
 		trimStackPool()

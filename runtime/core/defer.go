@@ -79,7 +79,7 @@ func (gp *g) openGroup() {
 	for *end != nil {
 		end = &(*end).link
 	}
-	*end = group.link
+	*end, group.link = group.link, nil
 }
 
 // popDefer removes the newest call, and returns it. It returns nil if it only opened a group.
@@ -89,7 +89,7 @@ func (gp *g) popDefer() func() {
 	if fn == nil {
 		gp.openGroup()
 	} else {
-		gp.defers, d.fn = d.link, nil
+		gp.defers, d.fn, d.link = d.link, nil, nil
 	}
 	return fn
 }

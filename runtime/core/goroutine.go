@@ -37,6 +37,8 @@ type g struct {
 	start    func()     // Its function, until it first runs.
 	args     *savedArgs // Where morestack saves registers, once it has been preempted.
 
+	interrupted *signalStack // Holds its registers, if a signal has stopped it.
+
 	// While it is in a system call, and until it has a p again, unwinding starts here.
 	syscallSP, syscallPC uintptr
 
@@ -212,7 +214,7 @@ func (pp *p) retire(gp *g) {
 	gp.status = statusDead
 	gp.defers, gp.panics, gp.boundM, gp.bubble, gp.labels = nil, nil, nil, nil, nil
 	gp.inCallback, gp.panicOnFault, gp.fipsBypass, gp.fipsState = false, false, false, 0
-	if gp.stack.size() != minStack {
+	if gp.stack.size() != minStack || stress.period != 0 {
 		pp.freeStack(gp.stack)
 		gp.stack = stack{}
 	}

@@ -29,7 +29,8 @@ type markBuffer struct {
 // A marker is one thread's part in a collection.
 type marker struct {
 	buffer *markBuffer
-	fuel   int // Items to scan before the next look at the clock. Negative once the time is up.
+	fuel   int  // Items to scan before the next look at the clock. Negative once the time is up.
+	exact  bool // It takes only the words that are known to be pointers.
 	stack  stackScan
 	bytes  uintptr // Marked, and not yet added to the total.
 }
@@ -65,7 +66,7 @@ func (w *marker) push(addr uintptr, mask uint64) {
 
 // pushRange offers every word of a range.
 func (w *marker) pushRange(from, to uintptr) {
-	for ; from < to; from += 64 * wordSize {
+	for ; from < to && !w.exact; from += 64 * wordSize {
 		w.push(from, ^uint64(0)>>(64-min((to-from)/wordSize, 64)))
 	}
 }
@@ -220,15 +221,20 @@ func (w *marker) refill() bool {
 		lock(&marking.lock)
 	}
 	marking.busy++
-	w.buffer.next, marking.free = marking.free, w.buffer
-	w.buffer, marking.full = marking.full, marking.full.next
+	w.takeFull()
 	unlock(&marking.lock)
 	return true
 }
 
+// takeFull exchanges the marker's empty buffer for a shared one. It needs marking.lock.
+func (w *marker) takeFull() {
+	w.buffer.next, marking.free = marking.free, w.buffer
+	w.buffer, marking.full = marking.full, marking.full.next
+}
+
 // work takes part in marking until it is complete or the time is up.
-func (w *marker) work() {
-	w.fuel = itemsPerLook
+func (w *marker) work(fuel int) {
+	w.fuel = fuel
 	for w.fuel >= 0 && w.scanRoot(atomic.Xadd(&marking.nextRoot, 1)-1) {
 		w.drain()
 		if hasThreads && w.fuel >= 0 {
@@ -245,7 +251,7 @@ func (w *marker) work() {
 var mainMarker marker
 
 // markUntil goes on with the roots and the work in hand, and reports whether none is left. It needs a stopped world.
-func markUntil(deadline int64) bool {
+func markUntil(deadline int64, fuel int) bool {
 	helpers := marking.wanted
 	lock(&marking.lock)
 	if mainMarker.buffer == nil {
@@ -262,7 +268,7 @@ func markUntil(deadline int64) bool {
 			startThread(helpMarking, nil)
 		}
 	}
-	mainMarker.work()
+	mainMarker.work(fuel)
 	for !spinUntilZero(&marking.present) {
 		osyield()
 	}
@@ -286,7 +292,7 @@ func helpMarking(*m) {
 		}
 		unlock(&marking.lock)
 		if joined {
-			w.work()
+			w.work(itemsPerLook)
 			atomic.Xaddint32(&marking.present, -1)
 		}
 		futexWait(&marking.cycle, cycle, -1)

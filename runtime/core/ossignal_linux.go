@@ -20,9 +20,9 @@ func enableSignal(signal uint32) {
 	atomic.Or64(&signals.wanted, signalBit(signal))
 	atomic.And64(&signals.ignored, ^signalBit(signal))
 	if takeSignal(signal); signals.initialMask&signalBit(signal) != 0 {
-		// Some thread must have it unblocked. New ones will.
+		// Some thread must have it unblocked. The receiver's will, and new ones.
 		signals.initialMask &^= signalBit(signal)
-		setSignalMask(signals.initialMask)
+		signals.arrived.signal()
 	}
 }
 
@@ -65,6 +65,7 @@ func receiveSignal() uint32 {
 		}
 		atomic.Store(&signals.receiverIdle, 1)
 		entersyscall()
+		setSignalMask(signals.initialMask)
 		signals.arrived.wait(-1)
 		exitsyscall()
 		atomic.Store(&signals.receiverIdle, 0)

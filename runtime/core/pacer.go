@@ -71,10 +71,12 @@ func setGoal() {
 func isMinorWorthwhile() bool {
 	const mostInARow = 7 // Finalizers of old objects wait for a major one.
 	switch {
-	case gc.minors == mostInARow || gc.percent < 0:
+	case gc.minors == mostInARow:
 		return false
 	case stress.period != 0:
-		return gc.minors < 2
+		return true
+	case gc.percent < 0:
+		return false
 	case gc.minor:
 		return gc.live+marking.bytes < gc.majorLive+(gc.goal-min(gc.goal, gc.majorLive))/2
 	}
@@ -86,7 +88,7 @@ func firstBudget() int64 {
 	switch {
 	case !hasThreads:
 		return forever // Compiled code then sets no cards.
-	case stress.period != 0 && gc.cycles%2 == 1:
+	case stress.period != 0 && stress.forCollection.below(4) == 0:
 		return 1
 	}
 	return pauseBudget

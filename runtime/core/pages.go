@@ -20,7 +20,7 @@ const (
 type pageGroup struct {
 	free     uint64
 	specials uint64 // A span that starts here may have specials. specials.lock guards it.
-	_        uint64
+	stacks   uint64
 	dirty    uint64 // The page may be resident and hold something other than zeros.
 }
 
@@ -106,7 +106,9 @@ func growHeap(size uintptr) {
 // freePages must be followed by resetPageHints.
 func freePages(addr, count uintptr) {
 	for page, end := pageOf(addr), pageOf(addr)+count; page < end; page = (page | 63) + 1 {
-		groupOf(page).free |= pageMask(page, end)
+		group, mask := groupOf(page), pageMask(page, end)
+		group.free |= mask
+		group.stacks &^= mask
 	}
 	heap.inUse -= count << pageShift
 }

@@ -25,9 +25,7 @@ func (w *marker) scanRoot(job uint32) bool {
 	case job >= marking.roots:
 		return false
 	case job == 0:
-		for _, root := range dataRoots {
-			w.pushSet(uintptr(root.addr), wordSet{at: funcDataAt(root.pointers)})
-		}
+		w.scanVariables()
 	case job == 1:
 		if specials.scan != nil {
 			specials.scan(w)
@@ -39,6 +37,12 @@ func (w *marker) scanRoot(job uint32) bool {
 		w.scanCards(uintptr(job - 2 - goroutineJobs()))
 	}
 	return true
+}
+
+func (w *marker) scanVariables() {
+	for _, root := range dataRoots {
+		w.pushSet(uintptr(root.addr), wordSet{at: funcDataAt(root.pointers)})
+	}
 }
 
 // scanStacks skips those that have not changed since they were scanned for the marks that are set.
@@ -87,10 +91,10 @@ func (s *stackScan) reach(addr uintptr) {
 // scanStack returns the size of the part in use.
 func (w *marker) scanStack(gp *g) uintptr {
 	if gp.isInterrupted() {
-		mp := gp.boundM
-		w.pushRange(mp.interruptedAt, mp.gsignal.stack.hi)
-		w.pushRange(mp.interruptedSP, gp.stack.hi)
-		return gp.stack.hi - mp.interruptedSP
+		s := gp.interrupted
+		w.pushRange(s.registers())
+		w.pushRange(s.sp, gp.stack.hi)
+		return gp.stack.hi - s.sp
 	}
 	var u unwinder
 	if u.startStopped(gp, &getg().m.sites); !u.valid() {

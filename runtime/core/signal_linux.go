@@ -69,16 +69,10 @@ type signalInfo struct {
 	addr                uintptr
 }
 
-type signalStack struct {
-	lo    uintptr
-	flags int32
-	size  uintptr
-}
-
 // signalContext is the head of a ucontext.
 type signalContext struct {
 	_     [2]uintptr
-	stack signalStack
+	stack altStack
 }
 
 //go:nosplit
@@ -96,12 +90,8 @@ func (c *signalContext) link() uintptr {
 // thread does not trust the goroutine register, which the vDSO may be using.
 //
 //go:nosplit
-func (c *signalContext) thread() *m { return *(**m)(unsafe.Pointer(c.stack.lo)) }
-
-func installSignalStack(mp *m) {
-	s := signalStack{lo: mp.gsignal.stack.lo, size: mp.gsignal.stack.size()}
-	*(**m)(unsafe.Pointer(s.lo)) = mp
-	rawSyscall(sysSigaltstack, uintptr(unsafe.Pointer(&s)), 0, 0, 0, 0, 0)
+func (c *signalContext) thread() *m {
+	return (*signalStack)(unsafe.Pointer(c.stack.lo + c.stack.size)).thread
 }
 
 //go:nosplit
@@ -123,7 +113,7 @@ type sigaction struct {
 //go:noinline
 func setSignalHandler(signal uint32, handler uintptr) uintptr {
 	const withInfo, withRestorer, onSignalStack, restart = 4, 0x04000000, 0x08000000, 0x10000000
-	// A thread that waits in the handler must still take part in a broadcast.
+	// A locked thread keeps this mask while its goroutine is interrupted, and must still take part in a broadcast.
 	action := sigaction{handler: handler, flags: withInfo | onSignalStack | restart, mask: ^signalBit(sigBroadcast)}
 	for i := range action.restorer {
 		action.flags |= withRestorer
@@ -190,9 +180,10 @@ func dispatchSignal(mp *m, signal uint32, info *signalInfo, context *signalConte
 		} else {
 			crashOnSignal(mp, context, &fault)
 		}
-	case signal == sigUrgent && inGoroutine && gp.guard == preemptGuard && findFunc(pc).flags&funcInterruptible != 0:
-		mp.os.context = context
-		yieldInSignal(mp, sp)
+	case signal == sigUrgent && inGoroutine && (gp.guard == preemptGuard || mp.stressed) &&
+		findFunc(pc).flags&funcInterruptible != 0:
+		mp.stressed = false
+		interrupt(mp.os.signalStack, context)
 	case signals.wanted&bit != 0:
 		atomic.Or64(&signals.pending, bit)
 		signals.arrived.signal()

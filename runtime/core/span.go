@@ -49,6 +49,9 @@ func classSize(class uintptr) uintptr {
 
 type objectBits [maxObjects / 64]uint64
 
+func (b *objectBits) has(index uintptr) bool { return b[index/64]>>(index%64)&1 != 0 }
+func (b *objectBits) set(index uintptr)      { b[index/64] |= 1 << (index % 64) }
+
 type span struct {
 	base       uintptr
 	size       uintptr // Of an object.
@@ -65,6 +68,7 @@ type span struct {
 	typ      *abi.Type // The element type of a large object.
 	next     *span
 	specials *special
+	check    *spanCheck // In the stress mode.
 }
 
 const reciprocalShift = 40
@@ -73,7 +77,7 @@ func (s *span) indexOf(addr uintptr) uintptr {
 	return uintptr(uint64(addr-s.base) * s.reciprocal >> reciprocalShift)
 }
 
-func (s *span) isMarked(index uintptr) bool { return s.marks[index/64]>>(index%64)&1 != 0 }
+func (s *span) isMarked(index uintptr) bool { return s.marks.has(index) }
 
 // spanOf returns nil unless addr lies in an object of the heap.
 func spanOf(addr uintptr) *span {
@@ -83,6 +87,19 @@ func spanOf(addr uintptr) *span {
 		}
 	}
 	return nil
+}
+
+// allSpans needs a stopped world.
+func allSpans(yield func(*span) bool) {
+	for page := uintptr(0); page < heap.mapped>>pageShift; page++ {
+		if groupOf(page).free == ^uint64(0) {
+			page |= 63
+		} else if s := *spanSlot(page); s != nil {
+			if page += s.pages - 1; !yield(s) {
+				return
+			}
+		}
+	}
 }
 
 type kind struct {
@@ -153,6 +170,9 @@ func newSpan(pages uintptr) (s *span, dirty uintptr) {
 		heap.freeSpans = s.next // The sweep left its bits clear.
 	} else {
 		s = (*span)(allocForever(unsafe.Sizeof(*s)))
+	}
+	if stress.period != 0 {
+		s.prepareCheck()
 	}
 	s.pages, s.epoch = pages, gc.epoch
 	s.base, dirty = allocPages(pages)

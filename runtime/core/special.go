@@ -123,13 +123,13 @@ func processSpecials() {
 		reached := s.marks
 		for sp := s.specials; sp != nil; sp = sp.next {
 			if index := s.indexOf(sp.addr); sp.kind == specialFinalizer {
-				s.marks[index/64] |= 1 << (index % 64)
+				s.marks.set(index)
 			}
 		}
 		for link := &s.specials; *link != nil; {
 			sp := *link
 			index := s.indexOf(sp.addr)
-			if reached[index/64]>>(index%64)&1 != 0 || sp.kind == specialCleanup && s.isMarked(index) {
+			if reached.has(index) || sp.kind == specialCleanup && s.isMarked(index) {
 				link = &sp.next
 				continue
 			}

@@ -3,7 +3,6 @@
 package runtime
 
 import (
-	"internal/runtime/atomic"
 	"math/bits"
 	"unsafe"
 )
@@ -58,6 +57,12 @@ func stackOrder(size uintptr) int { return bits.TrailingZeros(uint(size / minSta
 func allocStackPages(size uintptr) uintptr {
 	lock(&heap.lock)
 	lo, _ := allocPages(size / pageSize)
+	for page, end := pageOf(lo), pageOf(lo+size); page < end; page = (page | 63) + 1 {
+		groupOf(page).stacks |= pageMask(page, end)
+	}
+	if stress.period != 0 {
+		poison(lo, size)
+	}
 	stackPool.bytes += size
 	unlock(&heap.lock)
 	return lo
@@ -97,6 +102,9 @@ func (pp *p) allocStack(size uintptr) stack {
 
 func (pp *p) freeStack(s stack) {
 	size := s.size()
+	if stress.period != 0 {
+		poison(s.lo, size)
+	}
 	order := stackOrder(size)
 	if order >= stackOrders {
 		freeStackPages(s.lo, size)
@@ -214,12 +222,7 @@ func growOrYield(gp *g) {
 			gp.args = (*savedArgs)(allocForever(unsafe.Sizeof(savedArgs{})))
 			*gp.args = mp.args
 		}
-		if atomic.Load(&sched.stopping) == 0 {
-			finishYield(gp)
-		}
-		mp.curg, gp.status = nil, statusRunnable
-		mp.p.pushNext(gp)
-		schedule(mp)
+		mp.yieldPreempted(gp)
 	}
 	gp.continueHere()
 }
@@ -290,9 +293,6 @@ func moveStack(gp *g, size uintptr) {
 		for objects := (objectList{at: site.objects}); objects.next(); {
 			r.applyToSet(u.sp()+objects.offset, wordSet{at: objects.pointers})
 		}
-	}
-	if stress.period != 0 {
-		poison(old.lo, old.size())
 	}
 	mp.p.freeStack(old)
 }

@@ -23,9 +23,9 @@ func bootstrap() {
 	initHashKeys()
 	startTime = nanotime()
 	initCollector()
-	initStress()
 	setTraceback(getenv("GOTRACEBACK"))
 	traceback.floor = traceback.level
+	initStress()
 
 	count := int(defaultMaxProcs)
 	if n, ok := parseCount(getenv("GOMAXPROCS")); hasThreads && ok && n > 0 {
@@ -56,6 +56,7 @@ func main() {
 	getg().unlockIfFree()
 	leaveIfLibrary()
 	mainMain()
+	stressExit()
 
 	if atomic.Load(&crash.count) != 0 {
 		park(waitEmptySelect, nil) // The thread that is reporting a panic decides the exit status.

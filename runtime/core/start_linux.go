@@ -49,9 +49,7 @@ func initPlatform() {
 	defaultMaxProcs = limitedProcessors(numCPU)
 
 	m0.os.id = uint32(syscall3(sysGettid, 0, 0, 0))
-	signalStack := mapAnywhere(signalStackSize)
-	m0.gsignal.setSystemStack(signalStack, signalStack+signalStackSize)
-	installSignalStack(&m0)
+	installSignalStack(&m0, takeSignalStack())
 	initSignals()
 }
 

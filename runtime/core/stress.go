@@ -1,35 +1,128 @@
-// The stress mode, which exposes missing pointers in stack maps and layouts. With GORAL_STRESS=n, every nth
-// allocation starts a collection, and each collection moves all stacks and poisons what it frees. The calls
-// that follow it move the stack again, from their stack checks.
+// The stress mode, which exposes pointers that a stack map, a layout or a barrier misses. With GORAL_STRESS=n, one
+// allocation in n starts a collection, which checks the heap and moves all stacks. The calls that follow move the
+// stack again, from their stack checks. Meanwhile a thread stops the running goroutines at random instructions.
 
 package runtime
 
 import "internal/runtime/atomic"
 
 var stress struct {
-	period, count uint32
-	calls         int32   // How many more may move their stack. Like work, it need not be exact.
-	work          uintptr // The bytes collected with this period.
+	period    uint32
+	countdown int32   // Allocations until the next collection.
+	calls     int32   // How many more may move their stack. Like work, it need not be exact.
+	work      uintptr // The bytes collected with this period.
+
+	seed                          int64
+	forAllocations, forCollection stressRandom
+
+	interruptions    uint32
+	interruptionTime int64 // Of the latest.
+}
+
+// A stressRandom is a sequence of choices that follows from the seed.
+type stressRandom uint64
+
+func (r *stressRandom) below(n uint64) uint64 {
+	*r += goldenRatio
+	x := uint64(*r)
+	x = (x ^ x>>32) * goldenRatio
+	x = (x ^ x>>32) * goldenRatio
+	return (x ^ x>>32) % n
+}
+
+func stressSetting(name string) int64 {
+	text := getenv(name)
+	n, ok := parseCount(text)
+	if !ok && text != "" {
+		fatal("malformed " + name + ": want a number")
+	}
+	return n
 }
 
 func initStress() {
-	if n, ok := parseCount(getenv("GORAL_STRESS")); ok {
-		stress.period = uint32(n)
+	period := stressSetting("GORAL_STRESS")
+	if period == 0 {
+		return
+	}
+	stress.seed = stressSetting("GORAL_STRESS_SEED")
+	stress.forAllocations, stress.forCollection = stressRandom(3*stress.seed), stressRandom(3*stress.seed+1)
+	initHeapCheck()
+	stress.period = uint32(min(period, longestStressPeriod))
+	if hasThreads {
+		startThread(sendInterruptions, nil)
 	}
 }
 
+const longestStressPeriod = 1 << 29
+
 // stressAllocation is called for each allocation, since runs then hold one object.
 func stressAllocation() {
-	if atomic.Xadd(&stress.count, 1)%stress.period != 0 {
+	if atomic.Xaddint32(&stress.countdown, -1) > 0 {
 		return
 	}
+	atomic.Storeint32(&stress.countdown, 1+int32(stress.forAllocations.below(2*uint64(stress.period)-1)))
 	collectIfAllowed()
 	stress.calls = 8
 	// So that a program with many allocations ends.
 	const leastWork, workPerPeriod = 128 << 10, 256 << 20
 	if stress.work += leastWork + gc.live + gc.stackBytes; stress.work > workPerPeriod {
-		stress.period, stress.work = max(stress.period, stress.period*2), 0
+		stress.period, stress.work = min(2*stress.period, longestStressPeriod), 0
 	}
+}
+
+// sendInterruptions leaves the program about half of the time at first, and later nearly all.
+func sendInterruptions(*m) {
+	const leastGap, idleGap, interruptionsPerStep, mostSteps = 20e3, 2e6, 4000, 4
+	random := stressRandom(3*stress.seed + 2)
+	for idle := int64(0); ; idle = min(2*idle+leastGap, idleGap) {
+		gap := (leastGap + atomic.Loadint64(&stress.interruptionTime)) << min(stress.interruptions/interruptionsPerStep, mostSteps)
+		usleep(uint32((idle + int64(random.below(uint64(2*gap)))) / 1e3))
+		for _, pp := range activeProcessors() {
+			status := atomic.Load(&pp.status)
+			if status != pIdle {
+				idle = -leastGap / 2
+			}
+			if mp := pp.m; mp != nil && status == pRunning && atomic.Load(&sched.stopping) == 0 {
+				mp.stressed = true
+				interruptThread(mp)
+			}
+		}
+	}
+}
+
+// stressInterruption is called when a signal has stopped the thread's goroutine for no other reason. It reports
+// whether the goroutine may go on at once. It seldom collects without cause, since that leaves nothing young.
+func stressInterruption() bool {
+	if stress.period == 0 || !tryStopTheWorld() {
+		return false
+	}
+	start := nanotime()
+	stress.interruptions++
+	if gc.phase != phaseIdle || !gc.minor || checkCards() || stress.interruptions%8 == 0 {
+		if gc.phase == phaseIdle {
+			beginCollection(forever)
+		}
+		collectForAWhile()
+		endPause()
+	} else {
+		startTheWorld()
+	}
+	// The thread may have lost its processor meanwhile, so one long time counts for little.
+	atomic.Storeint64(&stress.interruptionTime, min(nanotime()-start, 2*stress.interruptionTime+10e3))
+	return true
+}
+
+// stressExit checks what the program has done since the last collection.
+func stressExit() {
+	if stress.period == 0 {
+		return
+	}
+	stopTheWorld()
+	if hasThreads && gc.phase == phaseIdle && gc.minor {
+		checkCards()
+	}
+	onSystemStack(func() { checkHeap(checkAnyTime) })
+	startTheWorld()
 }
 
 // stopCallsBelow makes stack checks fail from an address down, while stress.calls lasts.
@@ -57,22 +150,14 @@ func stressCall(gp *g) {
 	resume(gp.sp, gp.pc)
 }
 
-// poison fills memory with words that are neither addresses nor likely lengths.
+// poisonWord is neither an address nor a likely length.
+const poisonWord = ^uintptr(0) / 0xff * 0xdb
+
+// isPoison looks only at the bits that a pointer keeps.
+func isPoison(word uintptr) bool { return (word^poisonWord)%maxAlloc == 0 }
+
 func poison(addr, size uintptr) {
 	for end := addr + size; addr < end; addr += wordSize {
-		*wordAt(addr) = ^uintptr(0) / 0xff * 0xdb
-	}
-}
-
-// poisonUnmarked spares the type at an object's end, which a stale word may still lead the marker to.
-func (s *span) poisonUnmarked() {
-	size := s.size
-	if s.typed && s.kind != 0 {
-		size -= wordSize
-	}
-	for index := range uintptr(s.count) {
-		if !s.isMarked(index) {
-			poison(s.base+index*s.size, size)
-		}
+		*wordAt(addr) = poisonWord
 	}
 }

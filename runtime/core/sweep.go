@@ -36,9 +36,6 @@ func sweep(deadline int64) bool {
 }
 
 func (s *span) sweep() {
-	if stress.period != 0 {
-		s.poisonUnmarked()
-	}
 	live := uintptr(0)
 	for i := range (s.count + 63) / 64 {
 		marks := s.marks[i]
@@ -51,6 +48,9 @@ func (s *span) sweep() {
 	}
 	sweeping.objects += uint64(live)
 	sweeping.bytes += live * s.size
+	if stress.period != 0 {
+		live += s.keepHeld()
+	}
 	if live == 0 {
 		s.claimPages(nil)
 		freePages(s.base, s.pages)
@@ -63,11 +63,8 @@ func (s *span) sweep() {
 
 // dropMarks makes the next collection a major one after all.
 func dropMarks() {
-	for page := uintptr(0); page < heap.mapped>>pageShift; page++ {
-		if s := *spanSlot(page); s != nil {
-			s.marks = objectBits{}
-			page += s.pages - 1
-		}
+	for s := range allSpans {
+		s.marks = objectBits{}
 	}
 	gc.minor, gc.needsCards = false, false
 }

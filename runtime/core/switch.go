@@ -61,6 +61,9 @@ func execute(mp *m, gp *g) {
 func (gp *g) continueHere() {
 	gp.unchanged = false
 	gp.guard = gp.stack.lo + stackGuard
+	if gp.isInterrupted() {
+		resumeInterrupted(gp)
+	}
 	setg(gp)
 	resume(gp.sp, gp.pc)
 }

@@ -9,6 +9,7 @@ type m struct {
 	p         *p
 	locks     int32 // While positive, curg is not preempted and starts no collection.
 	searching bool
+	stressed  bool // The stress mode wants curg interrupted.
 	random    uint64
 
 	// Arguments for the functions that switchToScheduler calls.
@@ -24,11 +25,6 @@ type m struct {
 	lockedG       *g
 	externalLocks uint32 // The depth of LockOSThread.
 	internalLocks uint32
-
-	// While a signal holds curg, its registers lie in the signal stack from here up.
-	interruptedAt uintptr
-	interruptedSP uintptr
-	interruptedG  *g
 
 	body func(*m)
 	os   osThread
@@ -51,8 +47,6 @@ var threads = struct {
 	all   *m
 	count int32
 	limit int32
-	// Those that wait in yieldInSignal. They are outside the limit, since the program has not asked for them.
-	interrupted int32
 }{limit: 10000}
 
 // A new thread inherits the kernel's state of its maker, which a program may have changed on a locked thread.
@@ -68,7 +62,7 @@ var m0 m
 // startThread runs body, a plain function that must not return, on a new thread.
 func startThread(body func(*m), pp *p) {
 	lock(&threads.lock)
-	if threads.count-atomic.Loadint32(&threads.interrupted) >= threads.limit {
+	if threads.count >= threads.limit {
 		print("runtime: program exceeds ", threads.limit, "-thread limit\n")
 		throw("thread exhaustion")
 	}

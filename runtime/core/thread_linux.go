@@ -11,19 +11,18 @@ const (
 	hasThreads = true
 
 	systemStackSize = 64 << 10
-	signalStackSize = 64 << 10
 )
 
 type osThread struct {
-	id        uint32 // The kernel clears it when the thread is gone.
-	context   *signalContext
-	savedMask uint64 // During a fork.
+	id          uint32 // The kernel clears it when the thread is gone.
+	signalStack *signalStack
+	savedMask   uint64 // During a fork.
 }
 
 // deadThreads holds the records of threads that have exited or are about to. threads.lock guards it.
 var deadThreads *m
 
-// allocThread returns a record with two stacks. It needs threads.lock.
+// allocThread returns a record with a stack. It needs threads.lock.
 func allocThread() *m {
 	size := alignUp(unsafe.Sizeof(m{}), 16)
 	var mp *m
@@ -31,13 +30,12 @@ func allocThread() *m {
 		mp, deadThreads = deadThreads, deadThreads.next
 		memclrNoHeapPointers(unsafe.Pointer(mp), size)
 	} else {
-		mp = (*m)(unsafe.Pointer(mapAnywhere(signalStackSize+systemStackSize+size) + signalStackSize + systemStackSize))
+		mp = (*m)(unsafe.Pointer(mapAnywhere(systemStackSize+size) + systemStackSize))
 	}
 	top := uintptr(unsafe.Pointer(mp))
 	// The slack takes whatever the new thread does with the frame it inherits from cloneThread.
 	const slack = 512
 	mp.g0.setSystemStack(top-systemStackSize, top-slack)
-	mp.gsignal.setSystemStack(top-systemStackSize-signalStackSize, top-systemStackSize)
 	return mp
 }
 
@@ -78,7 +76,7 @@ func cloneThread(mp *m) int {
 //goral:topframe
 func threadEntry() {
 	mp := getg().m
-	installSignalStack(mp)
+	installSignalStack(mp, takeSignalStack())
 	setSignalMask(signals.initialMask)
 	mp.body(mp)
 }
@@ -90,6 +88,7 @@ func exitThread(mp *m) {
 	}
 	lock(&threads.lock)
 	setSignalMask(^uint64(0))
+	mp.os.signalStack.release()
 	link := &threads.all
 	for *link != mp {
 		link = &(*link).next
@@ -109,10 +108,6 @@ func interruptThread(mp *m) {
 	if atomic.Load(&signals.execing) == 0 {
 		signalThread(mp, sigUrgent)
 	}
-}
-
-func (t *osThread) interruptedPC() (pc, link uintptr) {
-	return *t.context.register(signalPC), t.context.link()
 }
 
 //go:linkname beforeFork syscall.runtime_BeforeFork

@@ -8,16 +8,15 @@ const hasThreads = false
 
 type osThread struct{}
 
-func (osThread) interruptedPC() (pc, link uintptr) { return 0, 0 }
-
 func allocThread() *m {
 	throw("runtime: WASI has no threads")
 	return nil
 }
 
-func spawnThread(*m)     {}
-func exitThread(*m)      {}
-func interruptThread(*m) {}
+func spawnThread(*m)       {}
+func exitThread(*m)        {}
+func interruptThread(*m)   {}
+func resumeInterrupted(*g) {}
 
 // Nobody can end the wait, so only its timeout does.
 func futexWait(_ *uint32, _ uint32, nanos int64) {

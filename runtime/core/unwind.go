@@ -47,8 +47,8 @@ func (u *unwinder) startStopped(gp *g, cache *siteCache) {
 	case gp.start != nil:
 		u.site = site{}
 	case gp.isInterrupted():
-		pc, link := gp.boundM.os.interruptedPC()
-		u.startInterrupted(gp, gp.boundM.interruptedSP, pc, link)
+		s := gp.interrupted
+		u.startInterrupted(gp, s.sp, s.pc, s.link)
 	case gp.syscallSP != 0:
 		u.start(gp, gp.syscallSP, gp.syscallPC, cache)
 	default:

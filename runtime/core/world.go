@@ -107,30 +107,14 @@ func (pp *p) preempt(forced bool) {
 	}
 }
 
-// yieldInSignal stops the thread's goroutine at an instruction that has no stack map. The thread waits in the
-// signal handler, which holds the registers, until the goroutine is scheduled again.
-func yieldInSignal(mp *m, sp uintptr) {
-	gp := mp.curg
-	mp.interruptedAt, mp.interruptedSP, mp.interruptedG = callerSP(), sp, gp
-	gp.boundM = mp
-	mp.requeue(gp)
-	atomic.Xaddint32(&threads.interrupted, 1)
-	handOff(releaseP(mp))
-	mp.awaitP()
-	atomic.Xaddint32(&threads.interrupted, -1)
-	mp.interruptedAt = 0
-	if mp.lockedG != gp {
-		gp.boundM = nil
+// yieldPreempted gives up the thread for a goroutine that was asked to. A collection does not cost it its turn.
+func (mp *m) yieldPreempted(gp *g) {
+	if atomic.Load(&sched.stopping) == 0 {
+		finishYield(gp)
 	}
-	mp.curg = gp
-	gp.cache = mp.p.cache
-	gp.status = statusRunning
-	gp.guard = gp.stack.lo + stackGuard
-}
-
-// isInterrupted reports whether gp waits in yieldInSignal.
-func (gp *g) isInterrupted() bool {
-	return hasThreads && gp.boundM != nil && gp.boundM.interruptedAt != 0
+	mp.curg, gp.status = nil, statusRunnable
+	mp.p.pushNext(gp)
+	schedule(mp)
 }
 
 var (

@@ -1,0 +1,151 @@
+"""GORAL_STRESS finds each kind of lost pointer. These programs lose them by misusing package unsafe."""
+
+from harness import TARGETS, TOOL, TreeTest, goral_only
+
+MISUSES = """package main
+
+import (
+	"os"
+	"runtime"
+	"unsafe"
+)
+
+type node struct {
+	next *node
+	pad  [600]int
+}
+
+var (
+	old    = new(node)
+	kept   *node
+	young  [2]*node
+	hidden uintptr
+	sum    int
+)
+
+//go:noinline
+func storeHidden(to **node, addr uintptr) { *(*uintptr)(unsafe.Pointer(to)) = addr }
+
+//go:noinline
+func store(to **node, n *node) { *to = n }
+
+//go:noinline
+func leakFrame(to **node) {
+	var local node
+	storeHidden(to, uintptr(unsafe.Pointer(&local)))
+}
+
+//go:noinline
+func newHidden() {
+	kept = new(node)
+	hidden, kept = uintptr(unsafe.Pointer(kept)), nil
+}
+
+//go:noinline
+func newFreed() *node {
+	newHidden()
+	runtime.GC()
+	return (*node)(unsafe.Pointer(hidden))
+}
+
+//go:noinline
+func moveHidden(to, from **node) {
+	storeHidden(to, *(*uintptr)(unsafe.Pointer(from)))
+	*from = nil
+}
+
+// The card is set before the next allocation, so only a signal can see that it was missing. The second node is there
+// to wipe the first from the registers and the stack.
+func setCardLate() {
+	for i := range young {
+		young[i] = new(node)
+	}
+	for i, to := range [...]**node{&old.next, &kept} {
+		moveHidden(to, &young[i])
+	}
+	for i := range 20000 {
+		sum = sum*31 + i
+	}
+	store(&old.next, old.next)
+}
+
+func deferInLoop(depth int) {
+	defer func() { sum++ }()
+	for range 2 {
+		defer func() { sum += depth }()
+	}
+	if runtime.GC(); depth > 0 {
+		deferInLoop(depth - 1)
+	}
+}
+
+func main() {
+	runtime.GC()
+	switch os.Args[1] {
+	case "nothing":
+		deferInLoop(3)
+		newHidden()
+	case "variable-to-stack":
+		leakFrame(&kept)
+	case "object-to-stack":
+		leakFrame(&old.next)
+	case "variable-to-free":
+		kept = newFreed()
+	case "object-to-free":
+		old.next = newFreed()
+	case "frame-to-free":
+		n := newFreed()
+		runtime.GC()
+		runtime.KeepAlive(n)
+	case "read-of-free":
+		kept = newFreed().next
+	case "read-of-dead-frame":
+		leakFrame(&kept)
+		hidden, kept = uintptr(unsafe.Pointer(kept)), nil
+		runtime.GC()
+		kept = (*node)(unsafe.Pointer(hidden)).next
+	case "no-card":
+		newHidden()
+		storeHidden(&old.next, hidden)
+	case "late-card":
+		for range 20000 {
+			setCardLate()
+		}
+	}
+	println("done")
+}
+"""
+
+EVERYWHERE = {
+    "variable-to-stack": "a pointer into a stack",
+    "object-to-stack": "a pointer into a stack",
+    "variable-to-free": "a pointer names a free object",
+    "object-to-free": "a pointer names a free object",
+    "frame-to-free": "a pointer names a free object",
+    "read-of-free": "a pointer was read from freed memory",
+    "read-of-dead-frame": "a pointer was read from freed memory or a dead frame",
+}
+WITH_CARDS = {
+    "no-card": "a pointer from an old object to a young one has no card",
+    "late-card": "marking missed a live object",
+}
+
+
+@goral_only
+class HeapCheckTest(TreeTest):
+    def test_each_misuse_is_found_on_each_target(self):
+        self.write({"main.go": MISUSES})
+        for target in TARGETS:
+            goos, goarch = target.split("/")
+            env = {"GOOS": goos, "GOARCH": goarch, "GORAL_STRESS": "1000"}
+            self.assertEqual(self.ok("run", "main.go", "nothing", **env), "done\n")
+            for misuse, message in (EVERYWHERE | (WITH_CARDS if goos == "linux" else {})).items():
+                with self.subTest(target=target, misuse=misuse):
+                    status, output = self.execute([TOOL, "run", "main.go", misuse], **env)
+                    self.assertIn("fatal error: heap check: " + message, output)
+                    self.assertNotEqual(status, 0)
+
+    def test_a_malformed_setting_is_refused(self):
+        self.write({"main.go": MISUSES})
+        self.fails("malformed GORAL_STRESS:", "run", "main.go", "nothing", GORAL_STRESS="often")
+        self.fails("malformed GORAL_STRESS_SEED", "run", "main.go", "nothing", GORAL_STRESS="1", GORAL_STRESS_SEED="x")
