@@ -90,6 +90,11 @@ std::string RuntimeSource(const Description& description) {
                         std::max(align, description.Number("word_size")));
   for (const auto& [name, value] : description.runtime_constants)
     source += fmt::format("\t{} = {}\n", name, value);
+  // The runtime does without these.
+  for (std::string_view name : {"sysTimerCreate", "sysTimerSettime", "sysTimerDelete"}) {
+    auto is_it = [&](const auto& constant) { return constant.first == name; };
+    if (std::ranges::none_of(description.runtime_constants, is_it)) source += fmt::format("\t{} = 0\n", name);
+  }
   return source + ")\n";
 }
 

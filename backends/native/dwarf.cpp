@@ -299,8 +299,9 @@ class DwarfWriter {
       out.Put(step < kAdvanceLoc ? kAdvanceLoc + step : uint32_t{kAdvanceLoc4}, 1);
       if (step >= kAdvanceLoc) out.Put(step, 4);
       out.Put(kDefCfaOffset, 1);
-      PutUnsigned(out, range.depth);
-      FrameOp next = frame.flags.topframe ? kUndefined : range.depth == 0 ? kSameValue : kOffset;
+      PutUnsigned(out, range.depth & ~FrameInfo::kLinkUnsaved);
+      bool is_in_link = range.depth == 0 || (range.depth & FrameInfo::kLinkUnsaved) != 0;
+      FrameOp next = frame.flags.topframe ? kUndefined : is_in_link ? kSameValue : kOffset;
       if (next == std::exchange(rule, next)) continue;
       next == kOffset ? PutBytes(out, {kOffset + machine_.dwarf_return_address, 1})
                       : PutBytes(out, {next, machine_.dwarf_return_address});

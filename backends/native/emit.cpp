@@ -104,11 +104,14 @@ class Emitter {
     });
   }
 
-  // The link is stored before SP moves, so that the return address is always where the depth says.
+  // SP moves first, since a signal's frame may land on anything below it.
   void PushFrame(uint32_t size) {
     if (size == entry_depth_) return;
-    if (machine_.link != kNoReg) hooks_.spill(a_, func_.target->word(), Number(machine_.link), -word_size_);
     hooks_.adjust_sp(a_, int64_t{entry_depth_} - size);
+    if (machine_.link != kNoReg) {
+      SetDepth(size | FrameInfo::kLinkUnsaved);
+      hooks_.spill(a_, func_.target->word(), Number(machine_.link), size - word_size_);
+    }
     SetDepth(size);
   }
   void PopFrame(uint32_t size) {
@@ -370,9 +373,19 @@ class Emitter {
     if (value.op == Op::SetG) MoveRegister(machine_.goroutine, inst.args[0]);
     if (value.op == Op::Syscall) hooks_.syscall(a_);
     if (value.op == Op::Call) hooks_.call(a_, value.sym);
-    if (value.op == Op::CallIndirect) hooks_.call_indirect(a_, inst.args[0]);
+    if (value.op == Op::CallIndirect) CallIndirect(inst.args[0], func_.signatures[value.signature()]);
     if (IsCall(value.op) && (value.flags & kNoSafePoint) == 0)
       Note(Mark::Kind::kSafePoint, frame_.maps[inst.value]);
+  }
+
+  // A call by the C convention runs on the stack of its third argument, where the first word is our own SP.
+  void CallIndirect(Reg code, const Signature& signature) {
+    if (signature.convention != Convention::kPlatform) return hooks_.call_indirect(a_, code);
+    int stack = Number(machine_.platform_args[2]);
+    hooks_.set_sp(a_, stack);
+    hooks_.call_indirect(a_, code);
+    hooks_.reload(a_, func_.target->word(), stack, 0);
+    hooks_.set_sp(a_, stack);
   }
 
   // Registers are saved whole.

@@ -37,7 +37,7 @@ class Speller {
   }
 
   void CheckNil(ValueId id) {
-    static const Name kPanic("runtime.panicmem");
+    static const Name kPanic("runtime.sigpanic");
     ValueId nil = Add(Op::ConstNil, Ty::kPtr, {});
     ValueId ok = Add(Op::NeqPtr, Ty::kI8, {func_[id].args[0], nil});
     func_[id].op = Op::Check;

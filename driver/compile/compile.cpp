@@ -24,7 +24,7 @@ constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
 
 // What later passes and the back end may refer to without the translator having named it.
 constexpr std::string_view kImplicitHelpers[] = {
-    "morestack", "panicBounds", "panicmem", "memmove", "memclrNoHeapPointers", "newobject", "newarray",
+    "morestack", "panicBounds", "sigpanic", "memmove", "memclrNoHeapPointers", "newobject", "newarray",
     "convT16",   "convT32",     "convT64",  "reenter", "loopCounters",         "cards"};
 
 bool IsMadeByLink(Name name) {
@@ -168,9 +168,9 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cach
 void CompileWhole(ssagen::Context& context, Pipeline& pipeline,
                   std::span<const types::Package* const> packages) {
   std::vector<Name> roots;
-  std::vector<std::string> prefixes;
+  std::set<std::string, std::less<>> prefixes;
   for (const types::Package* package : packages) {
-    prefixes.push_back(ssagen::SymbolPrefix(*package) + ".");
+    prefixes.insert(ssagen::SymbolPrefix(*package));
     for (const types::Object* object : package->objects) {
       if (ssagen::IsBlank(object->name)) continue;
       const types::Func* func = object->AsFunc();
@@ -179,10 +179,7 @@ void CompileWhole(ssagen::Context& context, Pipeline& pipeline,
       if (const types::Var* var = object->AsVar()) roots.push_back(context.VarSymbol(*var));
     }
   }
-  pipeline.Reach(roots, [&](Name name) {
-    return std::ranges::any_of(prefixes,
-                               [&](const std::string& prefix) { return name.text().starts_with(prefix); });
-  });
+  pipeline.Reach(roots, [&](Name name) { return prefixes.contains(ssagen::PrefixOfSymbol(name.text())); });
 }
 
 void PrintListings(const Pipeline& pipeline) {

@@ -85,12 +85,10 @@ class Finder {
   void AddForeignNames(const Package& package, Digest key) {
     for (const types::Object* object : package.linknamed) {
       if (object->linkname.empty() || &context_.Definer(*object) != object) continue;
-      std::string_view name = object->linkname.text();
-      size_t dot = name.find('.', name.rfind('/') + 1);
-      if (dot == std::string_view::npos) {
+      if (std::string_view prefix = ssagen::PrefixOfSymbol(object->linkname.text()); prefix.empty()) {
         found_.stamps.AddToAll(key);
       } else {
-        found_.stamps.Add(Name(name.substr(0, dot)), key, 0);
+        found_.stamps.Add(Name(prefix), key, 0);
       }
     }
   }

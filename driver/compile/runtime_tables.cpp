@@ -5,7 +5,7 @@
 //   runtime.dataRoots   a slice of {variable's address, offset in funcData of its word set}
 //   runtime.funcNames   sections that hold strings; a string is named by its offset
 //   runtime.funcData    for each function: size, flags, recover pc, and these sections:
-//     depths       (pc step, depth)...
+//     depths       (pc step, depth << 1 | link unsaved)...
 //     objects      (size << 1 | pinned, offset, section of a word set)... 0
 //     maps         (section of the word set of pointers, word set of the objects' first words)...
 //     safe points  (return pc step, offset in maps)...
@@ -22,6 +22,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "frontend/ssagen/names.h"
 #include "middle/ssa/target.h"
 
 namespace goral::driver {
@@ -34,7 +35,6 @@ constexpr std::string_view kFuncTable = "runtime.funcTable";
 constexpr std::string_view kDataRoots = "runtime.dataRoots";
 constexpr std::string_view kFuncData = "runtime.funcData";
 constexpr std::string_view kFuncNames = "runtime.funcNames";
-constexpr std::string_view kRuntimePrefix = "runtime.";
 
 enum FuncFlag : uint32_t {
   kTopFrame = 1,
@@ -48,29 +48,19 @@ bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> name
   return std::ranges::find(names, name) != names.end();
 }
 
-bool IsReflectStub(std::string_view name) {
-  return IsOneOf(name, {"runtime.makeFuncStub", "runtime.methodValueCall", "reflect.makeFuncStub",
-                        "reflect.methodValueCall"});
-}
-
-// Written-out functions that only pass a call on, and that recover and Callers must look through.
-bool ForwardsCall(std::string_view name) {
-  return IsReflectStub(name) || name.starts_with("runtime.(*dynamicCall).") ||
-         IsOneOf(name, {"runtime.deferreturn", "runtime.callDeferred", "runtime.reflectcall",
-                        "reflect.callReflect", "reflect.callMethod"});
-}
-
-uint32_t FlagsOf(const FrameInfo& frame) {
-  std::string_view name = frame.display_name.text();
-  bool interruptible = !frame.flags.nosplit && !name.starts_with(kRuntimePrefix);
+uint32_t FlagsOf(const Symbol& symbol, const ssa::Target& target) {
+  std::string_view name = symbol.name.text();
+  ssa::FuncFlags own = symbol.frame->flags;
+  // The wrappers of the runtime's methods have no source, and so only their symbols tell.
+  bool interruptible = !own.nosplit && !own.in_runtime && ssagen::PrefixOfSymbol(name) != "runtime";
   // A loop may spend nearly all its time in these, and they touch none of the runtime's state.
   interruptible |= IsOneOf(name, {"runtime.memmove", "runtime.memclrNoHeapPointers", "runtime.memequal"});
   uint32_t flags = 0;
-  if (frame.flags.topframe) flags |= kTopFrame;
-  if (frame.flags.wrapper || ForwardsCall(name)) flags |= kWrapper;
+  if (own.topframe) flags |= kTopFrame;
+  if (own.wrapper) flags |= kWrapper;
   if (interruptible) flags |= kInterruptible;
-  if (name == "runtime.sigpanic") flags |= kSigpanic;
-  if (IsReflectStub(name)) flags |= kReflectStub;
+  if (name == "runtime.sigpanic" && !target.stack_machine) flags |= kSigpanic;
+  if (IsOneOf(name, {"reflect.makeFuncStub", "reflect.methodValueCall"})) flags |= kReflectStub;
   return flags;
 }
 
@@ -121,7 +111,7 @@ class TableWriter {
     const FrameInfo& frame = *symbol.frame;
     functions_.push_back({symbol.name, data_.size()});
     Put(data_, std::max<uint64_t>(symbol.size, symbol.bytes.size()));
-    Put(data_, FlagsOf(frame));
+    Put(data_, FlagsOf(symbol, target_));
     Put(data_, frame.recover_pc);
     PutSection(data_, [&] { PutDepths(frame); });
     PutSection(data_, [&] { PutObjects(frame); });
@@ -160,7 +150,7 @@ class TableWriter {
     uint32_t pc = 0;
     for (const FrameInfo::DepthRange& range : frame.depths) {
       Put(data_, range.pc - pc);
-      Put(data_, range.depth / word_);
+      Put(data_, range.depth / word_ << 1 | (range.depth & FrameInfo::kLinkUnsaved));
       pc = range.pc;
     }
   }
@@ -219,7 +209,7 @@ class TableWriter {
     uint32_t outer = InlinedOffset(frame, site.inlined);
     inlined_offsets_[id] = static_cast<uint32_t>(inlined_.size()) + 1;
     Put(inlined_, StringOffset(call.display_name));
-    Put(inlined_, call.start_line << 1 | (call.wrapper || ForwardsCall(call.display_name.text()) ? 1 : 0));
+    Put(inlined_, call.start_line << 1 | (call.wrapper ? 1 : 0));
     Put(inlined_, StringOffset(site.file));
     Put(inlined_, site.line);
     Put(inlined_, outer);

@@ -166,6 +166,7 @@ BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
       tags_.insert(std::string(target.goarch) + "." + std::string(target.levels[index].name));
   }
   if (!target.Info(ssa::Op::VectorOf).is_missing) tags_.insert("goral.vectors");
+  if (target.unaligned) tags_.insert("goral.unaligned");
   for (int minor = 1; minor <= types::kLanguageVersion; ++minor) tags_.insert("go1." + std::to_string(minor));
 }
 

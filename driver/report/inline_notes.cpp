@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "driver/report/reports.h"
+#include "frontend/ssagen/names.h"
 #include "support/text.h"
 
 namespace goral::driver {
@@ -11,7 +12,9 @@ namespace {
 bool IsHelper(const ssa::Func& caller, Name callee) {
   std::string_view name = callee.text();
   if (caller.flags.in_runtime) return false;
-  return name.starts_with("internal/runtime/") || (CutPrefix(name, "runtime.") && name[0] >= 'a');
+  std::string_view package = ssagen::PrefixOfSymbol(name);
+  return package.starts_with("internal/runtime/") ||
+         (package == "runtime" && name[package.size() + 1] >= 'a');
 }
 
 // Whether the frame, or one that it is inlined in, is a helper's.

@@ -5,18 +5,6 @@
 namespace goral::ssagen {
 namespace {
 
-// Whether a call of this method of package reflect may reach any exported method of any type.
-bool FindsMethods(const types::Member& method) {
-  std::string_view name = method.name.text();
-  if (name != "Method" && name != "MethodByName" && name != "Methods") return false;
-  auto is_of_reflect = [](const Type* type) {
-    return type->kind == Kind::kNamed && type->decl->package != nullptr &&
-           type->decl->package->path.text() == "reflect";
-  };
-  TypeList results = method.type->results;
-  return is_of_reflect(method.owner) || (!results.empty() && is_of_reflect(results[0]));
-}
-
 Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
   const types::Func* declaration = call.callee.declaration;
   Pointers pointers = Pointers::kAnalyzed;
@@ -76,9 +64,9 @@ Definition DefineWrapper(Context& context, const Type* receiver, const types::Me
   if (method.path.empty() && method.func != nullptr &&
       method.func->has_pointer_receiver != (receiver->kind == Kind::kPointer)) {
     e.If(e.Not(e.NotNil(params[0][0])), -1, [&] {
-      std::string type = NameOfMethod(method.owner, method.name, nullptr).display;
+      std::string type =
+          std::string(method.owner->decl->name.text()) + (method.owner->type_args.empty() ? "" : "[...]");
       std::string package = SymbolPrefix(*method.func->package);
-      type = type.substr(package.size() + 1, type.size() - package.size() - method.name.text().size() - 2);
       const Operand texts[] = {e.String(package), e.String(type), e.String(method.name.text())};
       e.Panic("panicwrap", {texts[0][0], texts[0][1], texts[1][0], texts[1][1], texts[2][0], texts[2][1]});
     });
@@ -105,9 +93,6 @@ PreparedCall PrepareMethod(Emitter& e, const Place& x, const types::Member& meth
   PreparedCall call;
   call.args.reserve(1 + method.type->params.size());
   call.callee.results = method.type->results;
-  if (FindsMethods(method) && !e.func().display_name.text().starts_with("reflect.")) {
-    e.func().marks.push_back(ReflectedMethodsKey());
-  }
   if (method.func == nullptr) {
     call.callee.form = Callee::Form::kInterface;
     call.callee.symbol = MethodKey(method.name, method.package, method.type);
@@ -181,18 +166,6 @@ Name Context::MethodSymbol(const Type* receiver, const types::Member& method) {
   FuncName name = NameOfMethod(receiver, method.name, method.package);
   return DeclareFunction(name.symbol, [&]() -> Recipe {
     return [this, receiver, method, name] { return DefineWrapper(*this, receiver, method, name); };
-  });
-}
-
-Name Context::MethodExpressionSymbol(const Type* receiver, const types::Member& method) {
-  if (!FindsMethods(method)) return MethodSymbol(receiver, method);
-  FuncName name = NameOfMethod(receiver, method.name, method.package) + "-expr";
-  return DeclareFunction(name.symbol, [&]() -> Recipe {
-    return [this, receiver, method, name] {
-      Definition wrapper = DefineWrapper(*this, receiver, method, name);
-      wrapper.func->marks.push_back(ReflectedMethodsKey());
-      return wrapper;
-    };
   });
 }
 

@@ -111,7 +111,9 @@ class CaptureFinder {
     Captures::Function& function = result_.functions_[node];
     if (!frames_.empty()) {
       function.parent = frames_.back().node;
-      function.ordinal = vars != nullptr ? ++frames_.back().literals : ++frames_.back().ranges;
+      auto named = frames_.rbegin();
+      while (tree_.KindOf(named->node) == Syntax::kRange) ++named;
+      function.ordinal = vars != nullptr ? ++named->literals : ++named->ranges;
     }
     frames_.push_back({node, vars});
     int depth = depth_;

@@ -32,7 +32,7 @@ class Captures {
 
   struct Function {
     NodeId parent = NodeId::kNone;
-    int ordinal = 0;  // From 1, among the parent's literals or among its range bodies.
+    int ordinal = 0;  // From 1, among the literals or the range bodies of the nearest true function.
     bool defers = false;
     std::vector<const types::Var*> captured;
     std::vector<Exit> exits;  // Of a range body: those that its parent must complete.

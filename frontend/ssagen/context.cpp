@@ -20,6 +20,28 @@ bool HasDefinition(const types::Object& object) {
                          : object.AsVar()->initializer != nullptr;
 }
 
+Name Unvendored(Name symbol) {
+  constexpr std::string_view kVendor = "/vendor/";
+  std::string text = "/" + std::string(symbol.text());
+  size_t vendor = text.rfind(kVendor);
+  return vendor == std::string::npos ? symbol : Name(text.substr(vendor + kVendor.size()));
+}
+
+// Those that lie in no other.
+int CountLiterals(const syntax::Tree& tree, syntax::NodeId root) {
+  int count = 0;
+  for (std::vector work = {root}; !work.empty();) {
+    syntax::NodeId id = work.back();
+    work.pop_back();
+    if (tree.KindOf(id) == syntax::Kind::kFuncLit) {
+      ++count;
+    } else {
+      tree.ForEachChild(id, [&](syntax::NodeId child) { work.push_back(child); });
+    }
+  }
+  return count;
+}
+
 }  // namespace
 
 Name OwnName(const types::Object& object) {
@@ -42,11 +64,27 @@ Name MethodKey(Name name, const types::Package* package, const Type* signature) 
 
 Context::Context(types::Program& program, const ssa::Target& target, Options options)
     : program(program), target(target), options(std::move(options)), info(program.sizes()) {
-  for (const types::Package* package : program.Packages()) {
-    by_prefix_[Name(SymbolPrefix(*package))] = package;
+  std::vector<const types::Package*> packages = program.Packages();
+  for (const types::Package* package : packages) by_prefix_[Name(SymbolPrefix(*package))] = package;
+  // GOROOT goes last, since it supplies only what a package leaves undefined.
+  std::ranges::stable_partition(packages, [](const types::Package* package) { return !package->in_goroot; });
+  for (const types::Package* package : packages) {
     for (const types::Object* object : package->linknamed) {
-      if (!object->linkname.empty() && HasDefinition(*object)) pushed_[object->linkname] = object;
+      if (!object->linkname.empty() && HasDefinition(*object)) Push(*object);
     }
+  }
+}
+
+void Context::Push(const types::Object& object) {
+  const types::Object* rival = FindObject(object.linkname);
+  if (rival == nullptr || rival == &object || OwnName(*rival) != object.linkname || !HasDefinition(*rival))
+    rival = pushed_.try_emplace(object.linkname, &object).first->second;
+  if (rival == &object) return;
+  const types::Object& blamed = object.package->in_goroot ? *rival : object;
+  if (!blamed.package->in_goroot && !blamed.linkname.empty()) {
+    program.diagnostics().Error(blamed.pos, "duplicated definition of symbol {}, from {} and {}",
+                                object.linkname.text(), object.package->path.text(),
+                                rival->package->path.text());
   }
 }
 
@@ -116,11 +154,10 @@ std::unique_ptr<ssa::Symbol> Context::NewData(int64_t size, int64_t align) const
 // Finds what is declared as PATH.NAME, PATH.TYPE.NAME or PATH.(*TYPE).NAME.
 const types::Object* Context::FindObject(Name symbol) const {
   std::string_view text = symbol.text();
-  size_t dot = text.find('.', text.rfind('/') + 1);
-  auto package = by_prefix_.find(Name(text.substr(0, dot)));
-  if (dot == std::string_view::npos || package == by_prefix_.end()) return nullptr;
-  text.remove_prefix(dot + 1);
-  dot = text.find('.');
+  auto package = by_prefix_.find(Name(PrefixOfSymbol(text)));
+  if (package == by_prefix_.end()) return nullptr;
+  text.remove_prefix(package->first.text().size() + 1);
+  size_t dot = text.find('.');
   std::string_view first = text.substr(0, dot);
   if (first.starts_with("(*")) first = first.substr(2, first.size() - 3);
   const types::Object* object = package->second->Lookup(Name(first));
@@ -141,11 +178,7 @@ const types::Object& Context::Definer(const types::Object& object) const {
     Name name = OwnName(*at);
     auto pushed = pushed_.find(name);
     // A vendored copy of a package gets the definitions meant for the original.
-    constexpr std::string_view kVendor = "vendor/";
-    if (size_t vendor = name.text().rfind(kVendor);
-        pushed == pushed_.end() && vendor != std::string_view::npos) {
-      pushed = pushed_.find(Name(name.text().substr(vendor + kVendor.size())));
-    }
+    if (pushed == pushed_.end()) pushed = pushed_.find(Unvendored(name));
     const types::Object* next = pushed != pushed_.end() ? pushed->second : FindObject(name);
     if (next == nullptr || next == at || next->kind != at->kind) break;
     at = next;
@@ -231,6 +264,24 @@ Name Context::FuncValueSymbol(Name function) {
 }
 
 Name Context::BytesSymbol(std::string_view bytes) { return Name(std::string(kBytesPrefix).append(bytes)); }
+
+int Context::LiteralsBefore(const types::Initializer& initializer) {
+  {
+    std::lock_guard lock(captures_mutex_);
+    if (auto known = literals_before_.find(&initializer); known != literals_before_.end())
+      return known->second;
+  }
+  int count = 0;
+  std::unordered_map<const types::Initializer*, int> counts;
+  for (const types::Initializer* each : program.InitOrder(*initializer.variables[0]->package)) {
+    counts[each] = count;
+    if (const types::Body* body = program.CheckedBody(*each))
+      count += CountLiterals(*body->tree, body->tree->root());
+  }
+  std::lock_guard lock(captures_mutex_);
+  literals_before_.merge(counts);
+  return literals_before_[&initializer];
+}
 
 const Captures& Context::CapturesOf(const types::Body& body) {
   {

@@ -94,8 +94,6 @@ class Context {
 
   // calls.cpp. The function that takes exactly this receiver, which has the method in its method set.
   Name MethodSymbol(const Type* receiver, const types::Member& method);
-  // Likewise, for a method expression of the program's.
-  Name MethodExpressionSymbol(const Type* receiver, const types::Member& method);
   // The function that takes the data word of an interface that holds this type.
   Name InterfaceMethodSymbol(const Type* receiver, const types::Member& method);
 
@@ -109,6 +107,9 @@ class Context {
   Name HashSymbol(const TypeInfo& type);
 
   const Captures& CapturesOf(const types::Body& body);
+  // Tracebacks number the function literals of a package's variables together, in the order of
+  // initialization.
+  int LiteralsBefore(const types::Initializer& initializer);
 
  private:
   struct Entry {
@@ -124,6 +125,7 @@ class Context {
   Shard& ShardOf(Name name) { return shards_[name.id() % shards_.size()]; }
   Name Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe);
   const Entry* Find(Name name);
+  void Push(const types::Object& object);
   const types::Object* FindObject(Name symbol) const;
   Name SymbolOf(const types::Object& object);
 
@@ -132,6 +134,7 @@ class Context {
   std::unordered_map<Name, const types::Package*> by_prefix_;
   std::mutex captures_mutex_;
   std::unordered_map<const types::Body*, std::unique_ptr<Captures>> captures_;
+  std::unordered_map<const types::Initializer*, int> literals_before_;
 };
 
 // descriptors.cpp

@@ -15,9 +15,18 @@ Pos StartOf(const Instance& instance, NodeId function) {
 void ApplyDirectives(const types::FuncDirectives& directives, ssa::FuncFlags& flags) {
   bool has_own_frame = directives.top_frame || directives.platform_abi;
   flags.topframe = has_own_frame;
+  flags.wrapper = directives.wrapper;
   flags.nosplit = directives.nosplit || has_own_frame;
   flags.noinline =
       directives.noinline || has_own_frame || directives.uintptr_keepalive || directives.uintptr_escapes;
+}
+
+// What the compiler must know of package reflect's functions, which can have no directives of ours.
+void NoteReflection(std::string_view symbol, ssa::Func& func) {
+  // Every way to a method by name or number leads through one of these, so it is enough that they are live.
+  if (symbol == "reflect.(*rtype).Method" || symbol == "reflect.Value.Method")
+    func.marks.push_back(ReflectedMethodsKey());
+  func.flags.wrapper |= symbol == "reflect.callReflect" || symbol == "reflect.callMethod";
 }
 
 // The body of an intrinsic that is used as a value.
@@ -46,7 +55,8 @@ Translator::Translator(const Instance& instance, NodeId function)
       own_name_(NameOfClosure(function)),
       e_(context, own_name_, StartOf(instance, function)) {
   std::string_view path = body.package->path.text();
-  e_.func().flags.in_runtime = path == "runtime" || path.starts_with("internal/runtime/");
+  e_.func().flags.in_runtime =
+      body.package->in_goroot && (path == "runtime" || path.starts_with("internal/runtime/"));
   e_.checks_bounds = context.options.checks_bounds(*body.package);
   if (context.options.outlines)
     outliner_ = std::make_unique<Outliner>(e_, body, function, StartOf(instance, function));
@@ -61,6 +71,7 @@ Definition Translator::Translate() {
     TranslateBody(tree[function_].b);
   } else if (body.func != nullptr) {
     ApplyDirectives(body.func->directives, e_.func().flags);
+    NoteReflection(name().symbol, e_.func());
     e_.func().flags.runs_once = (body.func->name.text() == "init" && body.func->receiver == nullptr);
     e_.func().flags.noinline |= name().symbol == "main.main";
     TranslateBody(tree.root());

@@ -16,7 +16,7 @@ FuncName NameOfInitializer(const types::Initializer& initializer) {
   std::string name(first.name.text());
   if (IsBlank(first.name)) {
     const std::vector<types::Object*>& objects = first.package->objects;
-    name += std::to_string(std::ranges::find(objects, &first) - objects.begin());
+    name = std::to_string(std::ranges::find(objects, &first) - objects.begin());
   }
   return {prefix + "~" + name, prefix};
 }

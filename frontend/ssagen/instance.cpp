@@ -4,6 +4,20 @@
 #include "support/permanent.h"
 
 namespace goral::ssagen {
+namespace {
+
+// Range bodies do not count as parents. The outermost literals are numbered from `earlier` + 1.
+std::string ClosureSuffix(const Instance& at, NodeId node, int earlier) {
+  const Captures& captures = at.context.CapturesOf(at.body);
+  int ordinal = captures.FunctionAt(node).ordinal;
+  NodeId parent = captures.FunctionAt(node).parent;
+  while (at.tree.KindOf(parent) == syntax::Kind::kRange) parent = captures.FunctionAt(parent).parent;
+  std::string outer = parent == NodeId::kNone ? "" : ClosureSuffix(at, parent, earlier);
+  if (at.tree.KindOf(node) == syntax::Kind::kRange) return outer + "-range" + std::to_string(ordinal);
+  return outer.empty() ? ".func" + std::to_string(earlier + ordinal) : outer + "." + std::to_string(ordinal);
+}
+
+}  // namespace
 
 Instance::Instance(Context& context, const types::Body& body, TypeList type_args, const FuncName& name)
     : context(context),
@@ -45,19 +59,17 @@ bool Instance::Selects(NodeId expression, types::Selection::Kind kind) const {
 Name Instance::PlainFunctionOf(NodeId expression) const {
   if (FuncOf(expression) != nullptr) return FuncSymbolOf(expression);
   if (!Selects(expression, types::Selection::Kind::kMethodExpr)) return {};
-  return context.MethodExpressionSymbol(InfoOf(tree[expression].a).type, MemberOf(expression));
+  return context.MethodSymbol(InfoOf(tree[expression].a).type, MemberOf(expression));
 }
 
 FuncName Instance::NameOfClosure(NodeId node) const {
   if (node == NodeId::kNone) return name_;
-  const Captures::Function& function = context.CapturesOf(body).FunctionAt(node);
-  bool in_literal = tree.KindOf(function.parent) == syntax::Kind::kFuncLit;
-  std::string suffix = tree.KindOf(node) == syntax::Kind::kRange ? "-range" : in_literal ? "." : ".func";
-  return NameOfClosure(function.parent) + (suffix + std::to_string(function.ordinal));
+  int earlier = body.initializer != nullptr ? context.LiteralsBefore(*body.initializer) : 0;
+  return {name_.symbol + ClosureSuffix(*this, node, 0), name_.display + ClosureSuffix(*this, node, earlier)};
 }
 
 Name Instance::ClosureSymbol(NodeId node) const {
-  return context.DeclareFunction(NameOfClosure(node).symbol, [&]() -> Recipe {
+  return context.DeclareFunction(name_.symbol + ClosureSuffix(*this, node, 0), [&]() -> Recipe {
     return [instance = *this, node] { return Translator(instance, node).Translate(); };
   });
 }

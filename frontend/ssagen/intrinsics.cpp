@@ -59,7 +59,7 @@ Args VforkCall(Emitter& e, Call call) {
 }
 
 Args PlatformCall(Emitter& e, Call call) {
-  return e.EmitCall(Op::CallIndirect, {}, RegisterSignature(e, ssa::Convention::kPlatform, 2, 1),
+  return e.EmitCall(Op::CallIndirect, {}, RegisterSignature(e, ssa::Convention::kPlatform, 3, 1),
                     Leaves(call));
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "frontend/syntax/unicode.h"
 #include "support/limit.h"
 
 namespace goral::ssagen {
@@ -11,18 +12,23 @@ using types::Kind;
 using types::Type;
 using types::TypeList;
 
-// As strconv.Quote does it, except that all text beyond ASCII counts as printable.
+// As strconv.Quote does it.
 std::string Quote(std::string_view text) {
   constexpr std::string_view kSpecial = "\a\b\f\n\r\t\v\"\\";
   std::string quoted = "\"";
-  for (char c : text) {
-    if (size_t special = kSpecial.find(c); special != std::string_view::npos) {
+  while (!text.empty()) {
+    auto [rune, size, valid] = syntax::DecodeRune(text);
+    if (size_t special = kSpecial.find(text[0]); special != std::string_view::npos) {
       quoted += {'\\', "abfnrtv\"\\"[special]};
-    } else if (static_cast<unsigned char>(c) < ' ' || c == 0x7f) {
-      quoted += fmt::format("\\x{:02x}", c);
+    } else if (valid && syntax::IsPrint(rune)) {
+      quoted += text.substr(0, size);
+    } else if (size == 1) {
+      quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     } else {
-      quoted += c;
+      quoted +=
+          rune > 0xffff ? fmt::format("\\U{:08x}", uint32_t{rune}) : fmt::format("\\u{:04x}", uint32_t{rune});
     }
+    text.remove_prefix(size);
   }
   return quoted + '"';
 }
@@ -111,20 +117,17 @@ class TypeWriter {
   }
 
   // Whether the name of an embedded field follows from its type, which an alias may prevent.
-  bool IsImplied(const types::Field& field) const {
+  static bool IsImplied(const types::Field& field) {
     const Type* base = field.type->kind == Kind::kPointer ? field.type->elem : field.type;
-    if (style_ == Style::kReflect && base->kind != Kind::kNamed)
-      return ReflectString(base) == field.name.text();
-    if (style_ == Style::kReflect && field.name.text() == "error") return ReflectString(base) == "error";
-    return base->kind == Kind::kNamed && base->decl->name == field.name && base->type_args.empty() &&
-           (field.package == nullptr || field.package == base->decl->package);
+    return base->kind == Kind::kNamed && base->decl->name == field.name && !base->decl->is_local &&
+           base->type_args.empty() && (field.package == nullptr || field.package == base->decl->package);
   }
 
   void WriteStruct(const Type* type) {
     out_ += "struct {";
     for (const types::Field& field : type->fields) {
       out_ += &field == type->fields.data() ? " " : "; ";
-      if (!field.embedded || !IsImplied(field)) {
+      if (!field.embedded || (style_ != Style::kReflect && !IsImplied(field))) {
         if (style_ != Style::kReflect) Qualify(field.package);
         out_ += field.name.text();
         out_ += field.embedded ? " = " : " ";
@@ -162,18 +165,26 @@ std::string LinkString(const Type* type) { return Spell(TypeWriter::Style::kLink
 std::string ReflectString(const Type* type) { return Spell(TypeWriter::Style::kReflect, type); }
 
 std::string SymbolPrefix(const types::Package& package) {
+  constexpr std::string_view kPunctuation = "%\"()[]{}*,:;<=&";
   std::string_view path = package.path.text();
   size_t last_element = path.rfind('/') + 1;
   std::string prefix;
   for (size_t at = 0; at < path.size(); ++at) {
     auto c = static_cast<unsigned char>(path[at]);
-    if (c <= ' ' || c == '%' || c == '"' || c >= 0x7f || (c == '.' && at >= last_element)) {
+    bool is_dot = c == '.' && (at == 0 || at >= last_element);
+    if (c <= ' ' || c >= 0x7f || is_dot || kPunctuation.find(path[at]) != std::string_view::npos) {
       prefix += fmt::format("%{:02x}", c);
     } else {
       prefix += path[at];
     }
   }
   return prefix;
+}
+
+std::string_view PrefixOfSymbol(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find_first_of("([{:"));
+  size_t dot = symbol.find('.', symbol.rfind('/') + 1);
+  return dot == std::string_view::npos ? "" : symbol.substr(0, dot);
 }
 
 std::string QualifiedName(const types::Object& object) {
@@ -201,15 +212,19 @@ FuncName NameOfMethod(const Type* receiver, Name method, const types::Package* p
   FuncName type;
   if (home != nullptr) {
     TypeWriter(TypeWriter::Style::kLink, type.symbol).WriteLocalName(base);
-    type.display = std::string(base->decl->name.text()) + (base->type_args.empty() ? "" : "[...]");
+    type.display = base->decl->name.text();
+    if (!base->type_args.empty()) type.display += "[...]";
+    if (base->decl->is_local) type.display += fmt::format("·{}", base->decl->ordinal);
   } else {
-    type.symbol = type.display = LinkString(base);
+    type.symbol = LinkString(base);
+    type.display = (base->kind == Kind::kNamed ? "builtin." : "") + type.symbol;
   }
   std::string before = (home != nullptr ? SymbolPrefix(*home) + "." : "go:") + (is_pointer ? "(*" : "");
-  std::string after = is_pointer ? ")." : ".";
-  if (package != nullptr && package != home) after += SymbolPrefix(*package) + ".";
-  after += method.text();
-  return {before + type.symbol + after, before + type.display + after};
+  FuncName name = FuncName{before + type.symbol, before + type.display} + (is_pointer ? ")." : ".");
+  if (package == nullptr || package == home) return name + method.text();
+  // Without the braces, this could be a function of a package with a long path, or a closure in a method.
+  std::string foreign = SymbolPrefix(*package).append(".").append(method.text());
+  return {name.symbol + "{" + foreign + "}", name.display + foreign};
 }
 
 }  // namespace goral::ssagen

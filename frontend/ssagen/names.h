@@ -1,4 +1,8 @@
 // Spells types and functions, for symbols, for reflect and for tracebacks.
+//
+// No two things have one symbol. That of a declaration is its package's prefix, a dot and the rest, where a
+// slash stands only inside brackets or braces. What the compiler makes from a declaration adds a suffix that
+// no identifier can end in, and anything else starts with a word and a colon, which no prefix has.
 #pragma once
 
 #include <string>
@@ -12,8 +16,10 @@ std::string LinkString(const types::Type* type);
 // What reflect.Type.String returns.
 std::string ReflectString(const types::Type* type);
 
-// A package's path as symbols start with it: dots in its last element are escaped.
+// A package's path as symbols start with it: punctuation and the dots in its last element are escaped.
 std::string SymbolPrefix(const types::Package& package);
+// The prefix of the package that a symbol or a display name belongs to. Empty if there is none.
+std::string_view PrefixOfSymbol(std::string_view symbol);
 std::string QualifiedName(const types::Object& object);
 
 // A symbol, and what tracebacks show of it: there, type arguments are "[...]".

@@ -33,4 +33,9 @@ bool IsUpper(char32_t rune) { return Category(rune) == UTF8PROC_CATEGORY_LU; }
 bool IsLower(char32_t rune) { return Category(rune) == UTF8PROC_CATEGORY_LL; }
 bool IsDigit(char32_t rune) { return Category(rune) == UTF8PROC_CATEGORY_ND; }
 
+bool IsPrint(char32_t rune) {
+  utf8proc_category_t category = Category(rune);
+  return rune == ' ' || (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_SO);
+}
+
 }  // namespace goral::syntax

@@ -26,5 +26,7 @@ bool IsLetter(char32_t rune);
 bool IsUpper(char32_t rune);
 bool IsLower(char32_t rune);
 bool IsDigit(char32_t rune);
+// As Go's unicode.IsPrint.
+bool IsPrint(char32_t rune);
 
 }  // namespace goral::syntax

@@ -22,6 +22,7 @@ constexpr FuncFlag kFuncFlags[] = {
     {"go:uintptrescapes", &FuncDirectives::uintptr_escapes},
     {"goral:topframe", &FuncDirectives::top_frame},
     {"goral:platformabi", &FuncDirectives::platform_abi},
+    {"goral:wrapper", &FuncDirectives::wrapper},
     {"go:norace", nullptr},
     {"go:nocheckptr", nullptr},
     {"go:nointerface", nullptr},

@@ -131,6 +131,7 @@ struct FuncDirectives {
   bool uintptr_escapes = false;
   bool top_frame = false;     // //goral:topframe
   bool platform_abi = false;  // //goral:platformabi
+  bool wrapper = false;       // //goral:wrapper
   Name wasm_import_module;
   Name wasm_import_name;
   Name wasm_export_name;

@@ -65,11 +65,10 @@ bool IsKnownFunc(const Func& func, ValueId id) {
 // The runtime's frames and allocations must not depend on a profile.
 bool MayFollowProfile(const Func& func) { return !func.flags.in_runtime && !func.flags.nosplit; }
 
-// A signal may move a goroutine to another thread anywhere outside package runtime, so code that finds its
+// A signal may move a goroutine to another thread anywhere outside the runtime, so code that finds its
 // thread through the goroutine register must stay inside.
 bool MayMoveInto(const Func& caller, const Func& callee) {
-  if (!callee.flags.in_runtime || caller.target->stack_machine) return true;
-  if (caller.flags.in_runtime && caller.display_name.text().starts_with("runtime.")) return true;
+  if (!callee.flags.in_runtime || caller.flags.in_runtime || caller.target->stack_machine) return true;
   return std::ranges::none_of(callee.layout, [&](BlockId block) {
     return std::ranges::any_of(callee[block].values, [&](ValueId id) { return callee[id].op == Op::GetG; });
   });

@@ -53,6 +53,8 @@ struct FrameInfo {
     uint32_t pc;
     LocId loc;
   };
+  // Added to a depth where the frame exists, but the return address is still only in the link register.
+  static constexpr uint32_t kLinkUnsaved = 1;
   struct DepthRange {
     uint32_t pc;
     uint32_t depth;  // The caller's SP less SP. At 0 the return address is in the link register.

@@ -1,35 +1,21 @@
 // The API for program counters and frames.
-//
-// One PC must name one frame, even an inlined one. So the PC of the frame n levels out from the innermost
-// inlined call is the return address plus n times levelStride, which lies beyond all code.
 
 package runtime
 
-import (
-	"math/bits"
-	"unsafe"
-)
-
-func levelStride() uintptr {
-	return 2 << bits.Len32(funcTable[len(funcTable)-1].entry)
-}
+import "unsafe"
 
 // collect stores the PCs of the remaining frames, less the wrappers and the first skip others.
 func (w *frameWalker) collect(skip int, pcs []uintptr) int {
 	count := 0
-	calleePanics := false
 	for w.first(); w.valid() && count < len(pcs); w.advance() {
-		// A wrapper that itself panics is the place of the fault.
-		hidden := w.fn.wrapper && !calleePanics
-		calleePanics = w.site.fn.flags&funcSigpanic != 0 || tableString(w.fn.name) == "runtime.panicwrap"
-		if hidden {
+		if w.isElided() {
 			continue
 		}
 		if skip > 0 {
 			skip--
 			continue
 		}
-		pcs[count] = w.instruction() + 1 + w.level*levelStride()
+		pcs[count] = w.pc()
 		count++
 	}
 	return count
@@ -70,24 +56,19 @@ type Frame struct {
 
 // describePC leaves Func nil. The result's Entry is 0 if pc is not in Go code.
 func describePC(pc uintptr) (frame Frame, inlined bool) {
-	const deepestInlining = 1000
-	level, address := pc/levelStride(), pc%levelStride()
-	f, _ := frameAt(address)
-	if f.entry == 0 || level > deepestInlining {
+	pos, fn, _ := sourceAt(pc)
+	if fn.entry == 0 {
 		return Frame{}, false
-	}
-	pos, fn, call := sourceAt(address)
-	for ; level > 0; level-- {
-		if pos.inlined == 0 {
-			return Frame{}, false
-		}
-		pos = call
-		fn, call = f.enclosing(pos)
 	}
 	return Frame{
 		PC: pc, Function: tableString(fn.name), File: tableString(pos.file), Line: int(pos.line),
-		Entry: f.entry, startLine: int(fn.startLine),
+		Entry: fn.entry, startLine: int(fn.startLine),
 	}, pos.inlined != 0
+}
+
+func entryOf(pc uintptr) uintptr {
+	_, fn, _ := sourceAt(pc)
+	return fn.entry
 }
 
 // Frames iterates over the result of Callers.
@@ -111,7 +92,7 @@ func (ci *Frames) Next() (frame Frame, more bool) {
 		}
 		ci.pcs = ci.pcs[1:]
 	}
-	for len(ci.pcs) > 0 && findFunc((ci.pcs[0]-1)%levelStride()).entry == 0 && findFunc(ci.pcs[0]).entry == 0 {
+	for len(ci.pcs) > 0 && entryOf(ci.pcs[0]-1) == 0 && entryOf(ci.pcs[0]) == 0 {
 		ci.pcs = ci.pcs[1:]
 	}
 	return frame, len(ci.pcs) > 0
@@ -143,7 +124,7 @@ func (f *Func) Name() string {
 }
 
 // Entry returns the address of the first instruction of the function, or of the one it is inlined in.
-func (f *Func) Entry() uintptr { return findFunc(uintptr(unsafe.Pointer(f)) % levelStride()).entry }
+func (f *Func) Entry() uintptr { return entryOf(uintptr(unsafe.Pointer(f))) }
 
 // FileLine returns the source position of a pc in the function.
 func (f *Func) FileLine(pc uintptr) (file string, line int) {

@@ -11,14 +11,29 @@ const (
 
 var vdsoClockGettime unsafe.Pointer
 
-// readClock has a stack check, which leaves the vDSO the room below the guard.
+// readClock runs the vDSO on the thread's own stack, since a hardened kernel's probes a whole page.
 //
 //go:noinline
 func readClock(clock uintptr) (now timespec) {
-	if vdsoClockGettime != nil {
-		callPlatform(vdsoClockGettime, clock, uintptr(unsafe.Pointer(&now)))
-	} else {
+	if vdsoClockGettime == nil {
 		rawSyscall(sysClockGettime, clock, uintptr(unsafe.Pointer(&now)), 0, 0, 0, 0)
+		return now
+	}
+	// C wants SP aligned to 16 bytes, and on some machines writes to its caller's frame.
+	const callerRoom, align = 64, 16
+	gp := getg()
+	mp := gp.m
+	own := uintptr(outgoingArgs(callerRoom + align))
+	sp := own + align - 1
+	if gp == mp.curg {
+		mp.os.clockPC, mp.os.clockSP = callerPC(), callerSP()
+		sp = mp.g0.stack.hi - callerRoom
+	}
+	sp &^= align - 1
+	*wordAt(sp) = own
+	callPlatform(vdsoClockGettime, clock, uintptr(unsafe.Pointer(&now)), sp)
+	if gp == mp.curg {
+		mp.os.clockSP = 0
 	}
 	return now
 }

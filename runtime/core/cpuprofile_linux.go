@@ -81,6 +81,8 @@ func sampleCPU(mp *m, context *signalContext) {
 	pc, sp := *context.register(signalPC), *context.register(signalSP)
 	if gp := mp.curg; gp != nil && gp.stack.contains(sp) {
 		w.startInterrupted(gp, sp, pc, context.link())
+	} else if mp.os.clockSP != 0 {
+		w.start(mp.curg, mp.os.clockSP, mp.os.clockPC, nil)
 	} else if mp.g0.stack.contains(sp) {
 		w.startInterrupted(&mp.g0, sp, pc, context.link())
 	}

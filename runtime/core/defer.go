@@ -94,6 +94,7 @@ func (gp *g) popDefer() func() {
 	return fn
 }
 
+//goral:wrapper
 func deferreturn() {
 	gp := getg()
 	frame := gp.stack.hi - callerSP()

@@ -124,7 +124,9 @@ func (e boundsError) Error() string {
 	return text
 }
 
-func panicBounds(index, limit int, kind uint8) { panic(boundsError{index, limit, kind}) }
+// Programs count the frames between a deferred call and the fault, so these are as many as gc has.
+func panicBounds(index, limit int, kind uint8)   { panicBounds64(index, limit, kind) }
+func panicBounds64(index, limit int, kind uint8) { panic(boundsError{index, limit, kind}) }
 
 func panicmem()             { panic(errNilDereference) }
 func panicNoFeature()       { throw("the target lacks an instruction") }
@@ -138,7 +140,17 @@ func panicUnsafeSliceNil()  { panic(errorString("unsafe.Slice: ptr is nil and le
 func panicUnsafeStringLen() { panic(errorString("unsafe.String: len out of range")) }
 func panicUnsafeStringNil() { panic(errorString("unsafe.String: ptr is nil and len is not zero")) }
 
+//goral:wrapper
 func panicdottype(have, want, static *abi.Type) {
+	if len(interfaceType(static).Methods) > 0 {
+		panicdottypeI(have, want, static)
+	}
+	panicdottypeE(have, want, static)
+}
+
+func panicdottypeI(have, want, static *abi.Type) { panicdottypeE(have, want, static) }
+
+func panicdottypeE(have, want, static *abi.Type) {
 	panic(&TypeAssertionError{static: static, have: have, want: want})
 }
 

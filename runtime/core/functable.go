@@ -2,7 +2,10 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 type funcEntry struct {
 	entry  uint32
@@ -107,8 +110,9 @@ func (f funcInfo) recoverPC() uintptr {
 	return f.entry + offset
 }
 
-// depthAt returns the distance from SP to the caller's SP before the instruction at pc.
-func (f funcInfo) depthAt(pc uintptr) (depth uintptr) {
+// depthAt returns the distance from SP to the caller's SP before the instruction at pc, and whether the return
+// address is only in the link register there.
+func (f funcInfo) depthAt(pc uintptr) (depth uintptr, inLink bool) {
 	at, end := f.section(sectionDepths)
 	for from := f.entry; at < end; {
 		var step uintptr
@@ -118,7 +122,7 @@ func (f funcInfo) depthAt(pc uintptr) (depth uintptr) {
 		}
 		depth, at = uvarint(at)
 	}
-	return depth * wordSize
+	return depth >> 1 * wordSize, depth == 0 || depth&1 != 0
 }
 
 // A wordSet iterates over a set of word indices: bit i of mask stands for word+i. With at 0 it is empty.
@@ -167,6 +171,7 @@ type site struct {
 	pc         uintptr
 	fn         funcInfo
 	depth      uintptr
+	inLink     bool
 	inPrologue bool
 	registers  uintptr // In the prologue: the saved registers that hold pointers.
 	pointers   uintptr // A word set from SP; in the prologue, from the caller's SP.
@@ -210,11 +215,13 @@ func (s *site) findObjects() {
 type position struct {
 	file, line uintptr
 	inlined    uintptr // 1 + an offset in sectionInlined, or 0.
+	pc         uintptr // For the position of an inlined call: what stands for its return address.
 }
 
 // A sourceFunc is a function as the programmer sees it.
 type sourceFunc struct {
 	name, startLine uintptr
+	entry           uintptr // Of the code that holds it.
 	wrapper         bool
 }
 
@@ -247,15 +254,52 @@ func (f funcInfo) enclosing(pos position) (fn sourceFunc, call position) {
 		at, _ := f.section(sectionLines)
 		fn.name, at = uvarint(at)
 		fn.startLine, _ = uvarint(at)
-		fn.wrapper = f.flags&funcWrapper != 0
+		fn.entry, fn.wrapper = f.entry, f.flags&funcWrapper != 0
 		return fn, call
 	}
 	at, _ := f.section(sectionInlined)
-	fn.name, at = uvarint(at + pos.inlined - 1)
+	fn, call, _ = f.inlinedCall(at + pos.inlined - 1)
+	return fn, call
+}
+
+// An inlined call has no instruction of its own, but it needs one PC, whatever its callee is doing. So each
+// byte of funcData has a PC beyond all code, and a call has those of its record.
+func firstCallPC() uintptr { return 2 << bits.Len32(funcTable[len(funcTable)-1].entry) }
+
+// inlinedCall reads the record at an address, and returns the address of the next.
+func (f funcInfo) inlinedCall(at uintptr) (fn sourceFunc, call position, next uintptr) {
+	// Records have at least five bytes. Programs step back from a return address, and some do it twice.
+	const intoRecord = 3
+	call.pc = firstCallPC() + at - funcDataAt(0) + intoRecord
+	fn.name, at = uvarint(at)
 	fn.startLine, at = uvarint(at)
-	fn.startLine, fn.wrapper = fn.startLine>>1, fn.startLine&1 != 0
+	fn.entry, fn.startLine, fn.wrapper = f.entry, fn.startLine>>1, fn.startLine&1 != 0
 	call.file, at = uvarint(at)
 	call.line, at = uvarint(at)
-	call.inlined, _ = uvarint(at)
-	return fn, call
+	call.inlined, next = uvarint(at)
+	return fn, call, next
+}
+
+// findInlinedCall returns the function and the position of the call that has this PC, if one does.
+func findInlinedCall(pc uintptr) (funcInfo, position) {
+	offset := pc - firstCallPC()
+	low, high := 0, len(funcTable)
+	for low+1 < high {
+		if middle := int(uint(low+high) / 2); uintptr(funcTable[middle].record) <= offset {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	f := findFunc(uintptr(funcTable[low].entry))
+	if f.entry == 0 {
+		return funcInfo{}, position{}
+	}
+	for at, end := f.section(sectionInlined); at < end && at-funcDataAt(0) <= offset; {
+		var call position
+		if _, call, at = f.inlinedCall(at); offset < at-funcDataAt(0) {
+			return f, call
+		}
+	}
+	return funcInfo{}, position{}
 }

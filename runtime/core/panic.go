@@ -15,6 +15,8 @@ type _panic struct {
 }
 
 // callDeferred marks the place on the stack up to which recover looks.
+//
+//goral:wrapper
 func callDeferred(p *_panic, fn func()) {
 	p.frame, p.pc = depthOf(callerSP()), callerPC()
 	fn()
@@ -100,14 +102,16 @@ func Goexit() {
 	switchToScheduler(finishGoroutine)
 }
 
-// sigpanic is what a faulting instruction appears to have called.
+// sigpanic is what a faulting instruction appears to have called. Without signals, a failed check does call it.
 func sigpanic() {
-	gp := getg()
-	fault := *(*faultRecord)(unsafe.Pointer(callerSP()))
-	var value any = errNilDereference
-	if fault.addr >= nilPageSize {
-		value = faultError{errNilDereference, fault.addr}
+	if hasThreads {
+		fault := *(*faultRecord)(unsafe.Pointer(callerSP()))
+		getg().m.fault = fault
+		if fault.addr >= nilPageSize {
+			panicmemAddr(fault.addr)
+		}
 	}
-	gp.m.fault = fault
-	panic(value)
+	panicmem()
 }
+
+func panicmemAddr(addr uintptr) { panic(faultError{errNilDereference, addr}) }

@@ -24,7 +24,7 @@ func (mp *m) factsOf(pc uintptr) *pcFacts {
 	}
 	*facts = pcFacts{pc: pc, fn: findFunc(pc)}
 	if facts.fn.entry != 0 {
-		facts.depth = facts.fn.depthAt(pc)
+		facts.depth, _ = facts.fn.depthAt(pc)
 	}
 	return facts
 }
@@ -37,15 +37,26 @@ func frameAt(pc uintptr) (fn funcInfo, depth uintptr) {
 	return fn, depth
 }
 
-// sourceAt is positionAt and enclosing, for an address in some function.
+// sourceAt is positionAt and enclosing, for any PC. The entry in source is 0 if it names no frame.
 func sourceAt(pc uintptr) (pos position, source sourceFunc, call position) {
 	mp := acquirem()
 	facts := mp.factsOf(pc)
 	if !facts.hasSource {
-		facts.hasSource, facts.pos = true, facts.fn.positionAt(pc)
-		facts.source, facts.call = facts.fn.enclosing(facts.pos)
+		facts.findSource()
 	}
 	pos, source, call = facts.pos, facts.source, facts.call
 	releasem(mp)
 	return pos, source, call
+}
+
+func (facts *pcFacts) findSource() {
+	fn := facts.fn
+	if fn.entry != 0 {
+		facts.pos = fn.positionAt(facts.pc)
+	} else if facts.pc >= firstCallPC() {
+		fn, facts.pos = findInlinedCall(facts.pc)
+	}
+	if facts.hasSource = true; fn.entry != 0 {
+		facts.source, facts.call = fn.enclosing(facts.pos)
+	}
 }

@@ -153,12 +153,16 @@ func frameSymbolName(f *Frame) string { return f.Function }
 //
 //go:linkname expandFinalInlineFrame runtime/pprof.runtime_expandFinalInlineFrame
 func expandFinalInlineFrame(pcs []uintptr) []uintptr {
-	for len(pcs) > 0 {
-		last := pcs[len(pcs)-1]
-		if _, inlined := describePC(last - 1); !inlined {
-			break
+	if len(pcs) == 0 {
+		return pcs
+	}
+	pcs = pcs[:len(pcs):len(pcs)]
+	for _, _, call := sourceAt(pcs[len(pcs)-1] - 1); call.pc != 0; {
+		pc := call.pc
+		var caller sourceFunc
+		if _, caller, call = sourceAt(pc - 1); !caller.wrapper {
+			pcs = append(pcs, pc)
 		}
-		pcs = append(pcs[:len(pcs):len(pcs)], last+levelStride())
 	}
 	return pcs
 }

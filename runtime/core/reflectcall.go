@@ -18,12 +18,15 @@ type dynamicCall struct {
 	size, resultsAt uintptr
 }
 
+//goral:wrapper
 func reflectcall(_ *abi.Type, fn, stackArgs unsafe.Pointer, size, resultsAt, _ uint32, regs *abi.RegArgs) {
 	call := dynamicCall{fn, regs, stackArgs, uintptr(size), uintptr(resultsAt)}
 	call.run(call.size)
 }
 
 // run picks a function whose frame has this much room for stack arguments and results.
+//
+//goral:wrapper
 func (c *dynamicCall) run(room uintptr) {
 	switch {
 	case room <= 128:
@@ -39,24 +42,28 @@ func (c *dynamicCall) run(room uintptr) {
 	}
 }
 
+//goral:wrapper
 func (c *dynamicCall) withRoom128() {
 	c.copyIn(outgoingArgs(128))
 	*c.ints(), *c.floats() = c.target()(*c.ints(), *c.floats())
 	c.copyOut(outgoingArgs(128))
 }
 
+//goral:wrapper
 func (c *dynamicCall) withRoom4K() {
 	c.copyIn(outgoingArgs(4 << 10))
 	*c.ints(), *c.floats() = c.target()(*c.ints(), *c.floats())
 	c.copyOut(outgoingArgs(4 << 10))
 }
 
+//goral:wrapper
 func (c *dynamicCall) withRoom256K() {
 	c.copyIn(outgoingArgs(256 << 10))
 	*c.ints(), *c.floats() = c.target()(*c.ints(), *c.floats())
 	c.copyOut(outgoingArgs(256 << 10))
 }
 
+//goral:wrapper
 func (c *dynamicCall) withRoom64M() {
 	c.copyIn(outgoingArgs(64 << 20))
 	*c.ints(), *c.floats() = c.target()(*c.ints(), *c.floats())
@@ -120,6 +127,7 @@ func (f *stubFrame) offerPointers() {
 
 //go:linkname makeFuncStub reflect.makeFuncStub
 //go:nosplit
+//goral:wrapper
 func makeFuncStub(ints intRegs, floats floatRegs) (intRegs, floatRegs) {
 	var f stubFrame
 	*f.ints(), *f.floats() = ints, floats
@@ -130,6 +138,7 @@ func makeFuncStub(ints intRegs, floats floatRegs) (intRegs, floatRegs) {
 
 //go:linkname methodValueCall reflect.methodValueCall
 //go:nosplit
+//goral:wrapper
 func methodValueCall(ints intRegs, floats floatRegs) (intRegs, floatRegs) {
 	var f stubFrame
 	*f.ints(), *f.floats() = ints, floats

@@ -18,7 +18,7 @@ func (s stack) contains(addr uintptr) bool { return addr-s.lo < s.hi-s.lo }
 
 const (
 	minStack = 2048
-	// Room below the guard for small frames, nosplit functions and the vDSO.
+	// Room below the guard for small frames and nosplit functions.
 	stackGuard = 896
 	// Stacks of minStack<<order bytes are pooled for orders below this.
 	stackOrders = 5

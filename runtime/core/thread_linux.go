@@ -17,6 +17,8 @@ type osThread struct {
 	id          uint32 // The kernel clears it when the thread is gone.
 	signalStack *signalStack
 	savedMask   uint64 // During a fork.
+	// While the goroutine reads a clock on the thread's stack, unwinding starts here.
+	clockSP, clockPC uintptr
 }
 
 // deadThreads holds the records of threads that have exited or are about to. threads.lock guards it.

@@ -2,7 +2,11 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/bytealg"
+	"internal/stringslite"
+	"unsafe"
+)
 
 // The levels of GOTRACEBACK.
 const (
@@ -141,19 +145,33 @@ func printFrames(w *frameWalker) {
 
 // isShown hides wrappers and the runtime's insides. index counts the frames shown so far.
 func (w *frameWalker) isShown(index int) bool {
-	const prefix = "runtime."
-	name := tableString(w.fn.name)
+	if traceback.level >= tracebackSystem {
+		return true
+	}
+	name, inRuntime := nameInRuntime(tableString(w.fn.name))
 	switch {
-	case traceback.level >= tracebackSystem:
-		return true
-	case w.fn.wrapper:
+	case w.isElided():
 		return false
-	case len(name) <= len(prefix) || name[:len(prefix)] != prefix:
-		return true
-	case name == "runtime.gopanic":
+	case name == "gopanic":
 		return index > 0
 	}
-	return 'A' <= name[len(prefix)] && name[len(prefix)] <= 'Z'
+	return !inRuntime || name != "" && isExportedName(name)
+}
+
+// nameInRuntime cuts the package from a name of this package's, which "runtime.example/p.F" is not.
+func nameInRuntime(name string) (rest string, ok bool) {
+	rest, ok = stringslite.CutPrefix(name, "runtime.")
+	if !ok || bytealg.IndexByteString(rest, '/') >= 0 {
+		return "", false
+	}
+	return rest, true
+}
+
+// isExportedName takes F, T.M or (*T).M.
+func isExportedName(name string) bool {
+	name = stringslite.TrimPrefix(name, "(*")
+	last := name[bytealg.LastIndexByteString(name, '.')+1:]
+	return name[0]-'A' < 26 && last != "" && last[0]-'A' < 26
 }
 
 func (w *frameWalker) print() {

@@ -100,7 +100,7 @@ func (u *unwinder) enter(pc uintptr, exact bool) {
 		}
 		return
 	}
-	u.site.depth = u.site.fn.depthAt(u.instruction())
+	u.site.depth, u.site.inLink = u.site.fn.depthAt(u.instruction())
 	if cached != nil {
 		u.site.findMaps()
 		*cached = u.site
@@ -122,12 +122,12 @@ func (u *unwinder) next() {
 		u.link = fault.link
 		u.below -= unsafe.Sizeof(*fault)
 		u.enter(fault.pc, true)
+	case u.exact && u.site.inLink:
+		u.enter(u.link, false)
 	case u.site.depth != 0:
 		if pc := *wordAt(u.sp() - wordSize); pc != u.site.pc || u.exact {
 			u.enter(pc, false)
 		}
-	case u.exact:
-		u.enter(u.link, false)
 	default:
 		u.site = site{}
 	}
@@ -136,27 +136,43 @@ func (u *unwinder) next() {
 // A frameWalker visits the frames that the programmer sees, with inlined calls as frames of their own.
 type frameWalker struct {
 	unwinder
-	level uintptr // How many inlined calls of this physical frame have been passed.
-	pos   position
-	fn    sourceFunc
-	call  position
+	pos    position
+	fn     sourceFunc
+	call   position
+	callee uintptr // The name of the frame before, or 0.
 }
 
 // first is called once the unwinder has been started or moved.
 func (w *frameWalker) first() {
 	if w.valid() {
-		w.level = 0
 		w.pos, w.fn, w.call = sourceAt(w.instruction())
 	}
 }
 
 func (w *frameWalker) advance() {
+	w.callee = w.fn.name
 	if w.pos.inlined == 0 {
 		w.next()
 		w.first()
 		return
 	}
-	w.level++
 	w.pos = w.call
 	w.fn, w.call = w.site.fn.enclosing(w.pos)
+}
+
+// pc is the frame's return address, as Callers gives it.
+func (w *frameWalker) pc() uintptr {
+	if w.pos.pc != 0 {
+		return w.pos.pc
+	}
+	return w.instruction() + 1
+}
+
+// isElided reports whether the frame only passes a call on. A wrapper that itself panics is the place of the fault.
+func (w *frameWalker) isElided() bool {
+	if !w.fn.wrapper || w.callee == 0 {
+		return w.fn.wrapper
+	}
+	callee := tableString(w.callee)
+	return callee != "runtime.sigpanic" && callee != "runtime.panicwrap" && callee != "runtime.gopanic"
 }
