@@ -108,7 +108,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		return unsafe.Pointer(&zerobase)
 	}
 	if atomic.Loaduintptr(&gc.allocated)+size > gc.trigger {
-		collectIfAllowed()
+		collectIfAllowed(size)
 	} else if stress.period != 0 {
 		stressAllocation()
 	}
@@ -218,8 +218,15 @@ func (c *allocCache) refill(r *run) {
 	if r.start < r.dirty {
 		memclrNoHeapPointers(unsafe.Pointer(r.start), min(r.end, r.dirty)-r.start)
 	}
-	// As a fence, this also lets a thread that races to a new object see the zeros.
-	atomic.Xadduintptr(&gc.allocated, settled)
+	publish(settled)
+}
+
+// publish counts bytes as allocated. It also orders the zeroing before it with every store after it, so that a
+// thread that races to a new object finds no stale contents. The addition alone only keeps what is before it there;
+// the load cannot pass the addition, and nothing can pass the load. Once for a run is enough.
+func publish(size uintptr) {
+	atomic.Xadduintptr(&gc.allocated, size)
+	atomic.Loaduintptr(&gc.allocated)
 }
 
 // settle counts what has been taken from a run since it was last settled, and returns the bytes.
@@ -257,7 +264,7 @@ func (c *allocCache) allocLarge(size uintptr, t *abi.Type, hasPointers, needZero
 	}
 	c.objects++
 	c.bytes += uint64(size)
-	atomic.Xadduintptr(&gc.allocated, size)
+	publish(size)
 	return s.base
 }
 

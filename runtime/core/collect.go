@@ -60,8 +60,8 @@ var gc struct {
 	caches      []unsafe.Pointer // Pointers that each collection clears.
 }
 
-// collectIfAllowed is called when the heap has reached the trigger.
-func collectIfAllowed() {
+// collectIfAllowed is called when an allocation of this size takes the heap to the trigger.
+func collectIfAllowed(size uintptr) {
 	if gp := getg(); gp != gp.m.curg || gp.m.locks != 0 {
 		return
 	}
@@ -69,23 +69,26 @@ func collectIfAllowed() {
 		Gosched()
 		return
 	}
-	if gc.phase == phaseIdle {
-		beginCollection(firstBudget())
-	} else if gc.allocated > gc.goal+gc.goal/4 {
-		gc.budget = forever
+	if threatensLimit(size) {
+		collectFully()
+	} else {
+		if gc.phase == phaseIdle {
+			beginCollection(firstBudget())
+		} else if gc.allocated > gc.goal+gc.goal/4 {
+			gc.budget = forever
+		}
+		switchToScheduler(collectInPause)
 	}
-	switchToScheduler(collectInPause)
 	endPause()
 }
 
-// GC runs a collection and returns when it is complete.
-func GC() {
-	stopTheWorld()
+// collectFully frees all that is dead by now. It needs a stopped world.
+func collectFully() {
 	if gc.phase != phaseIdle {
 		gc.budget = forever
 		switchToScheduler(collectInPause)
 	}
-	if gc.forcedCycles++; hasThreads && gc.minor {
+	if hasThreads && gc.minor {
 		if stress.period != 0 {
 			checkCards()
 		}
@@ -93,6 +96,13 @@ func GC() {
 	}
 	beginCollection(forever)
 	switchToScheduler(collectInPause)
+}
+
+// GC runs a collection and returns when it is complete.
+func GC() {
+	stopTheWorld()
+	gc.forcedCycles++
+	collectFully()
 	endPause()
 	if specials.await != nil {
 		specials.await()
@@ -237,9 +247,12 @@ func endCollection() {
 		gc.majorLive = gc.live
 	}
 	setGoal()
-	wanted := uintptr(min(uint64(max(gc.retained, gc.goal)+minGoal), uint64(gc.memoryLimit)))
-	if heap.mapped > wanted {
-		releasePages(wanted - min(wanted, heap.inUse))
+	if wanted := max(gc.retained, gc.goal) + minGoal; heap.dirty > wanted {
+		releaseRuns(wanted-min(wanted, heap.inUse), longRun)
+	}
+	releaseOverLimit()
+	if !gc.wasMinor {
+		reviewChunks()
 	}
 }
 

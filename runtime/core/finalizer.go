@@ -46,6 +46,7 @@ func SetFinalizer(obj any, finalizer any) {
 	if addSpecial(object, record) != record {
 		throw("runtime.SetFinalizer: finalizer already set")
 	}
+	watchForIdleness()
 }
 
 // accepts reports whether a pointer is assignable to a parameter.
@@ -131,6 +132,7 @@ func addCleanup(object unsafe.Pointer, fn func()) Cleanup {
 	}
 	id := atomic.Xadd64(&specials.lastID, 1)
 	addSpecial(object, &special{kind: specialCleanup, id: id, run: callCleanup, fn: fn})
+	watchForIdleness()
 	return Cleanup{id, uintptr(object)}
 }
 

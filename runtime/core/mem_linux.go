@@ -27,7 +27,6 @@ const (
 	protReadWrite   = 3
 	mapPrivateZeros = 0x22
 	adviceDontNeed  = 4
-	adviceHugePages = 14
 	largestPageSize = 64 << 10
 )
 
@@ -49,24 +48,47 @@ func unmap(addr, size uintptr) {
 	}
 }
 
-// mapHeap extends the heap and its tables. Beyond its start it asks for huge pages, which save most page faults
-// and misses of the address cache; a small program never touches one.
+// mapHeap extends the heap and its tables.
 func mapHeap(from, to uintptr) bool {
 	const heapPerSpanByte, heapPerGroupByte = pageSize / wordSize, 64 * pageSize / unsafe.Sizeof(pageGroup{})
-	const smallPagesBelow = 2 << 20
-	if !mapRange(heapBase, from, to) || !mapRange(spanTableBase(), from/heapPerSpanByte, to/heapPerSpanByte) ||
-		!mapRange(pageGroupsBase(), from/heapPerGroupByte, to/heapPerGroupByte) {
-		return false
-	}
-	from = max(from, smallPagesBelow)
-	syscall3(sysMadvise, heapBase+from, to-from, adviceHugePages)
-	return true
+	return mapTable(spanTableBase(), from/heapPerSpanByte, to/heapPerSpanByte) &&
+		mapTable(pageGroupsBase(), from/heapPerGroupByte, to/heapPerGroupByte) && mapPages(from, to)
 }
 
-// mapRange extends the mapping at base from one length to another.
-func mapRange(base, from, to uintptr) bool {
-	from, to = alignUp(from, largestPageSize), alignUp(to, largestPageSize)
-	return from == to || uintptr(mmap(base+from, to-from)) == base+from
+// mapAt fails if there is no memory, or if some other mapping has taken part of the range.
+func mapAt(addr, size uintptr) (ok, taken bool) {
+	got := mmap(addr, size)
+	if taken = !failed(got) && uintptr(got) != addr; taken {
+		unmap(uintptr(got), size)
+	}
+	return uintptr(got) == addr, taken
+}
+
+// mapPages goes around what the program has mapped for itself.
+func mapPages(from, to uintptr) bool {
+	const groupSize = 64 * pageSize
+	ok, taken := mapAt(heapBase+from, to-from)
+	if ok {
+		syscall3(sysMadvise, heapBase+from, to-from, adviceNoHugePages)
+		addPages(from, to)
+	} else if taken && to-from > groupSize {
+		middle := from + (to-from)/2&^(groupSize-1)
+		return mapPages(from, middle) && mapPages(middle, to)
+	}
+	return ok || taken
+}
+
+// mapTable extends the mapping at base from one length to another.
+func mapTable(base, from, to uintptr) bool {
+	if from, to = alignUp(from, largestPageSize), alignUp(to, largestPageSize); from == to {
+		return true
+	}
+	ok, taken := mapAt(base+from, to-from)
+	if taken {
+		print("runtime: something else is mapped between ", hex(base+from), " and ", hex(base+to), "\n")
+		fatal("the addresses of the heap's tables are taken")
+	}
+	return ok
 }
 
 // releaseRange lets the system take pages back. They read as zeros afterwards.

@@ -42,7 +42,8 @@ func spanTableBase() uintptr  { return uintptr(unsafe.Pointer(&spanTable)) }
 
 func reserveInitialMemory() { allocPages(uintptr(memorySize()) * (wasmPageSize / pageSize)) }
 
-func mapHeap(_, to uintptr) bool {
+func mapHeap(from, to uintptr) bool {
+	addPages(from, to)
 	wanted := uint32(to / wasmPageSize)
 	return wanted <= memorySize() || memoryGrow(wanted-memorySize()) >= 0
 }
@@ -65,6 +66,14 @@ func unmap(addr, size uintptr) {
 }
 
 func releaseRange(addr, size uintptr) {}
+
+// Pages have one size.
+
+func isHuge(page uintptr) bool                        { return false }
+func splitHuge(page uintptr)                          {}
+func openChunk(first, end uintptr)                    {}
+func expectDense(object unsafe.Pointer, size uintptr) {}
+func reviewChunks()                                   {}
 
 // withoutGrowing runs fn, whose calls go only a few frames deep, with no chance that the stack must grow.
 // Changing stacks would unwind all of the engine's, so it makes room on this one instead.

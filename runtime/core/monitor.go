@@ -1,5 +1,5 @@
 // The monitor: a thread without a p that ends long time slices and frees ps from slow system calls. It starts
-// with the second goroutine.
+// when a program first has a use for it.
 
 package runtime
 
@@ -98,5 +98,5 @@ func (pp *p) observe(now int64) bool {
 
 // othersWait reports whether preempting the p's goroutine would let anything else run.
 func othersWait(pp *p, now int64) bool {
-	return pp.hasWork() || atomic.Load(&sched.queue.size) != 0 || nextTimer() <= now
+	return pp.hasWork() || atomic.Load(&sched.queue.size) != 0 || nextTimer() <= now || atomic.Load(&periodic.wanted) != 0
 }

@@ -51,6 +51,22 @@ func parseByteCount(text string) (int64, bool) {
 	return n << shift, ok && n <= forever>>shift
 }
 
+// heapLimit returns what GOMEMLIMIT leaves for pages.
+func heapLimit() uintptr {
+	return uintptr(min(max(gc.memoryLimit-int64(permanent.total), 0), maxHeap))
+}
+
+// roomForObjects leaves out the stacks, and the gaps in spans, which may be of no use for what comes next.
+func roomForObjects() uintptr {
+	return heapLimit() - min(heapLimit(), heap.inUse-min(heap.inUse, gc.allocated))
+}
+
+// threatensLimit reports whether an allocation would pass GOMEMLIMIT, and a whole collection is likely to prevent that.
+func threatensLimit(size uintptr) bool {
+	room := roomForObjects()
+	return gc.allocated+size > room && (size > heapLimit()/16 || gc.majorLive < room-room/8)
+}
+
 func setGoal() {
 	live, certain := uint64(gc.live), uint64(gc.majorLive)
 	goal := uint64(maxHeap)
@@ -60,8 +76,8 @@ func setGoal() {
 		goal = max(certain+growth, live+growth/2, minGoal/100*percent)
 	}
 	// Near the limit, collections come more often, but never so often that nothing else gets done.
-	room := max(gc.memoryLimit-int64(stackPool.bytes+permanent.total), 0)
-	goal = min(goal, max(uint64(room-room/16), live+live/16+minGoal/16))
+	room := uint64(roomForObjects())
+	goal = min(goal, max(room-room/16, live+uint64(heap.inUse-stackPool.bytes)/16+minGoal/16))
 	gc.goal = uintptr(min(goal, maxHeap))
 	setTrigger()
 }

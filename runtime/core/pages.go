@@ -25,13 +25,20 @@ type pageGroup struct {
 }
 
 var heap struct {
-	lock   mutex   // Growing a stack takes it, so it is held only inside withoutGrowing.
-	mapped uintptr // The heap is the mapped bytes from heapBase.
-	inUse  uintptr // The bytes of the pages that are not free.
+	lock        mutex   // Growing a stack takes it, so it is held only inside withoutGrowing.
+	mapped      uintptr // The heap is the mapped bytes from heapBase.
+	inUse       uintptr // The bytes of the pages that are not free.
+	dirty       uintptr // The bytes of the dirty pages, which include those.
+	allReleased bool    // The free pages that are dirty cannot be released.
 	// No run of n free pages starts below page hints[n].
 	hints [hintedLength + 1]uintptr
 
 	freeSpans *span
+}
+
+func (g *pageGroup) setDirty(mask uint64) {
+	heap.dirty += uintptr(bits.OnesCount64(mask&^g.dirty)) << pageShift
+	g.dirty |= mask
 }
 
 func groupOf(page uintptr) *pageGroup {
@@ -57,22 +64,25 @@ func pageMask(page, end uintptr) uint64 {
 func allocPages(count uintptr) (addr, dirty uintptr) {
 	hint := &heap.hints[min(count, hintedLength)]
 	first := findPages(*hint, count)
+	for (first+count)<<pageShift > heap.mapped {
+		growHeap(alignUp((first+count)<<pageShift, heapGrowth))
+		first = findPages(first, count)
+	}
 	end := first + count
 	if count <= hintedLength {
 		*hint = end
 	}
-	if end<<pageShift > heap.mapped {
-		growHeap(alignUp(end<<pageShift, heapGrowth))
-	}
+	openChunk(first, end)
 	for page := first; page < end; page = (page | 63) + 1 {
 		group, mask := groupOf(page), pageMask(page, end)
 		if used := group.dirty & mask; used != 0 {
 			dirty = (page&^63 + uintptr(bits.Len64(used)) - first) << pageShift
 		}
 		group.free &^= mask
-		group.dirty |= mask
+		group.setDirty(mask)
 	}
 	heap.inUse += count << pageShift
+	releaseOverLimit()
 	return heapBase + first<<pageShift, dirty
 }
 
@@ -92,15 +102,18 @@ func findPages(page, count uintptr) uintptr {
 }
 
 func growHeap(size uintptr) {
-	oldPages, newPages := heap.mapped>>pageShift, size>>pageShift
 	if size > maxHeap || !mapHeap(heap.mapped, size) {
 		print("runtime: out of memory: cannot allocate ", size-heap.mapped, "-byte block (", heap.inUse, " in use)\n")
 		fatal("out of memory")
 	}
-	for page := oldPages; page < newPages; page += 64 {
+	atomic.Storeuintptr(&heap.mapped, size)
+}
+
+// addPages is told by mapHeap of the whole groups that it has got. Any others are never free.
+func addPages(from, to uintptr) {
+	for page := from >> pageShift; page < to>>pageShift; page += 64 {
 		groupOf(page).free = ^uint64(0)
 	}
-	atomic.Storeuintptr(&heap.mapped, size)
 }
 
 // freePages must be followed by resetPageHints.
@@ -116,45 +129,10 @@ func freePages(addr, count uintptr) {
 // resetPageHints is told the lowest address that has been freed.
 func resetPageHints(addr uintptr) {
 	page := pageOf(addr)
+	heap.allReleased = false
 	for length := range heap.hints {
 		heap.hints[length] = min(heap.hints[length], page-min(page, uintptr(length)))
 	}
-}
-
-// idleBytes returns the size of the free pages that may be resident.
-func idleBytes() (size uintptr) {
-	for page := uintptr(0); page < heap.mapped>>pageShift; page += 64 {
-		group := groupOf(page)
-		size += uintptr(bits.OnesCount64(group.free&group.dirty)) << pageShift
-	}
-	return size
-}
-
-// releasePages gives the highest free pages back to the system, until at most keep bytes of them remain.
-func releasePages(keep uintptr) {
-	// The unit is a multiple of every system's page size.
-	const unitPages = 8
-	const unit = 1<<unitPages - 1
-	if !canReleaseMemory {
-		return
-	}
-	idle := idleBytes()
-	var low, high uintptr // Pages to release in one call.
-	for page := heap.mapped >> pageShift; page > 0 && idle > keep; {
-		page -= unitPages
-		group, mask := groupOf(page), uint64(unit)<<(page%64)
-		if group.free&mask != mask || group.dirty&mask == 0 {
-			continue
-		}
-		idle -= uintptr(bits.OnesCount64(group.dirty&mask)) << pageShift
-		group.dirty &^= mask
-		if page+unitPages != low {
-			releaseRange(heapBase+low<<pageShift, (high-low)<<pageShift)
-			high = page + unitPages
-		}
-		low = page
-	}
-	releaseRange(heapBase+low<<pageShift, (high-low)<<pageShift)
 }
 
 var permanent struct {

@@ -54,6 +54,9 @@ func findWork(mp *m) *g {
 			mp.rest()
 			continue
 		}
+		if hasThreads && periodic.wanted != 0 {
+			startPeriodic()
+		}
 		pp := mp.p
 		if atomic.Loadint64(&pp.timers.next) != 0 {
 			pp.timers.runDue(nanotime())

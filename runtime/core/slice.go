@@ -45,8 +45,11 @@ func growslice(old unsafe.Pointer, newLen, oldCap, added int, elem *abi.Type) sl
 	}
 	size = capacity * elem.Size_
 	array := mallocgc(size, elem, false)
-	if used := uintptr(newLen) * elem.Size_; size > maxSmall && !elem.Pointers() {
-		memclrNoHeapPointers(unsafe.Add(array, used), size-used)
+	if size > maxSmall {
+		used := uintptr(newLen) * elem.Size_
+		if expectDense(array, used); !elem.Pointers() {
+			memclrNoHeapPointers(unsafe.Add(array, used), size-used)
+		}
 	}
 	memmove(array, old, uintptr(newLen-added)*elem.Size_)
 	return slice{array, newLen, int(capacity)}

@@ -61,7 +61,7 @@ func stressAllocation() {
 		return
 	}
 	atomic.Storeint32(&stress.countdown, 1+int32(stress.forAllocations.below(2*uint64(stress.period)-1)))
-	collectIfAllowed()
+	collectIfAllowed(0)
 	stress.calls = 8
 	// So that a program with many allocations ends.
 	const leastWork, workPerPeriod = 128 << 10, 256 << 20

@@ -146,7 +146,6 @@ const (
 	waitCond
 	waitCoroutine
 	waitFinalizer
-	waitPeriodic
 	waitBubbleRun
 	waitBubbleWait
 )
@@ -168,7 +167,6 @@ var waitReasonNames = [...]string{
 	waitCond:        "sync.Cond.Wait",
 	waitCoroutine:   "coroutine",
 	waitFinalizer:   "finalizer wait",
-	waitPeriodic:    "force gc (idle)",
 	waitBubbleRun:   "synctest.Run",
 	waitBubbleWait:  "synctest.Wait",
 }

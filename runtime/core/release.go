@@ -1,0 +1,61 @@
+// Giving free pages back to the system. Everything here needs heap.lock or a stopped world.
+
+package runtime
+
+import "math/bits"
+
+// idleBytes returns the size of the free pages that have been used and not released since.
+func idleBytes() uintptr { return heap.dirty - heap.inUse }
+
+// longRun is how many pages are worth a system call when memory is not short. It is a multiple of every system's page.
+const longRun = 8
+
+// releasePages releases the highest free pages, until at most keep bytes of them remain.
+func releasePages(keep uintptr) {
+	releaseRuns(keep, longRun)
+	releaseRuns(keep, max(systemPageSize/pageSize, 1))
+	heap.allReleased = idleBytes() > keep
+}
+
+// releaseRuns takes only aligned runs of so many pages.
+func releaseRuns(keep, unit uintptr) {
+	if !canReleaseMemory {
+		return
+	}
+	var low, high uintptr // Pages to release in one call.
+	for page := heap.mapped >> pageShift; page > 0 && (idleBytes() > keep || keep == 0); {
+		page -= unit
+		group, mask := groupOf(page), pageMask(page, page+unit)
+		resident := group.dirty
+		if isHuge(page) {
+			resident = ^uint64(0)
+		}
+		if group.free&resident == 0 {
+			page &^= 63
+			continue
+		}
+		if group.free&mask != mask || resident&mask == 0 {
+			continue
+		}
+		if isHuge(page) {
+			splitHuge(page)
+		}
+		heap.dirty -= uintptr(bits.OnesCount64(group.dirty&mask)) << pageShift
+		group.dirty &^= mask
+		if page+unit != low {
+			releaseRange(heapBase+low<<pageShift, (high-low)<<pageShift)
+			high = page + unit
+		}
+		low = page
+	}
+	releaseRange(heapBase+low<<pageShift, (high-low)<<pageShift)
+}
+
+// releaseOverLimit keeps free pages from adding to the process's size beyond GOMEMLIMIT, as they do when they are too
+// scattered for what is being allocated.
+func releaseOverLimit() {
+	if limit := heapLimit(); heap.dirty > limit && !heap.allReleased {
+		limit -= limit / 64 // So that the next few allocations need not.
+		releasePages(limit - min(limit, heap.inUse))
+	}
+}
