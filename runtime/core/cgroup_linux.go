@@ -1,44 +1,59 @@
-// A container's limit on processor time, as it shows inside the container.
+// How many processors the process can keep busy, given its affinity mask and the limit of its cgroup.
 
 package runtime
 
 import (
-	"internal/runtime/syscall/linux"
+	"internal/runtime/cgroup"
+	"math/bits"
 	"unsafe"
 )
 
-// limitedProcessors returns how many of count processors the process can keep busy.
-func limitedProcessors(count int32) int32 {
-	const least = 2 // Even under a smaller limit, work comes in bursts.
-	if count <= least || debugSetting("containermaxprocs") == "0" {
-		return count
-	}
-	quota, period := readNumbers("/sys/fs/cgroup/cpu.max\x00")
-	if period == 0 {
-		quota, _ = readNumbers("/sys/fs/cgroup/cpu/cpu.cfs_quota_us\x00")
-		period, _ = readNumbers("/sys/fs/cgroup/cpu/cpu.cfs_period_us\x00")
-	}
-	if quota == 0 || period == 0 {
-		return count
-	}
-	return int32(min(max((quota+period-1)/period, least), int64(count)))
+var limitApplies bool
+
+var cpuLimit struct {
+	lock          mutex
+	sought, found bool
+	files         cgroup.CPU // They stay open, so that a change of the root folder does no harm.
 }
 
-// readNumbers returns the first two words of a file. One that is absent or no positive number gives 0.
-func readNumbers(path string) (first, second int64) {
-	fd, errno := linux.Open(unsafe.StringData(path), linux.O_RDONLY|linux.O_CLOEXEC, 0)
-	if errno != 0 {
-		return 0, 0
+var cgroupScratch [cgroup.ScratchSize]byte
+
+func countProcessors() (count int32) {
+	var cpus [maxProcessors / 64 * 8]uint64
+	rawSyscall(sysSchedGetaffinity, 0, unsafe.Sizeof(cpus), uintptr(unsafe.Pointer(&cpus)), 0, 0, 0)
+	for i := range cpus {
+		count += int32(bits.OnesCount64(cpus[i]))
 	}
-	var buf [48]byte
-	size, _ := linux.Read(fd, buf[:])
-	linux.Close(fd)
-	var numbers [2]int64
-	for start, at, word := 0, 0, 0; at < size && word < len(numbers); at++ {
-		if buf[at] <= ' ' {
-			numbers[word], _ = parseCount(stringAt(unsafe.Pointer(&buf[start]), at-start))
-			start, word = at+1, word+1
-		}
-	}
-	return numbers[0], numbers[1]
+	return max(count, 1)
 }
+
+// usableProcessors asks the kernel anew. It allocates nothing, so the monitor may call it.
+func usableProcessors() int32 { return limitProcessors(countProcessors()) }
+
+func limitProcessors(count int32) int32 {
+	const least = 2 // Even under a smaller limit, work comes in bursts.
+	if count <= least || !limitApplies {
+		return count
+	}
+	lock(&cpuLimit.lock)
+	if !cpuLimit.sought {
+		files, err := cgroup.OpenCPU(cgroupScratch[:])
+		cpuLimit.sought, cpuLimit.found, cpuLimit.files = true, err == nil, files
+	}
+	unlock(&cpuLimit.lock)
+	if !cpuLimit.found {
+		return count
+	}
+	limit, isSet, err := cgroup.ReadCPULimit(cpuLimit.files)
+	if err != nil || !isSet || limit >= float64(count) {
+		return count
+	}
+	whole := int32(limit)
+	if float64(whole) < limit {
+		whole++
+	}
+	return max(whole, least)
+}
+
+//go:linkname cgroupThrow internal/runtime/cgroup.throw
+func cgroupThrow(message string) { throw(message) }

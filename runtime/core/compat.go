@@ -9,14 +9,13 @@ import (
 	"unsafe"
 )
 
-func fastrand() uint32           { return uint32(rand()) }
-func fastrand64() uint64         { return rand() }
-func fastrandn(n uint32) uint32  { return randn(n) }
-func cheaprand() uint32          { return uint32(rand()) }
-func cheaprandn(n uint32) uint32 { return randn(n) }
-func cheaprand64() int64         { return int64(rand() >> 1) }
-func cputicks() int64            { return nanotime() }
-func nanotime1() int64           { return nanotime() }
+func fastrand() uint32          { return uint32(rand()) }
+func fastrand64() uint64        { return rand() }
+func fastrandn(n uint32) uint32 { return randn(n) }
+func cheaprand() uint32         { return uint32(cheapWord()) }
+func cheaprand64() int64        { return int64(cheapWord() >> 1) }
+func cputicks() int64           { return nanotime() }
+func nanotime1() int64          { return nanotime() }
 
 func procyield(cycles uint32) {
 	for range 10 * cycles {

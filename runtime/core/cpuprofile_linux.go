@@ -15,47 +15,52 @@ type sampleLog struct {
 }
 
 var cpuProfile struct {
-	busy      uint32 // A signal that finds it set is dropped.
+	holder    uintptr // The thread that has locked the rest.
 	on        bool
 	filling   sampleLog
 	beingRead sampleLog
 }
 
+func tryLockCPUProfile(mp *m) bool {
+	return atomic.Casuintptr(&cpuProfile.holder, 0, uintptr(unsafe.Pointer(mp)))
+}
+
 func lockCPUProfile() *m {
 	mp := acquirem()
-	for !atomic.Cas(&cpuProfile.busy, 0, 1) {
+	for !tryLockCPUProfile(mp) {
 		osyield()
 	}
 	return mp
 }
 
 func unlockCPUProfile(mp *m) {
-	atomic.Store(&cpuProfile.busy, 0)
+	atomic.Storeuintptr(&cpuProfile.holder, 0)
 	releasem(mp)
 }
 
 // SetCPUProfileRate starts taking hz samples for each second of processor time, or with 0 stops.
 func SetCPUProfileRate(hz int) {
-	const logWords, profileTimer = 128 << 10, 2
 	hz = min(max(hz, 0), 1e6)
+	var logs [2]sampleLog
+	if hz > 0 {
+		words := 128 << 10 * (1 + numCPU/32)
+		for i := range logs {
+			logs[i] = sampleLog{make([]uint64, 0, words), make([]unsafe.Pointer, 0, words/8)}
+		}
+		logs[0].add(uint64(hz), nil, nil)
+	}
 	mp := lockCPUProfile()
 	if hz > 0 && (cpuProfile.on || cpuProfile.filling.words != nil) {
-		print("runtime: cannot set cpu profile rate until previous profile has finished.\n")
 		unlockCPUProfile(mp)
+		print("runtime: cannot set cpu profile rate until previous profile has finished.\n")
 		return
 	}
-	var timer [2]struct{ seconds, micros int } // The period, and the time to the first signal.
 	if cpuProfile.on = hz > 0; hz > 0 {
-		for _, log := range [...]*sampleLog{&cpuProfile.filling, &cpuProfile.beingRead} {
-			*log = sampleLog{make([]uint64, 0, logWords), make([]unsafe.Pointer, 0, logWords/8)}
-		}
-		cpuProfile.filling.add(uint64(hz), nil, nil)
-		timer[0].seconds, timer[0].micros = 1e6/hz/1e6, 1e6/hz%1e6
-		timer[1] = timer[0]
+		cpuProfile.filling, cpuProfile.beingRead = logs[0], logs[1]
 		signals.profile = sampleCPU
 	}
-	rawSyscall(sysSetitimer, profileTimer, uintptr(unsafe.Pointer(&timer)), 0, 0, 0, 0)
 	unlockCPUProfile(mp)
+	setSampleRate(hz)
 }
 
 // add never allocates: a full log drops the record.
@@ -71,8 +76,9 @@ func (log *sampleLog) add(count uint64, pcs []uintptr, tag unsafe.Pointer) {
 	log.tags = append(log.tags, tag)
 }
 
-func sampleCPU(mp *m, context *signalContext) {
-	if !atomic.Cas(&cpuProfile.busy, 0, 1) {
+func sampleCPU(mp *m, info *signalInfo, context *signalContext) {
+	samples := samplesIn(mp, info)
+	if samples == 0 {
 		return
 	}
 	var pcs [profileDepth]uintptr
@@ -93,10 +99,18 @@ func sampleCPU(mp *m, context *signalContext) {
 	if count == 0 {
 		pcs[0], count = abi.FuncPCABIInternal(outsideGoCode)+1, 1
 	}
-	if cpuProfile.on {
-		cpuProfile.filling.add(1, pcs[:count], tag)
+	// The holder may be waiting for something that this thread had when the signal came.
+	const mostTries = 200
+	for try := 0; !tryLockCPUProfile(mp); try++ {
+		if try == mostTries || atomic.Loaduintptr(&cpuProfile.holder) == uintptr(unsafe.Pointer(mp)) {
+			return
+		}
+		osyield()
 	}
-	atomic.Store(&cpuProfile.busy, 0)
+	if cpuProfile.on {
+		cpuProfile.filling.add(samples, pcs[:count], tag)
+	}
+	atomic.Storeuintptr(&cpuProfile.holder, 0)
 }
 
 // outsideGoCode stands in a profile for the vDSO.

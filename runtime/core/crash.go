@@ -62,6 +62,9 @@ func die(message string, internal bool) {
 	print("fatal error: ")
 	printIndented(message)
 	print("\n")
+	if secureMode {
+		exit(2)
+	}
 	if internal && traceback.level != tracebackNone {
 		traceback.level = max(traceback.level, tracebackSystem)
 	}

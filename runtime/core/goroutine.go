@@ -24,6 +24,7 @@ type g struct {
 	inCallback   bool // It runs a function of the program, and so is not hidden after all.
 	panicOnFault bool
 	fipsBypass   bool
+	steadyTiming bool
 	fipsState    uint8
 	unchanged    bool   // Its stack is as the collector last saw it.
 	scannedIn    uint32 // gc.majors at that time.
@@ -133,6 +134,7 @@ func newGoroutine(mp *m, fn func(), pc uintptr, system bool) *g {
 	gp.prepare(fn)
 	parent := getg()
 	gp.createdAt, gp.parentID, gp.system = pc, parent.id, system
+	gp.steadyTiming = parent.steadyTiming && !system
 	if !system {
 		gp.labels, gp.fipsBypass, gp.bubble = parent.labels, parent.fipsBypass, parent.bubble
 		pp.goroutinesStarted++

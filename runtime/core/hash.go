@@ -1,4 +1,4 @@
-// Hashing for maps, and random numbers. Neither is cryptographic, but both are keyed afresh in each process.
+// Hashing for maps. It is not cryptographic, but each process has secret keys.
 
 package runtime
 
@@ -22,15 +22,6 @@ func fold(a, b uint64) uint64 {
 	high, low := bits.Mul64(a, b)
 	return high ^ low
 }
-
-//go:nosplit
-func rand() uint64 {
-	mp := getg().m
-	mp.random += goldenRatio
-	return fold(mp.random, mp.random^0xd1b54a32d192ed03)
-}
-
-func randn(n uint32) uint32 { return uint32(rand() >> 32 * uint64(n) >> 32) }
 
 func load32(p unsafe.Pointer, offset uintptr) uint64 {
 	return uint64(*(*uint32)(unsafe.Add(p, offset)))
@@ -90,7 +81,7 @@ func floatHash(f float64, seed uintptr) uintptr {
 	if f == 0 {
 		pattern = 0
 	} else if f != f {
-		pattern = rand()
+		pattern = cheapWord()
 	}
 	return finishHash(pattern, 0, uint64(seed))
 }

@@ -83,12 +83,6 @@ func fipsIndicator() uint8 { return getg().fipsState }
 //go:linkname setFIPSIndicator crypto/internal/fips140.setIndicator
 func setFIPSIndicator(state uint8) { getg().fipsState = state }
 
-//go:linkname enableDIT crypto/subtle.setDITEnabled
-func enableDIT() (wasOn bool) { return false }
-
-//go:linkname disableDIT crypto/subtle.setDITDisabled
-func disableDIT() {}
-
 //go:linkname syncTestAwaitCleanups sync_test.runtime_blockUntilEmptyCleanupQueue
 func syncTestAwaitCleanups(timeout int64) bool { return blockUntilEmptyCleanupQueue(timeout) }
 

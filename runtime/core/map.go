@@ -52,8 +52,10 @@ func mapsTypeString(t *abi.Type) string { return typeString(t) }
 //go:linkname mapsFatal internal/runtime/maps.fatal
 func mapsFatal(message string) { fatal(message) }
 
+// A map's seed need not be secret, since the hash's keys are.
+//
 //go:linkname mapsRand internal/runtime/maps.rand
-func mapsRand() uint64 { return rand() }
+func mapsRand() uint64 { return cheapWord() }
 
 //go:linkname mapsMove internal/runtime/maps.typedmemmove
 func mapsMove(t *abi.Type, to, from unsafe.Pointer) { typedmemmove(t, to, from) }

@@ -60,7 +60,7 @@ func bytesUntilSample() uintptr {
 	}
 	// Short distances count most, and there this series for the logarithm is nearly exact.
 	const ln2 = 0.693147
-	random := rand() | 1
+	random := cheapWord() | 1
 	zeros := bits.LeadingZeros64(random)
 	x := float64(int64(random<<zeros>>1)) / (1 << 63)
 	z := (1 - x) / (1 + x)

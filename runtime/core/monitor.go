@@ -27,6 +27,7 @@ const (
 func startMonitor() {
 	if hasThreads && atomic.Cas(&monitor.started, 0, 1) {
 		startThread(runMonitor, nil)
+		prepareAdjuster()
 	}
 }
 
@@ -60,6 +61,7 @@ func runMonitor(*m) {
 			wakeIdleP()
 		}
 		wakePeriodic(now)
+		watchMaxProcs(now)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 const (
 	errInterrupted  = 4
+	errBadFile      = 9
 	errTryAgain     = 11
 	errNotSupported = 95
 )
@@ -82,6 +83,9 @@ type timespec struct {
 }
 
 //go:nosplit
+func timespecOf(nanos int64) timespec { return timespec{int(nanos / 1e9), int(nanos % 1e9)} }
+
+//go:nosplit
 func usleep(micros uint32) {
 	duration := timespec{int(micros / 1e6), int(micros % 1e6 * 1e3)}
 	rawSyscall(sysNanosleep, uintptr(unsafe.Pointer(&duration)), 0, 0, 0, 0, 0)
@@ -100,7 +104,7 @@ const (
 //go:nosplit
 //go:noinline
 func futexWait(addr *uint32, value uint32, nanos int64) {
-	duration := timespec{int(nanos / 1e9), int(nanos % 1e9)}
+	duration := timespecOf(nanos)
 	timeout := &duration
 	if nanos < 0 {
 		timeout = nil

@@ -46,6 +46,7 @@ const (
 	errInterrupted = 27
 
 	systemPageSize = wasmPageSize
+	secureMode     = false
 )
 
 //goral:topframe
@@ -59,8 +60,12 @@ func entry() {
 }
 
 func initPlatform() {
-	numCPU, defaultMaxProcs = 1, 1
-	wasiRandom(unsafe.Pointer(&m0.random), 8)
+	numCPU = 1
+	var key [4]uint64
+	if wasiRandom(unsafe.Pointer(&key), uint32(unsafe.Sizeof(key))) != 0 {
+		key[0] = uint64(readClock(clockRealtime)) // Only crypto/rand may fail for want of randomness.
+	}
+	m0.random.seed(key)
 	var count, size uint32
 	wasiArgsSizes(&count, &size)
 	addresses, text := make([]uint32, count+1), make([]byte, size+1)
@@ -120,6 +125,8 @@ func walltime() (seconds int64, nanos int32) {
 
 //go:linkname syscallNow syscall.now
 func syscallNow() (seconds int64, nanos int32) { return walltime() }
+
+func usableProcessors() int32 { return 1 }
 
 func getAuxv() []uintptr { return nil }
 

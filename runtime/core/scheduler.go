@@ -114,7 +114,7 @@ func search(mp *m) bool {
 			return true
 		}
 		victims := activeProcessors()
-		start := int(randn(uint32(len(victims))))
+		start := int(cheaprandn(uint32(len(victims))))
 		var holder *p
 		for i := range victims {
 			victim := victims[(start+i)%len(victims)]

@@ -34,7 +34,7 @@ func selectgo(first *selectCase, order *uint16, sends, receives int, block bool)
 			hasTimers = true
 			c.timer.watch(block)
 		}
-		other := randn(uint32(count + 1))
+		other := cheaprandn(uint32(count + 1))
 		indices[count] = indices[other]
 		indices[other], indices[total+count] = uint16(i), uint16(i)
 		count++

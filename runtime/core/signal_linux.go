@@ -58,7 +58,7 @@ var signals struct {
 	receiverIdle     uint32
 	execing          uint32
 	sigsysIgnored    uint32
-	profile          func(mp *m, context *signalContext)
+	profile          func(*m, *signalInfo, *signalContext)
 }
 
 //go:nosplit
@@ -169,7 +169,7 @@ func dispatchSignal(mp *m, signal uint32, info *signalInfo, context *signalConte
 	fromKernel := info.code > 0
 	switch {
 	case signal == sigProfile && signals.profile != nil:
-		signals.profile(mp, context)
+		signals.profile(mp, info, context)
 	case signal == sigSystem && signals.sigsysIgnored != 0:
 	case bit&faultSignals != 0 && fromKernel:
 		fault := faultRecord{pc: pc, link: context.link(), signal: uintptr(signal), addr: info.addr, code: uintptr(info.code)}
@@ -231,6 +231,10 @@ func printFault(fault *faultRecord) {
 
 func crashOnSignal(mp *m, context *signalContext, fault *faultRecord) {
 	beginCrash()
+	if secureMode {
+		print(signalName(fault.signal), "\n")
+		exit(2)
+	}
 	if fault.code == 0 {
 		print(signalName(fault.signal), "\nPC=", hex(fault.pc), "\n")
 	} else {

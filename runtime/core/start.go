@@ -21,17 +21,14 @@ func bootstrap() {
 	acquireP(&m0, first)
 	initPlatform()
 	initHashKeys()
+	initSteadyTiming()
 	startTime = nanotime()
 	initCollector()
 	setTraceback(getenv("GOTRACEBACK"))
 	traceback.floor = traceback.level
 	initStress()
 
-	count := int(defaultMaxProcs)
-	if n, ok := parseCount(getenv("GOMAXPROCS")); hasThreads && ok && n > 0 {
-		count = int(min(n, maxProcessors))
-	}
-	resizeProcessors(count)
+	resizeProcessors(initialMaxProcs())
 	m0.locks++
 	startTheWorld()
 

@@ -55,6 +55,7 @@ func execute(mp *m, gp *g) {
 	gp.m = mp
 	gp.cache = mp.p.cache
 	gp.status = statusRunning
+	gp.applyTiming()
 	gp.continueHere()
 }
 

@@ -10,7 +10,7 @@ type m struct {
 	locks     int32 // While positive, curg is not preempted and starts no collection.
 	searching bool
 	stressed  bool // The stress mode wants curg interrupted.
-	random    uint64
+	random    generators
 
 	// Arguments for the functions that switchToScheduler calls.
 	parkLock   *mutex
@@ -68,7 +68,7 @@ func startThread(body func(*m), pp *p) {
 	}
 	mp := allocThread()
 	mp.body, mp.givenP, mp.searching = body, pp, pp != nil
-	mp.random = rand()
+	seedAnother(&mp.random)
 	if getg().m.externalLocks > 0 {
 		mp.next, spawner.wanted = spawner.wanted, mp
 		spawner.wake.signal()

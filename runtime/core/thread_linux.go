@@ -17,6 +17,7 @@ type osThread struct {
 	id          uint32 // The kernel clears it when the thread is gone.
 	signalStack *signalStack
 	savedMask   uint64 // During a fork.
+	timer       cpuTimer
 	// While the goroutine reads a clock on the thread's stack, unwinding starts here.
 	clockSP, clockPC uintptr
 }
@@ -55,6 +56,7 @@ func spawnThread(mp *m) {
 		print("runtime: failed to create new OS thread (have ", threads.count, " already; errno=", -result, ")\n")
 		throw("newosproc")
 	}
+	startCPUTimer(mp)
 }
 
 // cloneThread hands the new thread its record in the goroutine register.
@@ -90,6 +92,7 @@ func exitThread(mp *m) {
 	}
 	lock(&threads.lock)
 	setSignalMask(^uint64(0))
+	stopCPUTimer(mp)
 	mp.os.signalStack.release()
 	link := &threads.all
 	for *link != mp {

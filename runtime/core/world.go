@@ -117,28 +117,6 @@ func (mp *m) yieldPreempted(gp *g) {
 	schedule(mp)
 }
 
-var (
-	numCPU          int32
-	defaultMaxProcs int32
-)
-
-// NumCPU returns the number of processors that the process may use.
-func NumCPU() int { return int(numCPU) }
-
-// GOMAXPROCS sets how many threads may run Go code at once, if n is positive. It returns the previous setting.
-func GOMAXPROCS(n int) int {
-	old := int(atomic.Load(&processors.active))
-	if hasThreads && n > 0 && n != old {
-		stopTheWorld()
-		resizeProcessors(n)
-		startTheWorld()
-	}
-	return old
-}
-
-// SetDefaultGOMAXPROCS restores the setting that the runtime would choose.
-func SetDefaultGOMAXPROCS() { GOMAXPROCS(int(defaultMaxProcs)) }
-
 // resizeProcessors needs a stopped world.
 func resizeProcessors(n int) {
 	n = min(n, maxProcessors)

@@ -13,6 +13,7 @@ const (
 	AES
 	SHA256Pairs
 	SHA256Quads
+	SteadyTiming
 
 	asked
 )
@@ -20,9 +21,12 @@ const (
 // Threads may race to set this, but they agree.
 var found Features
 
+// MayHave reports whether any processor of the target has all these features.
+func MayHave(wanted Features) bool { return wanted&^possible == 0 }
+
 // Has reports whether the processor has all these features.
 func Has(wanted Features) bool {
-	if wanted&^possible != 0 {
+	if !MayHave(wanted) {
 		return false
 	}
 	if found == 0 {

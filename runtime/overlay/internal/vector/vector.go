@@ -66,6 +66,10 @@ func Sha256Pair(cdgh, abef, words V) V
 func Sha256QuadLow(abcd, efgh, words V) V
 func Sha256QuadHigh(abcd, efgh, words V) V
 
+// SteadyTiming. The argument is the constant 0 or 1.
+
+func SetSteadyTiming(on int)
+
 // These need HasRuns.
 
 func CopyRun(to, from unsafe.Pointer, n uintptr)
