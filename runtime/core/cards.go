@@ -7,6 +7,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/runtime/atomic"
 	"unsafe"
 )
 
@@ -42,6 +43,7 @@ func noteCopy(to unsafe.Pointer, n uintptr) {
 				*card = 1
 			}
 		}
+		KeepAlive(to) // For setCardsOfCopies.
 	}
 }
 
@@ -52,16 +54,17 @@ func (w *marker) scanCards(job uintptr) {
 		if words[i] == 0 {
 			continue
 		}
-		first := job*cardsPerJob + uintptr(i)*8
-		for card := first; card < first+8; card++ {
-			for addr := heapBase + card<<cardShift; cards[card] != 0 && inHeap(addr); addr += cardCount << cardShift {
+		// A thread without a p may be setting one of them.
+		taken := atomic.Xchg64(&words[i], 0)
+		set, first := (*[8]uint8)(unsafe.Pointer(&taken)), job*cardsPerJob+uintptr(i)*8
+		for j := range uintptr(len(set)) {
+			for addr := heapBase + (first+j)<<cardShift; set[j] != 0 && inHeap(addr); addr += cardCount << cardShift {
 				w.rescan(addr)
-				if next := card + 1; next == first+8 || cards[next] == 0 {
+				if j == 7 || set[j+1] == 0 {
 					w.rescan(addr + cardSize)
 				}
 			}
 		}
-		words[i] = 0
 	}
 }
 
