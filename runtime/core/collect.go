@@ -116,7 +116,8 @@ func beginCollection(budget int64) {
 	if hasThreads && stress.period != 0 && gc.minor {
 		checkCards()
 	}
-	if gc.poolCleanup != nil {
+	// Code that does not allocate must not start to because the stress mode has emptied its pools.
+	if gc.poolCleanup != nil && !getg().m.curg.isInterrupted() {
 		gc.poolCleanup()
 	}
 	for _, cache := range gc.caches {
