@@ -230,6 +230,8 @@ bool Loader::Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack,
         problem += "\n\timports " + (*at)->site.import_path;
       }
       problem += "\n\timports " + path;
+    } else if (problem.empty() && path == "main") {
+      problem = "cannot import \"main\": the path is reserved for the program's own package";
     } else if (!problem.empty() || loaded.is_test_main) {
       // A test's main package may import anything.
     } else if (imported.contents.name == "main" && imported.site.folder != loaded.site.folder) {

@@ -66,6 +66,19 @@ func describePC(pc uintptr) (frame Frame, inlined bool) {
 	}, pos.inlined != 0
 }
 
+// describeStart is describePC for an address that may come from a func value. That stands for the function, even
+// if its code starts with an inlined call.
+func describeStart(pc uintptr) Frame {
+	frame, inlined := describePC(pc)
+	if inlined && pc == frame.Entry {
+		for _, _, call := sourceAt(pc); call.pc != 0; _, _, call = sourceAt(call.pc) {
+			frame, _ = describePC(call.pc)
+		}
+		frame.PC = pc
+	}
+	return frame
+}
+
 func entryOf(pc uintptr) uintptr {
 	_, fn, _ := sourceAt(pc)
 	return fn.entry
@@ -82,12 +95,13 @@ func CallersFrames(callers []uintptr) *Frames { return &Frames{callers} }
 // Next returns the next frame, and whether there are more.
 func (ci *Frames) Next() (frame Frame, more bool) {
 	for frame.Entry == 0 && len(ci.pcs) > 0 {
-		pc := ci.pcs[0]
-		if pc != findFunc(pc).entry {
-			pc--
-		}
 		var inlined bool
-		if frame, inlined = describePC(pc); frame.Entry != 0 && !inlined {
+		if pc := ci.pcs[0]; pc == findFunc(pc).entry {
+			frame = describeStart(pc)
+		} else {
+			frame, inlined = describePC(pc - 1)
+		}
+		if !inlined {
 			frame.Func = (*Func)(unsafe.Pointer(frame.Entry))
 		}
 		ci.pcs = ci.pcs[1:]
@@ -114,13 +128,7 @@ func FuncForPC(pc uintptr) *Func {
 
 // Name returns the function's name.
 func (f *Func) Name() string {
-	pc := uintptr(unsafe.Pointer(f))
-	if info := findFunc(pc); info.entry == pc && pc != 0 {
-		fn, _ := info.enclosing(position{})
-		return tableString(fn.name)
-	}
-	frame, _ := describePC(pc)
-	return frame.Function
+	return describeStart(uintptr(unsafe.Pointer(f))).Function
 }
 
 // Entry returns the address of the first instruction of the function, or of the one it is inlined in.
@@ -128,7 +136,7 @@ func (f *Func) Entry() uintptr { return entryOf(uintptr(unsafe.Pointer(f))) }
 
 // FileLine returns the source position of a pc in the function.
 func (f *Func) FileLine(pc uintptr) (file string, line int) {
-	frame, _ := describePC(pc)
+	frame := describeStart(pc)
 	if frame.Entry == 0 {
 		return "?", 0
 	}

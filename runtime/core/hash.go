@@ -5,6 +5,7 @@ package runtime
 import (
 	"internal/abi"
 	"internal/runtime/maps"
+	"internal/vector"
 	"math/bits"
 	"unsafe"
 )
@@ -24,9 +25,9 @@ func fold(a, b uint64) uint64 {
 }
 
 func load32(p unsafe.Pointer, offset uintptr) uint64 {
-	return uint64(*(*uint32)(unsafe.Add(p, offset)))
+	return uint64(vector.Load32(unsafe.Add(p, offset)))
 }
-func load64(p unsafe.Pointer, offset uintptr) uint64 { return *(*uint64)(unsafe.Add(p, offset)) }
+func load64(p unsafe.Pointer, offset uintptr) uint64 { return vector.Load64(unsafe.Add(p, offset)) }
 
 // finishHash mixes the last two words. Where maps need it, the result has only 32 bits.
 func finishHash(a, b, state uint64) uintptr {

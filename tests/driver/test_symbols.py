@@ -88,6 +88,11 @@ class Symbols(TreeTest):
         })
         self.assertEqual(self.ok("run", "./cmd"), "promoted closure\n")
 
+    def test_a_package_under_test_with_the_path_main(self):
+        self.write({"go.mod": "module main\ngo 1.26\n", "main.go": program(""),
+                    "main_test.go": 'package main\nimport "testing"\nfunc TestIt(t *testing.T) { t.Fail() }\n'})
+        self.fails('cannot import "main"', "test", ".")
+
     def test_two_definitions_of_a_linkname(self):
         self.write({
             "go.mod": MODULE,

@@ -72,6 +72,19 @@ class Wasm(TreeTest):
         probe = ROOT / "tests/bench/probes/deepstack"
         self.assertEqual(self.ok("run", ".", cwd=probe, **WASM), (probe / "expected.txt").read_text())
 
+    def test_the_engine_needs_less_stack_than_wasmtime_gives(self):
+        names = [f"v{number}" for number in range(24)]
+        turned = ", ".join(f"{a} + {b}" for a, b in zip(names, names[1:] + names[:1]))
+        self.build(program("println(down(100000))") + f"""func down(n int) int {{
+            var {", ".join(names)} float64
+            for v0 = float64(n); v23 < 9 && n > 0; {{ {", ".join(names)} = {turned} }}
+            if n == 0 || {" + ".join(names)} < 0 {{ return 0 }}
+            return down(n - 1) + 1
+        }}
+        """)
+        run = ["node", "--no-warnings", "--stack-size=500", ROOT / "tests/conformance/wasi.mjs", "app.wasm"]
+        self.assertEqual(self.execute(run), (0, "100000\n"))
+
     def test_endless_recursion_is_a_stack_overflow(self):
         self.write({"main.go": program("debug.SetMaxStack(8 << 20); f()", "runtime/debug") + "func f() { f(); f() }\n"})
         self.fails("fatal error: stack overflow", "run", "main.go", **WASM)

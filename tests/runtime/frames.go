@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"strings"
 )
@@ -32,6 +33,10 @@ func describe(pc uintptr) string {
 	_, line := f.FileLine(pc - 1)
 	return fmt.Sprint(frame.Function, " ", frame.Line, " ", f.Name(), " ", line, " ", f.Entry() == frame.Entry)
 }
+
+func square(n int) int { return n * n }
+
+func startsInlined(n int) int { return square(n) }
 
 // chain prints the frames between a deferred call and try.
 func chain() {
@@ -72,6 +77,10 @@ func main() {
 	c, d := twice(false)
 	fmt.Println(a == c, b == d, a == b)
 	fmt.Println(describe(a))
+	start := reflect.ValueOf(startsInlined).Pointer()
+	frame, _ := runtime.CallersFrames([]uintptr{start}).Next()
+	_, line := runtime.FuncForPC(start).FileLine(start)
+	fmt.Println(runtime.FuncForPC(start).Name(), line, frame.Function, frame.Line)
 	fmt.Println(runtime.FuncForPC(1<<31-1) == nil, runtime.FuncForPC(^uintptr(0)) == nil)
 
 	try(func() { zero = none.n })

@@ -16,7 +16,25 @@ const (
 
 // word returns eight bytes of s, the first in the lowest bits.
 func word(s string, at int) uint64 {
-	w := *(*uint64)(unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at))
+	return firstLowest(vector.Load64(address(s, at)))
+}
+
+// stride is word for the loops that start at boundary(s).
+func stride(s string, at int) uint64 { return firstLowest(*(*uint64)(address(s, at))) }
+
+// boundary returns the first index from which words can be read cheaply. It is less than 8.
+func boundary(s string) int {
+	if vector.Unaligned {
+		return 0
+	}
+	return int(-uintptr(address(s, 0)) % 8)
+}
+
+func address(s string, at int) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(unsafe.StringData(s)), at)
+}
+
+func firstLowest(w uint64) uint64 {
 	if goarch.BigEndian {
 		return bits.ReverseBytes64(w)
 	}
@@ -44,9 +62,14 @@ func IndexByteString(s string, c byte) int {
 		return -1
 	}
 	pattern := uint64(c) * lowBits
-	at := 0
+	at := boundary(s)
+	if at != 0 {
+		if found := zeroBytes(word(s, 0) ^ pattern); found != 0 {
+			return bits.TrailingZeros64(found) / 8
+		}
+	}
 	for ; !vector.Available && at+16 <= len(s); at += 16 {
-		a, b := word(s, at)^pattern, word(s, at+8)^pattern
+		a, b := stride(s, at)^pattern, stride(s, at+8)^pattern
 		if ((a-lowBits)&^a|(b-lowBits)&^b)&highBits != 0 {
 			break
 		}
@@ -65,12 +88,18 @@ func Count(b []byte, c byte) int { return CountString(asString(b), c) }
 //go:noinline
 func CountString(s string, c byte) int {
 	count, at := 0, 0
+	for ; at < min(boundary(s), len(s)); at++ {
+		if s[at] == c {
+			count++
+		}
+	}
 	if vector.Available && len(s) >= 4*size {
-		at = len(s) &^ (4*size - 1)
-		count = countInVectors(s[:at], c)
+		whole := (len(s) - at) &^ (4*size - 1)
+		count += countInVectors(s[at:at+whole], c)
+		at += whole
 	}
 	for pattern := uint64(c) * lowBits; at+8 <= len(s); at += 8 {
-		count += int(zeroBytes(word(s, at)^pattern) >> 7 * lowBits >> 56)
+		count += int(zeroBytes(stride(s, at)^pattern) >> 7 * lowBits >> 56)
 	}
 	for ; at < len(s); at++ {
 		if s[at] == c {
@@ -91,7 +120,7 @@ func prefix(s string, n int) uint64 {
 	if n < 4 {
 		return uint64(*(*byte)(p))<<16 | uint64(*(*byte)(unsafe.Add(p, n>>1)))<<8 | uint64(*(*byte)(unsafe.Add(p, n-1)))
 	}
-	first, last := uint64(*(*uint32)(p)), uint64(*(*uint32)(unsafe.Add(p, n-4)))
+	first, last := uint64(vector.Load32(p)), uint64(vector.Load32(unsafe.Add(p, n-4)))
 	if goarch.BigEndian {
 		return first<<32 | last
 	}

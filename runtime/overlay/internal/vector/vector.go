@@ -9,7 +9,7 @@ import "unsafe"
 // Size is the number of bytes in a V.
 const Size = 16
 
-// Load reads the bytes at an offset from p, which is not checked and need not be aligned.
+// Load reads the bytes at an offset from p, which is not checked. Without Unaligned, they had better be aligned.
 func Load(p unsafe.Pointer, offset int) V
 
 // Store is the counterpart of Load.
