@@ -20,6 +20,7 @@ void Checker::PackageLevelObject(Object& object) {
   const Declaration& declaration = *object.declaration;
   switch (object.kind) {
     case ObjectKind::kConst:
+      constant_ = object.declaration;
       return ConstValue(static_cast<Const&>(object), declaration.node, declaration.index);
     case ObjectKind::kTypeName: return TypeDecl(static_cast<TypeName&>(object), declaration.node);
     case ObjectKind::kFunc: return FuncDecl(static_cast<Func&>(object), declaration.node);
@@ -296,7 +297,13 @@ void Checker::LocalType(NodeId spec) {
   }
   name->type_params = CopyPermanent(params);
   Declare(*name);
+  std::vector<std::pair<NodeId, const Type*>> literals;
+  auto* outer = std::exchange(waiting_literals_, &literals);
   session_.WhileResolving(*name, [&] { TypeDecl(*name, spec); });
+  waiting_literals_ = outer;
+  LocalScopes::Block block(scopes_);
+  if (!literals.empty()) EnterTypeParams(OwnTypeParams(*name));
+  for (auto [literal, signature] : literals) LiteralBody(literal, signature);
 }
 
 std::span<const Var* const> Checker::DeclareParams(const syntax::Tree& tree, NodeList fields,
@@ -347,21 +354,31 @@ FuncVars Checker::FunctionBody(const syntax::Tree& tree, NodeId func_type, const
   return function.vars;
 }
 
+void Checker::LiteralBody(NodeId literal, const Type* signature) {
+  bool had_effects = has_effects_;
+  Info(literal).vars = NewPermanent<FuncVars>(FunctionBody(tree_, tree_[literal].a, signature, literal));
+  has_effects_ = had_effects;
+}
+
 Operand Checker::FuncLit(NodeId id) {
   NodeId func_type = tree_[id].a;
   const Type* signature = FuncType(func_type);
   Record({.mode = Mode::kType, .type = signature, .node = func_type});
   if (&body_ == &file_.declarations && !function_) {
     // The body cannot change the constant or type around it, and may refer to that.
-    Later([=, iota = iota_, params = type_params_in_scope_](Checker& checker) {
+    auto check = [=, iota = iota_, params = type_params_in_scope_, constant = constant_](Checker& checker) {
       checker.iota_ = iota;
+      checker.constant_ = constant;
       checker.EnterTypeParams(params);
       checker.FunctionBody(checker.tree_, func_type, signature, id);
-    });
+    };
+    // What a constant mentions bears on the order of initialization, even in a trusted file.
+    if (constant_) References();
+    if (constant_ || !trusted()) session_.Later(file_, check);
+  } else if (waiting_literals_) {
+    waiting_literals_->emplace_back(id, signature);
   } else {
-    bool had_effects = has_effects_;
-    Info(id).vars = NewPermanent<FuncVars>(FunctionBody(tree_, func_type, signature, id));
-    has_effects_ = had_effects;
+    LiteralBody(id, signature);
   }
   return {Mode::kValue, signature};
 }

@@ -187,12 +187,15 @@ Operand Checker::Identifier(NodeId id) {
 Operand Checker::ObjectOperand(const Object& object) {
   const TypeName* name = object.AsTypeName();
   if (!name || name->is_alias) EnsureResolved(object);
-  if (!object.type) return {};
-  Operand x{.type = object.type, .object = &object};
+  // A function's signature may ask for the function's size, which any signature gives.
+  bool is_unfinished = !object.type && object.AsFunc() && !object.declaration->in_cycle;
+  if (!object.type && !is_unfinished) return {};
+  Operand x{.type = is_unfinished ? Signature({}, {}) : object.type, .object = &object};
   switch (object.kind) {
     case ObjectKind::kConst:
       x.mode = Mode::kConstant;
       x.value = object.AsConst()->value;
+      if (object.declaration && object.declaration->references) NoteReference(object);
       return x;
     case ObjectKind::kTypeName:
       x.mode = Mode::kType;
@@ -204,7 +207,7 @@ Operand Checker::ObjectOperand(const Object& object) {
     default:
       x.mode = object.AsVar() ? Mode::kVariable : Mode::kValue;
       x.generic = object.AsFunc() && !object.AsFunc()->type_params.empty();
-      if (!object.is_local && object.package == &package_) body_.references.push_back(&object);
+      NoteReference(object);
       return x;
   }
 }
@@ -259,7 +262,7 @@ Operand Checker::Selector(NodeId id) {
   } else if (!IsInMethodSet(member) && x.mode != Mode::kVariable) {
     return Error(name, "cannot call pointer method {} on {}", name, x.type);
   }
-  if (member.func && member.func->package == &package_) body_.references.push_back(member.func);
+  if (member.func) NoteReference(*member.func);
   Info(id).selection = NewPermanent<Selection>(Selection{kind, member});
   Info(id).has_selection = true;
   return result;

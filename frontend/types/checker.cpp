@@ -118,6 +118,16 @@ void Checker::Suggest(NodeId name, const std::function<void(std::vector<std::str
   });
 }
 
+std::vector<const Object*>& Checker::References() {
+  if (!constant_) return body_.references;
+  if (!constant_->references) constant_->references = NewPermanent<std::vector<const Object*>>();
+  return *constant_->references;
+}
+
+void Checker::NoteReference(const Object& object) {
+  if (!object.is_local && object.package == &package_) References().push_back(&object);
+}
+
 Object* Checker::Lookup(Name name) {
   if (Object* local = scopes_.Lookup(name)) return local;
   Object* object = file_.names.Lookup(name);

@@ -134,6 +134,8 @@ class Checker {
   void Later(std::function<void(Checker&)> check);
   NodeInfo& Info(NodeId id);
   void Record(const Operand& x);
+  std::vector<const Object*>& References();
+  void NoteReference(const Object& object);
   Object* Lookup(Name name);
   // For a name that is undefined. `list` adds those that could stand there.
   void Suggest(NodeId name, const std::function<void(std::vector<std::string_view>&)>& list);
@@ -159,6 +161,7 @@ class Checker {
   void LocalType(NodeId spec);
   std::span<const Var* const> DeclareParams(const syntax::Tree& tree, NodeList fields, TypeList types);
   FuncVars FunctionBody(const syntax::Tree& tree, NodeId func_type, const Type* signature, NodeId literal);
+  void LiteralBody(NodeId literal, const Type* signature);
   Operand FuncLit(NodeId id);
 
   // Types: check_type.cpp.
@@ -326,6 +329,9 @@ class Checker {
   LocalScopes scopes_;
   Function* function_ = nullptr;
   std::optional<uint32_t> iota_;
+  Declaration* constant_ = nullptr;  // Of the package-level constant that is being checked.
+  // While a local type is under way: the function literals in it, whose bodies may need it finished.
+  std::vector<std::pair<NodeId, const Type*>>* waiting_literals_ = nullptr;
   TypeList type_params_in_scope_;  // Of a package-level declaration.
   Pos error_place_ = Pos::kNone;   // If set, all errors are reported here.
   // Whether a call or receive has been seen, which keeps len and cap of an array from being constant.

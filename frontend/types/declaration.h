@@ -55,6 +55,8 @@ struct Declaration {
   bool heads_cycle = false;
   // Of a generic named type: the type parameters whose values are part of its own.
   std::vector<bool> contains_param;
+  // Of a constant: as Body::references. Null if it can have none, like nearly all.
+  std::vector<const Object*>* references = nullptr;
 
   std::once_flag checked;
   const Body* body = nullptr;  // Set even if it has errors.

@@ -68,7 +68,8 @@ struct Body {
   FuncVars vars;                             // Of `func`.
   std::vector<const Var*> locals;            // By Var::index; those of function literals too.
   int language_version = 0;                  // The N of go1.N.
-  // The package's own variables, functions and methods that are mentioned here. May have repeats.
+  // The package's own variables, functions and methods that are mentioned here, and the constants that
+  // mention any. May have repeats.
   std::vector<const Object*> references;
   Store<NodeId, NodeInfo> nodes;
 

@@ -11,13 +11,17 @@
 namespace goral::types {
 namespace {
 
-// The initializers, which come first and in source order, and the functions and variables that they reach.
+// The initializers, which come first and in source order, the constants that mention something, and
+// the functions and variables that those reach.
 class DependencyGraph {
  public:
   explicit DependencyGraph(Session& session) : session_(session) {
     for (const Initializer* initializer : initializers_) {
       session.CheckBody(*initializer);
       Add(initializer->declaration, initializer->variables.empty() ? nullptr : initializer->variables[0]);
+    }
+    for (const Object* object : session.package().objects) {
+      if (object->AsConst() && object->declaration->references) Add(object->declaration, object);
     }
     for (uint32_t from = 0; from < nodes_.size(); ++from) AddEdges(from);
     groups_ = ComponentLeaders(needs_);
@@ -59,11 +63,13 @@ class DependencyGraph {
 
   bool IsInitializer(uint32_t node) const { return node < initializers_.size(); }
   bool IsFunction(uint32_t node) const { return !IsInitializer(node) && nodes_[node].object->AsFunc(); }
+  bool IsConstant(uint32_t node) const { return !IsInitializer(node) && nodes_[node].object->AsConst(); }
 
-  // Functions take no time, so they come first. The rest go in source order.
+  // Functions and constants take no time, so they come first. The rest go in source order.
   std::tuple<bool, uint32_t, syntax::NodeId, uint32_t> Rank(uint32_t node) const {
     const Declaration& declaration = *nodes_[node].declaration;
-    return {!IsFunction(node), declaration.file->index, declaration.node, declaration.index};
+    return {!IsFunction(node) && !IsConstant(node), declaration.file->index, declaration.node,
+            declaration.index};
   }
 
   uint32_t Add(const Declaration* declaration, const Object* object) {
@@ -75,12 +81,13 @@ class DependencyGraph {
   void AddEdges(uint32_t from) {
     if (IsFunction(from)) session_.CheckBody(*nodes_[from].object->AsFunc());
     std::vector<uint32_t>& needs = needs_.emplace_back();
-    if (!nodes_[from].declaration->body) return;
-    for (const Object* object : nodes_[from].declaration->body->references) {
+    const Declaration& declaration = *nodes_[from].declaration;
+    if (!declaration.body && !declaration.references) return;
+    for (const Object* object : declaration.body ? declaration.body->references : *declaration.references) {
       if (const Var* var = object->AsVar()) {
         // A variable without an initializer still has its turn, and others wait for that.
         needs.push_back(Add(var->initializer ? var->initializer->declaration : var->declaration, var));
-      } else if (object->AsFunc()->has_body) {
+      } else if (object->AsConst() || object->AsFunc()->has_body) {
         needs.push_back(Add(object->declaration, object));
       }
     }
@@ -92,11 +99,11 @@ class DependencyGraph {
       if (groups_[i] != i || std::ranges::count(needs_[i], i) > 0) cyclic.insert(groups_[i]);
     }
     for (uint32_t group : cyclic) {
-      if (IsInitializer(group)) ReportCycle(group);
+      if (IsInitializer(group) || IsConstant(group)) ReportCycle(group);
     }
   }
 
-  // Finds a shortest way from the initializer back to itself.
+  // Finds a shortest way from the initializer or constant back to itself.
   void ReportCycle(uint32_t start) {
     std::unordered_map<uint32_t, uint32_t> reached_from;
     for (std::queue<uint32_t> work({start}); !reached_from.contains(start); work.pop()) {

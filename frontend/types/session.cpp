@@ -73,6 +73,12 @@ void Session::Resolve(const Object& object) {
   Declaration& declaration = *object.declaration;
   if (declaration.progress == Progress::kUnderWay) {
     std::vector<const Object*> cycle(std::ranges::find(under_way_, &object), under_way_.end());
+    // Plain functions may mention each other in their signatures: see Checker::ObjectOperand.
+    auto is_function = [](const Object* member) {
+      const Declaration& own = *member->declaration;
+      return member->AsFunc() && own.file->file->tree[own.node].b == NodeId::kNone;
+    };
+    if (std::ranges::all_of(cycle, is_function)) return;
     std::ranges::rotate(cycle, std::ranges::min_element(cycle, DeclaredBefore));
     // Cycles of types overlap in many ways for one mistake. Those of constants are mistakes of their own.
     bool is_new =
