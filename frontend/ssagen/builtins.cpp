@@ -1,4 +1,6 @@
 // Calls of built-in functions. effects.cpp has those that may be statements.
+//
+// Assumes that growing a slice leaves its old array as it was, where an appended item may lie.
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/maps.h"
@@ -123,9 +125,16 @@ Operand Translator::Make(NodeId id) {
   return {&type, e_.Runtime("makechan", {e_.TypeAddr(type), sizes[0]}, {Ty::kPtr})};
 }
 
+// append(slice, make([]T, n)...)
+bool Translator::AppendsZeros(NodeId call) const {
+  Nodes nodes = tree.List(tree[call].b);
+  return CallsBuiltin(call, Which::kAppend) && tree[call].flag && CallsBuiltin(nodes[1], Which::kMake) &&
+         tree.List(tree[nodes[1]].b).size() == 2;
+}
+
 Operand Translator::AppendCall(NodeId id) {
   Nodes nodes = tree.List(tree[id].b);
-  if (tree[id].flag && CallsBuiltin(nodes[1], Which::kMake) && tree.List(tree[nodes[1]].b).size() == 2) {
+  if (AppendsZeros(id)) {
     Operand slice = ValueAs(nodes[0], InfoOf(id));
     ValueId count = ToWord(e_, Value(tree.List(tree[nodes[1]].b)[1]));
     e_.SetPos(tree.PosOf(id));

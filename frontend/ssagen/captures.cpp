@@ -1,3 +1,6 @@
+// Assumes that statements run in the order of the walk, but for these, where an assignment that the walk has
+// passed may still be to come: loops, all that follows a label, and the clauses of a switch or select. Within
+// an expression only a closure can assign, and that boxes the variable in any case.
 #include "frontend/ssagen/captures.h"
 
 #include <algorithm>
@@ -90,10 +93,37 @@ class CaptureFinder {
       result_.variables_[var->index].addressed = result_.variables_[var->index].boxed = true;
   }
 
-  void AssignOrDeclare(NodeId target) {
-    if (tree_.KindOf(target) == Syntax::kName && body_.Defines(target)) return Declare(LocalOf(target));
-    Walk(target);
-    Assign(Container(target));
+  // The operands of all targets are evaluated before any is assigned.
+  void AssignOrDeclare(std::span<const NodeId> targets) {
+    auto defines = [&](NodeId target) {
+      return tree_.KindOf(target) == Syntax::kName && body_.Defines(target);
+    };
+    for (NodeId target : targets) defines(target) ? Declare(LocalOf(target)) : Walk(target);
+    for (NodeId target : targets) {
+      if (!defines(target)) Assign(Container(target));
+    }
+  }
+
+  bool HasClosure(NodeId id) const {
+    bool found = tree_.KindOf(id) == Syntax::kFuncLit;
+    if (id != NodeId::kNone)
+      tree_.ForEachChild(id, [&](NodeId child) { found = found || HasClosure(child); });
+    return found;
+  }
+
+  // A closure in the head of one clause is made before the body of an earlier one runs, as if in a loop.
+  void WalkClauses(NodeId list) {
+    int depth = depth_;
+    for (NodeId clause : tree_.List(list)) {
+      NodeId head = tree_[clause].a;
+      bool has_closure =
+          tree_.KindOf(clause) == Syntax::kCase
+              ? std::ranges::any_of(tree_.List(head), [&](NodeId id) { return HasClosure(id); })
+              : HasClosure(head);
+      if (has_closure) depth_ = depth + 1;
+    }
+    WalkList(list);
+    depth_ = depth;
   }
 
   void NoteConstants(std::span<const NodeId> targets, std::span<const NodeId> values) {
@@ -159,12 +189,17 @@ class CaptureFinder {
       case Syntax::kAssign:
       case Syntax::kDefine:
         WalkList(node.kind == Syntax::kVarSpec ? node.c : node.b);
-        for (NodeId target : tree_.List(node.a)) AssignOrDeclare(target);
+        AssignOrDeclare(tree_.List(node.a));
         return NoteConstants(tree_.List(node.a), tree_.List(node.kind == Syntax::kVarSpec ? node.c : node.b));
       case Syntax::kOpAssign:
-      case Syntax::kIncDec: Walk(node.b); return AssignOrDeclare(node.a);
+      case Syntax::kIncDec: Walk(node.b); return AssignOrDeclare({&node.a, 1});
       case Syntax::kFor: return WalkFor(node);
       case Syntax::kRange: return WalkRange(id);
+      case Syntax::kSwitch:
+        Walk(node.a);
+        Walk(node.b);
+        return WalkClauses(node.c);
+      case Syntax::kSelect: return WalkClauses(node.a);
       case Syntax::kTypeSwitch: return WalkTypeSwitch(node);
       case Syntax::kLabeled: ++depth_; return Walk(node.b);  // A goto may make a loop of what follows.
       case Syntax::kDefer: NoteDefer(); return Walk(node.a);
@@ -206,7 +241,11 @@ class CaptureFinder {
     bool over_function = MayBe(body_.TypeOf(loop.b), types::Kind::kFunc);
     bool shared = loop.flag && !HasVariablesPerIteration() && !over_function;
     auto walk_body = [&] {
-      for (NodeId target : tree_.List(loop.a)) shared ? Assign(LocalOf(target)) : AssignOrDeclare(target);
+      if (shared) {
+        for (NodeId name : tree_.List(loop.a)) Assign(LocalOf(name));
+      } else {
+        AssignOrDeclare(tree_.List(loop.a));
+      }
       Walk(loop.c);
     };
     if (shared) {

@@ -1,4 +1,7 @@
-// Expressions, and the order in which their parts are evaluated.
+// The values of expressions, once order.cpp has hoisted their ordered parts.
+//
+// Assumes that nothing changes the bytes of a borrowed string(bytes) before its one use, as no call comes
+// between the two, and that nothing changes the value behind an interface.
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/dynamic_types.h"
@@ -10,66 +13,11 @@
 #include "frontend/types/relations.h"
 
 namespace goral::ssagen {
-namespace {
-
-bool IsLogical(const syntax::Node& node) {
-  return node.kind == Syntax::kBinary && (node.op == Token::kAndAnd || node.op == Token::kOrOr);
-}
-
-}  // namespace
-
-bool Translator::IsOrdered(NodeId id) const {
-  const syntax::Node& node = tree[id];
-  switch (node.kind) {
-    case Syntax::kCall: return !body.IsType(node.a);
-    case Syntax::kUnary:
-      return node.op == Token::kReceive ||
-             (node.op == Token::kAddress && IsLargeLiteral(tree.Unparen(node.a)));
-    case Syntax::kSlice:
-    case Syntax::kTypeAssert: return true;
-    default: return IsLogical(node) || IsLargeLiteral(id);
-  }
-}
-
-void Translator::Hoist(NodeId id) {
-  Syntax kind = tree.KindOf(id);
-  if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) ||
-      body.ValueOf(id) != nullptr)
-    return;
-  if (!IsOrdered(id)) {
-    size_t values_before = e_.func().values.size();
-    HoistParts(id);
-    // An address that a call returned as a number must be a pointer again before the next call collects.
-    if (e_.func().values.size() > values_before &&
-        ConvertedOperand(id, Kind::kUintptr, Kind::kUnsafePointer) != NodeId::kNone)
-      hoisted_[id] = Value(id);
-    return;
-  }
-  // A call with several results stands alone among its kind, so it can wait for Values.
-  if (body.TypeOf(id)->kind == Kind::kTuple) return;
-  Operand value = e_.Stabilize(Evaluate(id));
-  hoisted_[id] = std::move(value);
-}
-
-void Translator::HoistParts(NodeId id) {
-  const syntax::Node& node = tree[id];
-  // These order their parts for themselves.
-  if (IsLogical(node) || IsLargeLiteral(id)) return;
-  if (node.kind == Syntax::kUnary && node.op == Token::kAddress) return HoistParts(tree.Unparen(node.a));
-  if (CallsBuiltin(id, types::Builtin::kAppend) && node.flag &&
-      CallsBuiltin(tree.List(node.b).back(), types::Builtin::kMake)) {
-    Hoist(tree.List(node.b)[0]);
-    return HoistParts(tree.List(node.b)[1]);
-  }
-  if (CallsBuiltin(id, types::Builtin::kSizeof) || CallsBuiltin(id, types::Builtin::kAlignof) ||
-      CallsBuiltin(id, types::Builtin::kOffsetof))
-    return;
-  tree.ForEachChild(id, [&](NodeId child) { Hoist(child); });
-}
 
 // Both steps, for an expression that stands alone.
 Operand Translator::Evaluate(NodeId id) {
   id = tree.Unparen(id);
+  PinEarly();
   if (tree.KindOf(id) != Syntax::kFuncLit && body.ValueOf(id) == nullptr) HoistParts(id);
   return Value(id);
 }
@@ -82,6 +30,7 @@ Operand Translator::Evaluate(NodeId id, const TypeInfo& type) {
 // Both steps, for a call with any number of results, or an expression with a second, boolean value.
 Operands Translator::Values(NodeId id) {
   id = tree.Unparen(id);
+  PinEarly();
   HoistParts(id);
   const syntax::Node& node = tree[id];
   if (node.kind == Syntax::kCall) return Call(id);
@@ -109,6 +58,8 @@ std::optional<Operand> Translator::AssertStatically(const Operand& interface, co
 }
 
 Operand Translator::Value(NodeId id) {
+  // The second step has begun, so no ordered part follows these.
+  early_.clear();
   if (const types::Constant* constant = body.ValueOf(id)) return e_.Constant(InfoOf(id), *constant);
   if (auto known = hoisted_.find(id); known != hoisted_.end()) return known->second;
   return Compute(id);
@@ -122,7 +73,7 @@ Operand Translator::ValueAs(NodeId id, const TypeInfo& type) {
 // For a value that is used at once and not kept: string(bytes) then needs no copy.
 Operand Translator::BorrowedValue(NodeId id) {
   NodeId bytes = ConvertedOperand(id, Kind::kSlice, Kind::kString);
-  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || hoisted_.contains(id))
+  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || hoisted_.contains(tree.Unparen(id)))
     return Value(id);
   Operand slice = Value(bytes);
   return {&InfoOf(id), {slice[0], slice[1]}};
@@ -179,7 +130,7 @@ Operand Translator::Binary(NodeId id) {
   const syntax::Node& node = tree[id];
   const TypeInfo& type = InfoOf(id);
   if (syntax::IsComparison(node.op)) return {&type, {Comparison(id)}};
-  if (IsLogical(node)) {
+  if (IsLogical(id)) {
     auto right = [&] { return Evaluate(node.b).parts; };
     auto decided = [&] { return Args{e_.Bool(node.op == Token::kOrOr)}; };
     ValueId left = Evaluate(node.a)[0];
@@ -205,7 +156,7 @@ Operand Translator::Binary(NodeId id) {
 
 void Translator::CollectPieces(NodeId id, Operands& pieces, bool borrow) {
   id = tree.Unparen(id);
-  if (tree.KindOf(id) != Syntax::kBinary || body.ValueOf(id) != nullptr) {
+  if (tree.KindOf(id) != Syntax::kBinary || body.ValueOf(id) != nullptr || hoisted_.contains(id)) {
     return pieces.push_back(borrow ? BorrowedValue(id) : Value(id));
   }
   CollectPieces(tree[id].a, pieces, borrow);
@@ -237,7 +188,7 @@ void Translator::BranchOn(NodeId id, BlockId if_true, BlockId if_false) {
   bool is_constant = body.ValueOf(id) != nullptr;
   if (!is_constant && node.kind == Syntax::kUnary && node.op == Token::kNot)
     return BranchOn(node.a, if_false, if_true);
-  if (is_constant || !IsLogical(node)) return e_.Branch(Evaluate(id)[0], if_true, if_false);
+  if (is_constant || !IsLogical(id)) return e_.Branch(Evaluate(id)[0], if_true, if_false);
   BlockId undecided = e_.NewBlock();
   BranchOn(node.a, node.op == Token::kAndAnd ? undecided : if_true,
            node.op == Token::kAndAnd ? if_false : undecided);

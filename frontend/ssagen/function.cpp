@@ -1,4 +1,7 @@
 // A function's entry and exit, its variables and closures, and its deferred calls.
+//
+// Assumes that a variable which is not boxed changes only by the assignments that Captures saw. One that is
+// never assigned may thus share the storage of its initial value, whose scope includes its own.
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/intrinsics.h"
 #include "frontend/ssagen/translator.h"
@@ -122,6 +125,7 @@ void Translator::TranslateInitializer() {
   e_.func().flags.runs_once = true;
   e_.Begin({}, {});
   std::span<types::Var* const> variables = body.initializer->variables;
+  MakeStepwise(tree.root());
   Operands values = variables.size() > 1 ? Values(tree.root())
                                          : Operands{Evaluate(tree.root(), InfoOf(variables[0]->type))};
   for (size_t index = 0; index < variables.size(); ++index) {
@@ -209,7 +213,7 @@ void Translator::ReturnStatement(NodeId id) {
   std::span<const types::Var* const> results = EnclosingVars().results;
   Operands values;
   if (nodes.size() == results.size()) {
-    for (NodeId node : nodes) Hoist(node);
+    for (size_t index = 0; index < nodes.size(); ++index) HoistAs(nodes[index], InfoOf(results[index]->type));
     for (NodeId node : nodes) values.push_back(ValueAs(node, InfoOf(results[values.size()]->type)));
   } else if (!nodes.empty()) {
     values = Values(nodes[0]);

@@ -1,4 +1,7 @@
 // Composite literals.
+//
+// Assumes that no element can see the storage that is being filled: it is a temporary, a new object, or a
+// variable that is not yet in scope.
 #include <algorithm>
 
 #include "frontend/ssagen/maps.h"
@@ -9,16 +12,26 @@
 namespace goral::ssagen {
 namespace {
 
-// More elements than this are evaluated and stored one by one, so that few values are live at a time.
-constexpr size_t kMostHoistedElements = 16;
 // From this many elements on, those that are static are copied from data.
 constexpr size_t kFewestCopiedElements = 5;
 
 }  // namespace
 
-bool Translator::IsLargeLiteral(NodeId id) const {
-  return tree.KindOf(id) == Syntax::kCompositeLit &&
-         (tree.List(tree[id].b).size() > kMostHoistedElements || LiteralType(id).kind == Kind::kMap);
+const TypeInfo& Translator::ElementType(const TypeInfo& type, int64_t index) const {
+  return e_.Info(type.kind == Kind::kStruct ? type.underlying->fields[index].type : type.underlying->elem);
+}
+
+// Whether the expression is a constant, or a struct or array of them.
+bool Translator::IsConstantData(NodeId id) const {
+  id = tree.Unparen(id);
+  const syntax::Node& node = tree[id];
+  if (body.ValueOf(id) != nullptr || body.IsNil(id)) return true;
+  if (node.kind == Syntax::kKeyValue) return IsConstantData(node.b);
+  if (node.kind == Syntax::kCall && body.IsType(node.a) && InfoOf(id).kind == Kind::kInterface)
+    return IsConstantData(tree.List(node.b)[0]);
+  return node.kind == Syntax::kCompositeLit &&
+         (InfoOf(id).kind == Kind::kStruct || InfoOf(id).kind == Kind::kArray) &&
+         std::ranges::all_of(tree.List(node.b), [&](NodeId element) { return IsConstantData(element); });
 }
 
 Operand Translator::Literal(NodeId id, const TypeInfo& type) {
@@ -52,31 +65,36 @@ Operand Translator::NewLiteral(NodeId id, const TypeInfo& pointer) {
 // The place is a struct or an array.
 void Translator::Fill(NodeId id, const Place& zeroed) {
   const TypeInfo& type = *zeroed.type;
+  early_.clear();
   StaticData data(*this, false);
   if (type.kind == Kind::kArray && type.in_memory && tree.List(tree[id].b).size() >= kFewestCopiedElements &&
       data.Accepts(id, type)) {
     return e_.Set(zeroed, e_.Get(type, e_.Addr(data.SymbolFor(id, type, ssa::Section::kReadOnly))));
   }
-  bool is_large = IsLargeLiteral(id);
+  bool is_stepwise = IsStepwise(id);
   ForEachElement(id, [&](int64_t index, NodeId value) {
     bool is_struct = type.kind == Kind::kStruct;
-    const TypeInfo& elem = e_.Info(is_struct ? type.underlying->fields[index].type : type.underlying->elem);
+    const TypeInfo& elem = ElementType(type, index);
     auto place = [&] {
       return is_struct ? e_.Field(zeroed, index) : e_.ArrayElement(zeroed, e_.Word(index));
     };
     bool is_blank = is_struct && IsBlank(type.underlying->fields[index].name);
     if (tree.KindOf(value) == Syntax::kCompositeLit &&
         (elem.kind == Kind::kStruct || elem.kind == Kind::kArray) && !is_blank && !hoisted_.contains(value)) {
-      if (is_large) HoistParts(value);
+      if (is_stepwise) HoistParts(value);
       return Fill(value, place());
     }
-    Operand operand = is_large ? Evaluate(value, elem) : ValueAs(value, elem);
+    Operand operand = is_stepwise ? Evaluate(value, elem) : ValueAs(value, elem);
     if (!is_blank) e_.Set(place(), operand);
   });
 }
 
 Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
-  Nodes entries = tree.List(tree[id].b);
+  // Of two entries with one key the later wins, and gc inserts the constant ones first.
+  std::vector<NodeId> sorted(tree.List(tree[id].b).begin(), tree.List(tree[id].b).end());
+  std::ranges::stable_partition(
+      sorted, [&](NodeId entry) { return IsConstantData(tree[entry].a) && IsConstantData(tree[entry].b); });
+  Nodes entries = sorted;
   const TypeInfo& key_type = e_.Info(type.underlying->key);
   const TypeInfo& elem_type = ElemOf(e_, type);
   Operand map = MakeMap(e_, type, e_.Word(std::ssize(entries)));
@@ -101,7 +119,7 @@ Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
       });
     } else {
       const syntax::Node& entry = tree[entries[done++]];
-      Hoist(entry.a);
+      HoistKey(entry.a, type);
       Operand elem = Evaluate(entry.b, elem_type);
       Operand key = ValueAs(entry.a, key_type);
       e_.SetPos(entry.pos);

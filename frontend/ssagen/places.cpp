@@ -1,4 +1,8 @@
 // Variables, fields and elements, and assignments to them.
+//
+// Assumes that a value held by address may overlap its target, which Op::Move allows, and that inserting a
+// key into a map leaves readable the elements that were looked up before, if only in storage that the map
+// gave up.
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/maps.h"
@@ -26,6 +30,10 @@ Place Translator::PlaceOf(NodeId id) {
   if (hoisted_.contains(id) || body.ValueOf(id) != nullptr) return Place::Of(Value(id));
   if (node.kind == Syntax::kParen) return PlaceOf(node.a);
   if (Selects(id, types::Selection::Kind::kField)) {
+    if (auto pinned = pinned_fields_.find(id); pinned != pinned_fields_.end()) {
+      e_.SetPos(node.pos);
+      return FollowPath(e_, Place::Of(pinned->second.first), pinned->second.second);
+    }
     Place operand = PlaceOf(node.a);
     e_.SetPos(node.pos);
     return FollowPath(e_, std::move(operand), body.SelectionOf(id)->member);
@@ -63,14 +71,7 @@ Place Translator::IndexPlace(NodeId id) {
 }
 
 bool Translator::IsMapElement(NodeId id) const {
-  return tree.KindOf(id) == Syntax::kIndex && InfoOf(tree[id].a).kind == Kind::kMap;
-}
-
-// Fixes an expression's value now, for later calls of Value.
-void Translator::Pin(NodeId id) {
-  if (body.ValueOf(id) != nullptr || body.IsNil(id)) return;
-  Operand value = e_.Stabilize(Value(id));
-  hoisted_[id] = std::move(value);
+  return tree.KindOf(id) == Syntax::kIndex && body.ModeOf(id) == types::Mode::kMapIndex;
 }
 
 // Fixes the operands of a target's indexes and indirections, which other assignments must not affect.
@@ -83,7 +84,24 @@ void Translator::PinTarget(NodeId id) {
     return Pin(tree.List(node.b)[0]);
   }
   if (!Selects(id, types::Selection::Kind::kField)) return;
-  body.SelectionOf(id)->member.indirect ? Pin(node.a) : PinTarget(node.a);
+  types::Member before = body.SelectionOf(id)->member;
+  if (!before.indirect) return PinTarget(node.a);
+  // The field may be promoted, so the last pointer on the way to it may be an embedded one.
+  size_t last = 0;
+  const TypeInfo* type = &InfoOf(node.a);
+  for (size_t step = 0; step < before.path.size(); ++step) {
+    if (type->kind == Kind::kPointer) {
+      last = step;
+      type = &ElemOf(e_, *type);
+    }
+    type = &e_.Info(type->underlying->fields[before.path[step]].type);
+  }
+  types::Member after = before;
+  before.path = before.path.first(last);
+  after.path = after.path.subspan(last);
+  Place operand = PlaceOf(node.a);
+  e_.SetPos(node.pos);
+  pinned_fields_[id] = {e_.Get(FollowPath(e_, operand, before)), after};
 }
 
 // Null for the blank name.
@@ -119,7 +137,7 @@ void Translator::AssignOne(NodeId target, NodeId value) {
     Declare(var, nullptr);
     return Fill(value, locals_.at(&var));
   }
-  Hoist(target);
+  HoistTargets({&target, 1});
   auto first = static_cast<ValueId>(e_.func().values.size());
   Operand result = Evaluate(value, *type);
   if (type->kind == Kind::kUintptr && Selects(target, types::Selection::Kind::kField) &&
@@ -145,9 +163,12 @@ void Translator::AssignAll(Nodes targets, Operands values) {
 
 void Translator::Assignment(Nodes targets, Nodes values) {
   if (targets.size() == 1) return AssignOne(targets[0], values[0]);
-  for (NodeId target : targets) Hoist(target);
+  HoistTargets(targets);
   if (values.size() == 1) return AssignAll(targets, Values(values[0]));
-  for (NodeId value : values) Hoist(value);
+  for (size_t index = 0; index < values.size(); ++index) {
+    const TypeInfo* type = TargetType(targets[index]);
+    type != nullptr ? HoistAs(values[index], *type) : Hoist(values[index]);
+  }
   Operands operands;
   for (NodeId value : values) {
     const TypeInfo* type = TargetType(targets[operands.size()]);
@@ -161,7 +182,7 @@ void Translator::Update(NodeId id) {
   const syntax::Node& node = tree[id];
   NodeId target = tree.Unparen(node.a);
   const TypeInfo& type = InfoOf(target);
-  Hoist(target);
+  HoistParts(target);
   const types::Constant* count = syntax::IsShift(node.op) ? body.ValueOf(node.b) : nullptr;
   Operand right = node.kind == Syntax::kIncDec ? e_.Constant(type, types::Constant::Int(1))
                   : count != nullptr           ? ShiftCount(e_, *count)

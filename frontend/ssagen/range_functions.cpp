@@ -1,5 +1,8 @@
 // Range loops over functions. The body becomes a closure, which shares a small frame with the loop's
 // function.
+//
+// Assumes nothing of the iterator: the frame's state catches a call of the body that comes too late or within
+// another, and escape analysis puts the frame on the heap if the iterator keeps the body.
 #include <algorithm>
 
 #include "frontend/ssagen/translator.h"
@@ -52,7 +55,7 @@ void Translator::TranslateRangeBody() {
     e_.Panic("panicrangestate", {state});
   });
   e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kRunning));
-  for (NodeId target : tree.List(targets)) Hoist(target);
+  HoistTargets(tree.List(targets));
   AssignAll(tree.List(targets), std::move(values));
   Statement(block);
   e_.SetPos(tree.End(block));

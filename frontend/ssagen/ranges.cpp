@@ -1,4 +1,7 @@
 // Range loops over all but functions.
+//
+// The operand is read once. An array is copied unless nothing can change it; []byte(text) is not, since
+// nothing else refers to its bytes. The elements of a slice or map are read as each iteration starts.
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/slices.h"
 #include "frontend/ssagen/translator.h"
@@ -14,13 +17,16 @@ void Translator::Range(NodeId id) {
   NodeId operand = tree.Unparen(tree[id].b);
   const TypeInfo& type = InfoOf(operand);
   const TypeInfo& index_type = e_.Info(Kind::kInt);
+  auto nothing = [](ValueId) { return Place(); };
   if ((type.kind == Kind::kArray || type.kind == Kind::kPointer) && !WantsElement(id)) {
     // The length is a constant, so the operand is evaluated only if it has calls or receives.
-    size_t before = hoisted_.size();
-    Hoist(operand);
-    if (hoisted_.size() > before) PlaceOf(operand);
+    if (HasCalls(operand, true)) {
+      Hoist(operand);
+      PinEarly();
+      PlaceOf(operand);
+    }
     int64_t length = (type.kind == Kind::kArray ? type : ElemOf(e_, type)).underlying->length;
-    return RangeCounted(id, index_type, e_.Word(length), [](ValueId) { return Operand(); });
+    return RangeCounted(id, index_type, e_.Word(length), nothing);
   }
   if (type.kind == Kind::kArray && type.size >= types::kMaxFrameBytes) {
     context.program.diagnostics().Error(
@@ -40,13 +46,13 @@ void Translator::Range(NodeId id) {
           [&](BlockId done) {
             Operands received = Receive(over);
             e_.ContinueIf(received[1][0], done, 1);
-            return received;
+            return Iteration{Place::Of(received[0])};
           },
           [] {});
     case Kind::kSlice:
       return RangeCounted(id, index_type, over[1], [&](ValueId index) {
         const TypeInfo& elem = ElemOf(e_, type);
-        return e_.Get(elem, e_.Element(over[0], index, elem.size));
+        return Place::At(elem, e_.Element(over[0], index, elem.size));
       });
     case Kind::kArray:
     case Kind::kPointer: {
@@ -54,15 +60,15 @@ void Translator::Range(NodeId id) {
           type.kind == Kind::kArray ? Place::Of(e_.Stabilize(over)) : Place::At(ElemOf(e_, type), over[0]);
       return RangeCounted(id, index_type, e_.Word(array.type->underlying->length), [&](ValueId index) {
         if (type.kind == Kind::kPointer) e_.CheckNil(over[0]);
-        return e_.Get(e_.ArrayElement(array, index));
+        return e_.ArrayElement(array, index);
       });
     }
-    default: return RangeCounted(id, type, over[0], [](ValueId) { return Operand(); });
+    default: return RangeCounted(id, type, over[0], nothing);
   }
 }
 
-// `fetch` leaves the loop or gives an iteration's values; `advance` follows the body.
-void Translator::RangeLoop(NodeId id, FunctionRef<Operands(BlockId)> fetch, FunctionRef<void()> advance) {
+// `fetch` leaves the loop or says where an iteration's values are; `advance` follows the body.
+void Translator::RangeLoop(NodeId id, FunctionRef<Iteration(BlockId)> fetch, FunctionRef<void()> advance) {
   Nodes targets = tree.List(tree[id].a);
   bool shares_variables = tree[id].flag && body.language_version < 22;
   auto each_shared = [&](FunctionRef<void(const types::Var&, size_t)> visit) {
@@ -75,12 +81,13 @@ void Translator::RangeLoop(NodeId id, FunctionRef<Operands(BlockId)> fetch, Func
   BlockId done = e_.NewBlock();
   e_.Jump(head);
   e_.StartOpen(head);
-  Operands values = fetch(done);
+  Iteration places = fetch(done);
+  HoistTargets(targets);
+  Operands values;
+  for (NodeId target : targets)
+    values.push_back(tree.IsBlank(tree.Unparen(target)) ? Operand() : e_.Get(places[values.size()]));
   each_shared([&](const types::Var& var, size_t index) { e_.Set(locals_.at(&var), values[index]); });
-  if (!shares_variables) {
-    for (NodeId target : targets) Hoist(target);
-    AssignAll(targets, std::move(values));
-  }
+  if (!shares_variables) AssignAll(targets, std::move(values));
   LoopBody(id, tree[id].c, done);
   advance();
   e_.Jump(head);
@@ -88,7 +95,7 @@ void Translator::RangeLoop(NodeId id, FunctionRef<Operands(BlockId)> fetch, Func
 }
 
 void Translator::RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count,
-                              FunctionRef<Operand(ValueId)> element) {
+                              FunctionRef<Place(ValueId)> element) {
   Ty ty = e_.TyOf(count);
   ssa::VariableId counter = e_.NewVariable(ty);
   e_.Assign(counter, e_.Const(ty, 0));
@@ -98,7 +105,7 @@ void Translator::RangeCounted(NodeId id, const TypeInfo& index_type, ValueId cou
       [&](BlockId done) {
         index.parts = {e_.Read(counter)};
         e_.ContinueIf(Precedes(e_, index, {&index_type, {count}}, false), done, 1);
-        return Operands{index, WantsElement(id) ? element(index[0]) : Operand()};
+        return Iteration{Place::Of(index), WantsElement(id) ? element(index[0]) : Place()};
       },
       [&] { e_.Assign(counter, e_.Binary(Op::Add8, index[0], e_.Const(ty, 1))); });
 }
@@ -121,7 +128,7 @@ void Translator::RangeString(NodeId id, const Operand& text) {
               return e_.Runtime("decoderune", {text[0], text[1], at}, {Ty::kI32, e_.word()});
             });
         e_.Assign(position, decoded[1]);
-        return Operands{e_.Int(at), {&e_.Info(Kind::kInt32), {decoded[0]}}};
+        return Iteration{Place::Of(e_.Int(at)), Place::Of({&e_.Info(Kind::kInt32), {decoded[0]}})};
       },
       [] {});
 }
@@ -135,8 +142,8 @@ void Translator::RangeMap(NodeId id, const Operand& map) {
       [&](BlockId done) {
         ValueId key = e_.Load(Ty::kPtr, iterator);
         e_.ContinueIf(e_.NotNil(key), done, 1);
-        return Operands{e_.Get(e_.Info(map.type->underlying->key), key),
-                        e_.Get(ElemOf(e_, *map.type), e_.Load(Ty::kPtr, iterator, e_.word_size()))};
+        return Iteration{Place::At(e_.Info(map.type->underlying->key), key),
+                         Place::At(ElemOf(e_, *map.type), e_.Load(Ty::kPtr, iterator, e_.word_size()))};
       },
       [&] { e_.Runtime("mapIterNext", {iterator}); });
 }

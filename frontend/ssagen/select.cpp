@@ -1,4 +1,6 @@
 // Sends and select statements.
+//
+// The runtime may read a value long after it was offered, so each is sent from storage that nothing changes.
 #include "frontend/ssagen/dispatch.h"
 #include "frontend/ssagen/slices.h"
 #include "frontend/ssagen/translator.h"
@@ -39,7 +41,7 @@ Args Communicate(Emitter& e, std::span<const Communication> all, bool blocks) {
 
 void Translator::Send(const Operand& channel, const Operand& value) {
   e_.Escape(value);
-  e_.Runtime("chansend1", {channel[0], e_.AddressOf(value)});
+  e_.Runtime("chansend1", {channel[0], e_.AddressOf(e_.Stabilize(value))});
 }
 
 // The <-c of a clause's statement.
@@ -52,7 +54,7 @@ void Translator::SelectClause(NodeId clause, const Operands& received, BlockId d
   const syntax::Node& statement = tree[tree[clause].a];
   e_.SetPos(tree.PosOf(clause));
   if (statement.kind == Syntax::kAssign || statement.kind == Syntax::kDefine) {
-    for (NodeId target : tree.List(statement.a)) Hoist(target);
+    HoistTargets(tree.List(statement.a));
     AssignAll(tree.List(statement.a), received);
   }
   Statements(tree[clause].b);

@@ -1,4 +1,7 @@
 // Simple statements, if, for and the branches.
+//
+// Assumes that every loop is a for statement or has a label above its body, and that nothing can refer to the
+// variables of a for statement's first clause before the first iteration, which works on copies of them.
 #include "frontend/ssagen/slices.h"
 #include "frontend/ssagen/translator.h"
 
@@ -12,6 +15,7 @@ void Translator::Statement(NodeId id) {
   if (id == NodeId::kNone) return;
   const syntax::Node& node = tree[id];
   e_.SetPos(node.pos);
+  early_.clear();
   switch (node.kind) {
     case Syntax::kBlock:
     case Syntax::kDeclStmt: return Statements(node.a);

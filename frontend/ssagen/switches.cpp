@@ -1,4 +1,7 @@
 // Expression and type switches.
+//
+// Constant cases in a row are searched, and all others are tested in order. Assumes that a case can change
+// the tag's storage only if it is no constant, and then the tag is a copy.
 #include <algorithm>
 #include <map>
 

@@ -2,11 +2,14 @@
 //
 // Where Go leaves the order of evaluation open, programs have come to rely on gc's: calls, receives and the
 // like come first, from left to right, and variables are read after them. So an expression is translated in
-// two steps. Hoist evaluates those "ordered" parts and keeps their values, and Value does the rest.
+// two steps. Hoist evaluates those "ordered" parts and keeps their values, and Value does the rest. A few
+// other operands are read early if an ordered part follows them.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <memory_resource>
+#include <unordered_set>
 
 #include "frontend/ssagen/calls.h"
 #include "frontend/ssagen/instance.h"
@@ -32,6 +35,7 @@ class Translator : Instance {
     BlockId leave = BlockId::kNone;
     BlockId next = BlockId::kNone;  // Of a loop; for a label, where it stands.
   };
+  using Iteration = std::array<Place, 2>;
   struct SwitchCase {
     NodeId value;
     BlockId target;
@@ -52,10 +56,29 @@ class Translator : Instance {
   void Recovery(BlockId block);
   void GoOrDefer(NodeId id);
 
-  // expressions.cpp
+  // order.cpp
+  bool IsLogical(NodeId id) const;
   bool IsOrdered(NodeId id) const;
+  bool HasCalls(NodeId id, bool new_counts) const;
+  bool IsSettled(NodeId id) const;
+  bool IsStepwise(NodeId id) const;
+  void MakeStepwise(NodeId id);
+  void Pin(NodeId id);
+  void ReadEarly(NodeId id);
+  void PinEarly();
+  void ReadUnlessAddressable(NodeId id);
   void Hoist(NodeId id);
+  bool HasBytesAsString(NodeId key) const;
+  void HoistAs(NodeId id, const TypeInfo& type);
+  void HoistKey(NodeId key, const TypeInfo& map);
+  void HoistTargets(Nodes targets);
   void HoistParts(NodeId id);
+  void HoistOperands(NodeId id);
+  void HoistCallee(NodeId callee);
+  void HoistArguments(NodeId call);
+  void HoistBuiltinArguments(NodeId call);
+
+  // expressions.cpp
   Operand Evaluate(NodeId id);
   Operand Evaluate(NodeId id, const TypeInfo& type);
   Operands Values(NodeId id);
@@ -78,7 +101,6 @@ class Translator : Instance {
   Place IndexPlace(NodeId id);
   Operand LookupKey(NodeId key, const TypeInfo& map);
   bool IsMapElement(NodeId id) const;
-  void Pin(NodeId id);
   void PinTarget(NodeId id);
   void AssignTo(NodeId target, const Operand& value);
   const TypeInfo* TargetType(NodeId target) const;
@@ -88,7 +110,8 @@ class Translator : Instance {
   void Update(NodeId id);
 
   // literals.cpp
-  bool IsLargeLiteral(NodeId id) const;
+  const TypeInfo& ElementType(const TypeInfo& type, int64_t index) const;
+  bool IsConstantData(NodeId id) const;
   Operand Literal(NodeId id, const TypeInfo& type);
   Operand NewLiteral(NodeId id, const TypeInfo& pointer);
   void Fill(NodeId id, const Place& zeroed);
@@ -107,6 +130,7 @@ class Translator : Instance {
   Operands Builtin(NodeId id);
   Operand Length(NodeId operand, bool capacity);
   Operand Make(NodeId id);
+  bool AppendsZeros(NodeId call) const;
   Operand AppendCall(NodeId id);
   Operand Measure(NodeId id);
   bool CallsBuiltin(NodeId id, types::Builtin builtin) const;
@@ -125,9 +149,9 @@ class Translator : Instance {
 
   // ranges.cpp
   void Range(NodeId id);
-  void RangeLoop(NodeId id, FunctionRef<Operands(BlockId done)> fetch, FunctionRef<void()> advance);
+  void RangeLoop(NodeId id, FunctionRef<Iteration(BlockId done)> fetch, FunctionRef<void()> advance);
   void RangeCounted(NodeId id, const TypeInfo& index_type, ValueId count,
-                    FunctionRef<Operand(ValueId)> element);
+                    FunctionRef<Place(ValueId)> element);
   void RangeString(NodeId id, const Operand& text);
   void RangeMap(NodeId id, const Operand& map);
   bool WantsElement(NodeId range) const;
@@ -158,6 +182,10 @@ class Translator : Instance {
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<const types::Var*, Place> locals_{&arena_};
   std::pmr::unordered_map<NodeId, Operand> hoisted_{&arena_};
+  std::vector<NodeId> early_;  // To be pinned before the next ordered part, if one comes.
+  std::pmr::unordered_set<NodeId> stepwise_{&arena_};
+  // By a target's selector: the last pointer on the way to the field, and the rest of the way.
+  std::pmr::unordered_map<NodeId, std::pair<Operand, types::Member>> pinned_fields_{&arena_};
   std::pmr::unordered_map<NodeId, Targets> targets_{&arena_};
   // By the first word of an interface: the function that returned it.
   std::pmr::unordered_map<ValueId, const types::Func*> makers_{&arena_};

@@ -1,0 +1,275 @@
+// The first of the two steps of translating an expression: the parts that gc evaluates early.
+//
+// Assumes that only an ordered part can change a variable, so that what is read after the last of them may be
+// read in any order, and held by address until it is stored or passed. tests/generator/order compares the
+// outcome with gc.
+#include "frontend/ssagen/maps.h"
+#include "frontend/ssagen/slices.h"
+#include "frontend/ssagen/translator.h"
+
+namespace goral::ssagen {
+namespace {
+
+using Which = types::Builtin;
+
+// Beyond this many elements, it matters that few of their values are live at a time.
+constexpr size_t kMostHoistedElements = 16;
+
+// These count as operators rather than as calls.
+bool IsOfPackageUnsafe(Which builtin) {
+  return builtin == Which::kAdd || builtin == Which::kSlice || builtin == Which::kString ||
+         builtin == Which::kSliceData || builtin == Which::kStringData;
+}
+
+bool IsAggregate(const TypeInfo& type) { return type.kind == Kind::kStruct || type.kind == Kind::kArray; }
+
+// Whether gc puts such a value into an interface without giving it an address.
+bool IsBoxedByValue(const Emitter& e, const TypeInfo& type) {
+  if (!type.has_pointers && type.size == type.align && type.size > 1) return true;
+  if (type.kind == Kind::kArray && type.underlying->length == 1) return IsBoxedByValue(e, ElemOf(e, type));
+  if (type.kind == Kind::kStruct && type.underlying->fields.size() == 1)
+    return IsBoxedByValue(e, e.Info(type.underlying->fields[0].type));
+  return type.kind == Kind::kString || type.kind == Kind::kSlice;
+}
+
+// The same for the key of a map.
+bool IsKeyedByValue(const Emitter& e, const TypeInfo& map) {
+  const TypeInfo& key = e.Info(map.underlying->key);
+  return ElemOf(e, map).size <= kMaxInlineMapItem && !IsAggregate(key) &&
+         (key.kind == Kind::kString || (key.plain_memory && key.size >= 4));
+}
+
+}  // namespace
+
+bool Translator::IsLogical(NodeId id) const {
+  return tree.KindOf(id) == Syntax::kBinary && (tree[id].op == Token::kAndAnd || tree[id].op == Token::kOrOr);
+}
+
+bool Translator::IsOrdered(NodeId id) const {
+  const syntax::Node& node = tree[id];
+  switch (node.kind) {
+    case Syntax::kCall:
+      return body.ModeOf(node.a) == types::Mode::kBuiltin ? !IsOfPackageUnsafe(body.BuiltinOf(node.a))
+                                                          : !body.IsType(node.a);
+    case Syntax::kUnary:
+      return node.op == Token::kReceive || (node.op == Token::kAddress && IsStepwise(tree.Unparen(node.a)));
+    case Syntax::kSlice: return true;
+    case Syntax::kTypeAssert: return !InfoOf(id).IsDirect();
+    default: return IsLogical(id) || IsStepwise(id);
+  }
+}
+
+// Whether the expression has a receive, or a call that is neither a constant nor a conversion.
+bool Translator::HasCalls(NodeId id, bool new_counts) const {
+  const syntax::Node& node = tree[id];
+  if (node.kind < Syntax::kCompositeLit || node.kind == Syntax::kFuncLit || body.IsType(id) ||
+      body.ValueOf(id) != nullptr)
+    return false;
+  bool found =
+      (node.kind == Syntax::kUnary && node.op == Token::kReceive) ||
+      (node.kind == Syntax::kCall && !body.IsType(node.a) && (new_counts || !CallsBuiltin(id, Which::kNew)));
+  tree.ForEachChild(id, [&](NodeId child) { found = found || HasCalls(child, new_counts); });
+  return found;
+}
+
+// Whether it makes no difference if the expression is evaluated before or after the calls that follow it.
+bool Translator::IsSettled(NodeId id) const {
+  if (body.ValueOf(id) != nullptr || body.IsNil(id) || FuncOf(id) != nullptr) return true;
+  const syntax::Node& node = tree[id];
+  switch (node.kind) {
+    case Syntax::kName: {
+      const types::Var& var = *body.ObjectOf(id)->AsVar();
+      return var.is_local && !captures_[var].reassigned && !captures_[var].boxed;
+    }
+    case Syntax::kFuncLit: return true;
+    case Syntax::kParen: return IsSettled(node.a);
+    case Syntax::kKeyValue: return IsSettled(node.b);
+    case Syntax::kCompositeLit:
+      return LiteralType(id).kind == Kind::kMap ||
+             std::ranges::all_of(tree.List(node.b), [&](NodeId element) { return IsSettled(element); });
+    case Syntax::kUnary: return node.op == Token::kReceive || (node.op != Token::kDeref && IsSettled(node.a));
+    case Syntax::kCall:
+      if (!body.IsType(node.a)) return IsOrdered(id);
+      return IsSettled(tree.List(node.b)[0]) &&
+             (body.IsNil(tree.List(node.b)[0]) || InfoOf(tree.List(node.b)[0]).kind != Kind::kSlice);
+    default: return IsOrdered(id);
+  }
+}
+
+// Whether the expression is a literal whose elements are evaluated and stored one by one.
+bool Translator::IsStepwise(NodeId id) const {
+  return tree.KindOf(id) == Syntax::kCompositeLit &&
+         (LiteralType(id).kind == Kind::kMap || stepwise_.contains(id) ||
+          (tree.List(tree[id].b).size() > kMostHoistedElements && IsSettled(id)));
+}
+
+// The literals that make up the value of a package variable are filled as if by separate statements.
+void Translator::MakeStepwise(NodeId id) {
+  id = tree.Unparen(id);
+  const syntax::Node& node = tree[id];
+  if (node.kind == Syntax::kUnary && node.op == Token::kAddress) return MakeStepwise(node.a);
+  if (node.kind == Syntax::kCall && body.IsType(node.a)) return MakeStepwise(tree.List(node.b)[0]);
+  if (node.kind != Syntax::kCompositeLit || LiteralType(id).kind == Kind::kMap) return;
+  stepwise_.insert(id);
+  ForEachElement(id, [&](int64_t, NodeId value) { MakeStepwise(value); });
+}
+
+// Fixes an expression's value now, for later calls of Value.
+void Translator::Pin(NodeId id) {
+  if (body.ValueOf(id) != nullptr || body.IsNil(id)) return;
+  Operand value = e_.Stabilize(Value(id));
+  hoisted_[tree.Unparen(id)] = std::move(value);
+}
+
+// For a part that has no effects, but is read before the ordered parts that follow. Most often none does.
+void Translator::ReadEarly(NodeId id) { early_.push_back(id); }
+
+void Translator::PinEarly() {
+  for (NodeId id : std::exchange(early_, {})) Pin(id);
+}
+
+// Where gc needs an operand's address, it reads a variable late and copies anything else early.
+void Translator::ReadUnlessAddressable(NodeId id) {
+  if (!body.IsAddressable(id)) ReadEarly(id);
+}
+
+void Translator::Hoist(NodeId id) {
+  Syntax kind = tree.KindOf(id);
+  if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) ||
+      body.ValueOf(id) != nullptr)
+    return;
+  if (IsOrdered(id)) {
+    // A call with several results stands alone among its kind, so it can wait for Values.
+    if (body.TypeOf(id)->kind == Kind::kTuple) return PinEarly();
+    Operand value = e_.Stabilize(Evaluate(id));
+    hoisted_[id] = std::move(value);
+    return;
+  }
+  size_t values_before = e_.func().values.size();
+  HoistParts(id);
+  if (kind == Syntax::kIndex && IsMapElement(id) && HasBytesAsString(tree.List(tree[id].b)[0])) ReadEarly(id);
+  if (kind != Syntax::kCall) return;
+  if (ConvertedOperand(id, Kind::kString, Kind::kSlice) != NodeId::kNone) ReadEarly(id);
+  // An address that a call returned as a number must be a pointer again before the next call collects.
+  if (e_.func().values.size() > values_before &&
+      ConvertedOperand(id, Kind::kUintptr, Kind::kUnsafePointer) != NodeId::kNone) {
+    PinEarly();
+    Pin(id);
+  }
+}
+
+// Whether a key is string(bytes), or a literal with one in it.
+bool Translator::HasBytesAsString(NodeId key) const {
+  key = tree.Unparen(key);
+  if (tree.KindOf(key) == Syntax::kKeyValue) return HasBytesAsString(tree[key].b);
+  if (tree.KindOf(key) == Syntax::kCompositeLit) {
+    return IsAggregate(InfoOf(key)) &&
+           std::ranges::any_of(tree.List(tree[key].b), [&](NodeId part) { return HasBytesAsString(part); });
+  }
+  NodeId bytes = ConvertedOperand(key, Kind::kSlice, Kind::kString);
+  return bytes != NodeId::kNone && ElemOf(e_, InfoOf(bytes)).size == 1;
+}
+
+// For a value that is then converted to the type.
+void Translator::HoistAs(NodeId id, const TypeInfo& type) {
+  Hoist(id);
+  if (type.kind != Kind::kInterface || body.IsNil(id) || body.TypeOf(id)->kind == Kind::kTuple) return;
+  if (InfoOf(id).kind != Kind::kInterface && !IsBoxedByValue(e_, InfoOf(id))) ReadUnlessAddressable(id);
+}
+
+void Translator::HoistKey(NodeId key, const TypeInfo& map) {
+  Hoist(key);
+  if (body.IsNil(key) || IsKeyedByValue(e_, map)) return;
+  const TypeInfo& type = e_.Info(map.underlying->key);
+  type.kind == Kind::kInterface&&& InfoOf(key) != &type ? ReadEarly(key) : ReadUnlessAddressable(key);
+}
+
+void Translator::HoistTargets(Nodes targets) {
+  for (NodeId target : targets) HoistParts(tree.Unparen(target));
+}
+
+void Translator::HoistParts(NodeId id) {
+  const syntax::Node& node = tree[id];
+  switch (node.kind) {
+    case Syntax::kCall: return HoistArguments(id);
+    case Syntax::kBinary: return HoistOperands(id);
+    case Syntax::kCompositeLit:
+      if (IsStepwise(id)) return;
+      ForEachElement(id, [&, &type = LiteralType(id)](int64_t index, NodeId value) {
+        HoistAs(value, ElementType(type, index));
+      });
+      return;
+    case Syntax::kUnary: return node.op == Token::kAddress ? HoistParts(tree.Unparen(node.a)) : Hoist(node.a);
+    case Syntax::kIndex:
+      if (!IsMapElement(id)) break;
+      Hoist(node.a);
+      return HoistKey(tree.List(node.b)[0], InfoOf(node.a));
+    case Syntax::kSlice:
+      Hoist(node.a);
+      for (NodeId bound : {node.b, node.c, node.d}) {
+        Hoist(bound);
+        if (bound != NodeId::kNone && body.ObjectOf(bound) == nullptr) ReadEarly(bound);
+      }
+      return;
+    default: break;
+  }
+  tree.ForEachChild(id, [&](NodeId child) { Hoist(child); });
+}
+
+void Translator::HoistOperands(NodeId id) {
+  if (IsLogical(id)) return;
+  auto [left, right] = tree.Operands<2>(id);
+  if (!syntax::IsComparison(tree[id].op) || body.IsNil(left) || body.IsNil(right)) {
+    Hoist(left);
+    return Hoist(right);
+  }
+  HoistAs(left, InfoOf(right));
+  HoistAs(right, InfoOf(left));
+  if (!IsAggregate(InfoOf(left)) || !IsAggregate(InfoOf(right))) return;
+  ReadUnlessAddressable(left);
+  ReadUnlessAddressable(right);
+}
+
+// A function value or an interface that takes a call to find is found before the arguments.
+void Translator::HoistCallee(NodeId callee) {
+  Hoist(callee);
+  if (!Selects(callee, types::Selection::Kind::kMethodValue)) {
+    if (HasCalls(callee, false)) ReadEarly(callee);
+    return;
+  }
+  NodeId receiver = tree.Unparen(tree[callee].a);
+  if (InfoOf(receiver).kind != Kind::kInterface) return;
+  if (HasCalls(receiver, false)) return ReadEarly(receiver);
+  // In I(x).m(), gc calls x's own method, with a copy of x.
+  NodeId held = receiver;
+  while (tree.KindOf(held) == Syntax::kCall && InfoOf(held).kind == Kind::kInterface)
+    held = tree.Unparen(tree.List(tree[held].b)[0]);
+  if (!body.IsNil(held) && InfoOf(held).kind != Kind::kInterface && !InfoOf(held).IsDirect()) ReadEarly(held);
+}
+
+void Translator::HoistArguments(NodeId call) {
+  NodeId callee = tree.Unparen(tree[call].a);
+  Nodes args = tree.List(tree[call].b);
+  if (body.IsType(callee)) return HoistAs(args[0], InfoOf(call));
+  if (body.ModeOf(callee) == types::Mode::kBuiltin) return HoistBuiltinArguments(call);
+  HoistCallee(callee);
+  const Type* signature = InfoOf(callee).underlying;
+  size_t fixed = signature->params.size() - (signature->variadic && !tree[call].flag ? 1 : 0);
+  for (size_t index = 0; index < args.size(); ++index) {
+    const Type* type =
+        index < fixed ? signature->params[index] : types::Underlying(signature->params.back())->elem;
+    HoistAs(args[index], e_.Info(type));
+  }
+}
+
+void Translator::HoistBuiltinArguments(NodeId call) {
+  Which builtin = body.BuiltinOf(tree[call].a);
+  Nodes args = tree.List(tree[call].b);
+  if (builtin == Which::kSizeof || builtin == Which::kAlignof || builtin == Which::kOffsetof) return;
+  Hoist(args.empty() ? NodeId::kNone : args[0]);
+  if (AppendsZeros(call)) return HoistParts(args[1]);
+  for (NodeId arg : args.subspan(args.empty() ? 0 : 1))
+    builtin == Which::kAppend && !tree[call].flag ? HoistAs(arg, ElemOf(e_, InfoOf(call))) : Hoist(arg);
+}
+
+}  // namespace goral::ssagen
