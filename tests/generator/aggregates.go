@@ -35,8 +35,16 @@ func (g *generator) member() shape {
 	return array
 }
 
+// Types are declared as they are needed.
+func (g *generator) anyShape() shape {
+	if len(g.shapes) < aggregates && g.IntN(1+len(g.shapes)) == 0 {
+		g.declare(g.declareShape)
+	}
+	return choose(g, g.shapes)
+}
+
 func (g *generator) declareShape() {
-	s := shape{name: fmt.Sprintf("t%d", len(g.shapes))}
+	s := shape{name: g.global("t", len(g.shapes))}
 	g.line("type %s struct {", s.name)
 	for field := range 1 + g.IntN(1+g.IntN(9)) {
 		member := g.member()
@@ -50,12 +58,12 @@ func (g *generator) declareShape() {
 		}
 	}
 	g.line("}")
-	g.line("%sfunc make_%s(n int64) (v %[2]s) {", g.oneOf("", "//go:noinline\n"), s.name)
+	g.line("%sfunc make_%s(n int64) (v %[2]s) {", g.mayInline(), s.name)
 	for i, leaf := range s.leaves {
 		g.line("v%s = %s", leaf.name, scalarOf(leaf.kind, fmt.Sprintf("(n + %d)", i)))
 	}
 	g.line("return\n}")
-	g.line("%sfunc (v %s) show(k int8) {\nmix(k)", g.oneOf("", "//go:noinline\n"), s.name)
+	g.line("%sfunc (v %s) show(k int8) {\nmix(k)", g.mayInline(), s.name)
 	for _, leaf := range s.leaves {
 		g.line("mix(%s)", integerOf(leaf.kind, "v"+leaf.name))
 	}
@@ -103,13 +111,13 @@ func (g *generator) declareShuffle() {
 	var shapes []shape
 	var params, types, names []string
 	for i := range 1 + g.IntN(6) {
-		s := g.shapes[g.IntN(len(g.shapes))]
+		s := g.anyShape()
 		shapes = append(shapes, s)
 		params = append(params, fmt.Sprintf("p%d %s", i, s.name))
 		types = append([]string{s.name}, types...)
 		names = append([]string{fmt.Sprint("p", i)}, names...)
 	}
-	g.line("%sfunc shuffle%d(%s) (%s) {", g.oneOf("", "//go:noinline\n"), len(g.shuffles), strings.Join(params, ", "), strings.Join(types, ", "))
+	g.line("%sfunc %s(%s) (%s) {", g.mayInline(), g.global("shuffle", len(g.shuffles)), strings.Join(params, ", "), strings.Join(types, ", "))
 	g.line("%s", g.oneOf("", "", "mix(deep(40))", "defer p0.show(1)", "hide(&p0).show(2)"))
 	g.line("return %s\n}", strings.Join(names, ", "))
 	g.shuffles = append(g.shuffles, shapes)
@@ -120,13 +128,16 @@ func (g *generator) valueOf(s shape) string {
 }
 
 func (g *generator) shuffle() {
+	if len(g.shuffles) == 0 || g.IntN(2) == 0 {
+		g.declare(g.declareShuffle)
+	}
 	which := g.IntN(len(g.shuffles))
 	var arguments, results []string
 	for _, s := range g.shuffles[which] {
 		arguments = append(arguments, g.valueOf(s))
 		results = append(results, g.fresh())
 	}
-	callee := fmt.Sprintf(g.oneOf("shuffle%d", "hide(shuffle%d)"), which)
+	callee := fmt.Sprintf(g.oneOf("%s", "hide(%s)"), g.global("shuffle", which))
 	g.line("{\n%s := %s(%s)", strings.Join(results, ", "), callee, strings.Join(arguments, ", "))
 	for _, result := range results {
 		g.line("%s.show(z)", result)
@@ -156,7 +167,7 @@ var aggregateUses = []string{
 }
 
 func (g *generator) aggregate() {
-	s := g.shapes[g.IntN(len(g.shapes))]
+	s := g.anyShape()
 	g.line("{\ntype T = %s\nvar _ T\na := %s", s.name, g.valueOf(s))
 	g.line("b := %s", g.oneOf("a", g.valueOf(s)))
 	for range 1 + g.IntN(4) {

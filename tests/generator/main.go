@@ -1,125 +1,40 @@
-// Generator prints a valid, deterministic Go program for a seed. Each of its functions prints a checksum, so
-// two builds that disagree show which function one of them got wrong.
+// Generator writes a valid, deterministic Go program for each seed, as a file to go with those of prelude. Each part
+// of a program prints a checksum, so two builds that disagree show which part one of them got wrong.
 package main
 
 import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
 
-const functions = 5
+const heading = `package main
 
-const prelude = `package main
+import (
+	"math/bits"
+	"reflect"
+	"runtime"
+	"unsafe"
+)
 
-import "math/bits"
-
-var _ = bits.Len
-var sum uint64
-
-type integer interface {
-	~int8 | ~int16 | ~int32 | ~int64 | ~int | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uint
-}
-
-func mix[T integer](x T)      { sum = (sum ^ uint64(x)) * 1099511628211 }
-func same[T any](x T) T       { return x }
-func pick[T any](c bool, x, y T) T {
-	if c {
-		return x
-	}
-	return y
-}
-
-//go:noinline
-func hide[T any](x T) T { return x }
-
-// Conversions of floats that are out of range give any value.
-func tame(x float64) float64 { return pick(x > -1e9 && x < 1e9, x, 7) }
-
-func upTo(n int) func(func(int) bool) {
-	return func(yield func(int) bool) {
-		for i := range n {
-			if !yield(i) {
-				return
-			}
-		}
-	}
-}
-
-// deep moves the stack.
-func deep(n int) int {
-	var pad [20]int
-	if pad[n%20] = n; n == 0 {
-		return 0
-	}
-	return deep(n-1) + pad[n%20]
-}
-
-type pair struct {
-	a int8
-	b uint32
-	p *int64
-}
-
-type record struct {
-	pair
-	c   uint16
-	row [5]int32
-	d   int64
-}
-
-type far struct {
-	head uint8
-	gap  [9000]uint16
-	tail int64
-}
-
-var distant far
-var cells = [4]int64{2, 3, 5, 7}
-var text = "abcdefgh, añb"
-
-type shower interface{ show(int8) }
-
-func unbox(x any) int64 {
-	n, _ := x.(int64)
-	return n
-}
-
-func ramp[T integer](n uint) []T {
-	list := make([]T, n)
-	for i := range list {
-		list[i] = T(i * 7 % 31)
-	}
-	return list
-}
-
-//go:noinline
-func mixAll[T integer](list []T) {
-	for _, e := range list {
-		mix(e)
-	}
-}
-
-func run(name string, f func()) {
-	defer func() {
-		println(name, sum, recover() != nil)
-	}()
-	sum = 0
-	f()
-}
+const _, _, _, _ = bits.UintSize, reflect.Int, runtime.Compiler, unsafe.Sizeof(0)
 `
 
 type generator struct {
 	*rand.Rand
-	out       strings.Builder
+	seed      uint64
+	out       *strings.Builder
+	finished  []string // Declarations.
 	variables []variable
 	shapes    []shape
 	shuffles  [][]shape // The parameters of each.
 	names     int
 	loops     int // How many enclose the statement, within the same function.
 	function  int
+	large     bool
 }
 
 type variable struct {
@@ -127,7 +42,7 @@ type variable struct {
 	fixed      bool
 }
 
-func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.out, format+"\n", args...) }
+func (g *generator) line(format string, args ...any) { fmt.Fprintf(g.out, format+"\n", args...) }
 
 func (g *generator) oneOf(choices ...string) string { return choices[g.IntN(len(choices))] }
 
@@ -136,27 +51,48 @@ func (g *generator) fresh() string {
 	return "v" + strconv.Itoa(g.names)
 }
 
+// global gives a name that no other program has.
+func (g *generator) global(prefix string, number int) string {
+	return fmt.Sprintf("%s%d_%d", prefix, number, g.seed)
+}
+
+// declare writes at package level, even from within a function.
+func (g *generator) declare(write func()) {
+	outer := g.out
+	g.out = &strings.Builder{}
+	write()
+	g.finished = append(g.finished, g.out.String())
+	g.out = outer
+}
+
+func (g *generator) mayInline() string { return g.oneOf("", "//go:noinline\n") }
+
+func program(seed uint64) string {
+	// Most programs are small, which finds more for the time. A few have long functions with many live values.
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, large: seed%40 == 0}
+	g.declare(func() {
+		g.line("func init() {\nprograms[\"%d\"] = func() {", seed)
+		g.scalarPart()
+		g.pointerPart()
+		g.effectPart()
+		g.line("}\n}")
+	})
+	return heading + strings.Join(g.finished, "")
+}
+
 func main() {
-	seed, err := strconv.ParseUint(os.Args[len(os.Args)-1], 10, 64)
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "usage: generator SEED")
+	if len(os.Args) < 3 {
+		fmt.Fprintln(os.Stderr, "usage: generator FOLDER SEED...")
 		os.Exit(2)
 	}
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	g.out.WriteString(prelude)
-	for range aggregates {
-		g.declareShape()
-		g.declareShuffle()
-	}
-	for g.function = range functions {
-		g.declaration()
-	}
-	g.line("func main() {")
-	for f := range functions {
-		for range 3 {
-			g.line("run(\"f%d\", func() { mix(f%[1]d(%s, %s, %s)) })", f, g.literal("int64"), g.literal("uint32"), g.literal("int8"))
+	for _, word := range os.Args[2:] {
+		seed, err := strconv.ParseUint(word, 10, 64)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(os.Args[1], "seed"+word+".go"), []byte(program(seed)), 0o666)
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			os.Exit(1)
 		}
 	}
-	g.line("}")
-	fmt.Print(g.out.String())
 }

@@ -1,15 +1,36 @@
 package main
 
+// scalarPart is about arithmetic, control flow, loops and the calling convention.
+func (g *generator) scalarPart() {
+	functions := 1
+	if g.large {
+		functions = 3
+	}
+	for g.function = range functions {
+		g.declare(g.declaration)
+		name := g.global("f", g.function)
+		g.line("for _, in := range [...]struct{ x int64; y uint32; z int8 }{")
+		for range 2 {
+			g.line("{%s, %s, %s},", g.literal("int64"), g.literal("uint32"), g.literal("int8"))
+		}
+		g.line("} { run(%q, func() { mix(%[1]s(in.x, in.y, in.z)) }) }", name)
+	}
+}
+
 func (g *generator) declaration() {
 	g.variables = []variable{{name: "x", kind: "int64"}, {name: "y", kind: "uint32"}, {name: "z", kind: "int8"}}
-	g.line("func f%d(x int64, y uint32, z int8) (result int64) {", g.function)
+	g.line("func %s(x int64, y uint32, z int8) (result int64) {", g.global("f", g.function))
 	g.line("var cell, other int64 = x, 1")
 	g.line("r := record{pair: pair{z, y, &cell}, d: x}")
 	g.line("q, s := %s, pair{1, y, &%s}", g.oneOf("&r", "hide(&r)", "&record{pair: r.pair}"), g.oneOf("cell", "other"))
 	g.line("list, bytes, table := %s, hide(make([]byte, 12)), map[int]int16{}", g.oneOf("r.row[:]", "[]int32{1, 2, 3}"))
 	g.line("word := text[y&3:]")
 	g.line("_, _, _, _, _, _ = q, s, list, bytes, table, other")
-	g.block(3, 4+g.IntN(12))
+	if g.large {
+		g.block(3, 4+g.IntN(12))
+	} else {
+		g.block(1+g.IntN(2), 2+g.IntN(3))
+	}
 	g.line("for _, e := range list { mix(e) }")
 	g.line("mixAll([]byte(word))")
 	g.line("return result + x + cell + r.d + int64(s.b) + int64(q.row[2])")
@@ -77,7 +98,7 @@ func (g *generator) statement(depth int) {
 		if g.loops > 0 {
 			g.line("if %s { %s }", g.condition(1), g.oneOf("break", "continue"))
 		} else if g.function > 0 && depth == 3 && g.IntN(3) == 0 {
-			g.line("mix(f%d(x, y, z))", g.IntN(min(g.function, 3)))
+			g.line("mix(%s(x, y, z))", g.global("f", g.IntN(g.function)))
 		}
 	case 12:
 		// These may panic, and must do so in every build or in none.
