@@ -17,7 +17,7 @@ std::span<const ssa::Target* const> AllTargets();
 
 struct Options {
   bool optimize = true;
-  bool verify = false;              // Check the function after each pass that leaves it generic.
+  bool verify = false;              // Check the function after each pass, and its registers and stack maps.
   std::string* assembly = nullptr;  // If set, a listing is appended.
   std::function<void(std::string_view pass, const ssa::Func&)> after_pass;
 };

@@ -1,6 +1,7 @@
 // The native back end's passes, in order.
 #include "backends/backend.h"
 #include "backends/native/allocator.h"
+#include "backends/native/checkers.h"
 #include "backends/native/emit.h"
 #include "backends/wasm/prepare.h"
 #include "backends/wasm/reenter.h"
@@ -18,6 +19,7 @@ void ExpandPass(Unit& unit) {
 }
 
 void LowerPass(Unit& unit) {
+  unit.first_of_rules = static_cast<ssa::ValueId>(unit.func.values.size());
   opt::Rewriter(unit.func, unit.machine.rules).Lower();
   ssa::RemoveUnreachableBlocks(unit.func);
   ssa::RemoveCopies(unit.func);
@@ -41,6 +43,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   Activity activity("making code for", func.name.text());
   if (options.verify) ssa::Verify(func);
   Unit unit{func, MachineOf(*func.target)};
+  unit.verify = options.verify;
   func.values.reserve(2 * func.values.size());
   bool is_wasm = func.target->stack_machine;
   if (is_wasm) wasm::SpellOutChecksAndAtomics(func);
@@ -49,6 +52,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
     if (is_wasm && pass.needs_registers) continue;
     pass.run(unit);
     if (options.after_pass) options.after_pass(pass.name, func);
+    if (options.verify) ssa::RequireNoFault(func, ssa::FindFault(func, ssa::Form::kExpanded));
   }
 
   if (is_wasm) return wasm::EmitFunction(unit, options.assembly);
@@ -61,6 +65,10 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   symbol.frame = std::make_unique<ssa::FrameInfo>();
   ssa::FrameInfo& info = *symbol.frame;
   Frame frame = BuildFrame(unit, order, code, info);
+  if (options.verify) {
+    ssa::RequireNoFault(func, FindAllocationFault(unit, order, liveness, code, frame, info));
+    ssa::RequireNoFault(func, FindSlotFault(unit, frame, info));
+  }
   Chunks chunks = Emit(unit, order, code, frame, options.assembly != nullptr);
   info.display_name = func.display_name;
   info.flags = func.flags;

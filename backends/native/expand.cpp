@@ -10,8 +10,8 @@ namespace {
 
 using namespace ssa;
 
-// docs/runtime-interface.md promises that a copy of this size loads all before it stores.
-constexpr int64_t kCopyBatch = 64;
+// A larger block is copied or cleared by a call. With vectors, the limit is twice this.
+constexpr int64_t kLargestInlineBlock = 64;
 
 bool InRegister(const Part& part) {
   return part.place != Part::Place::kStack && part.place != Part::Place::kBlock;
@@ -107,12 +107,21 @@ class Expander {
   void ExpandValue(ValueId id) {
     const Value& value = func_[id];
     loc_ = value.loc;
+    bool awaits_card = value.Has(kAwaitsCard);
+    func_[id].flags = 0;
     switch (value.op) {
       case Op::Invalid:
       case Op::Escape: return;
       case Op::Check: return Panic(value.args[0], value.symbol(), {});
       case Op::CheckBounds: return CheckBounds(value.args[0], value.args[1], value.aux);
-      case Op::Move: CopyBytes(value.args[0], value.args[1], LayoutOf(value.layout()).size); break;
+      case Op::Move:
+        CopyBytes(value.args[0], value.args[1], LayoutOf(value.layout()).size, awaits_card);
+        break;
+      case Op::SetCard:
+        Keep(id);
+        for (ValueId piece : std::exchange(awaiting_card_, {}))
+          Add(Op::KeepAlive, Ty::kMem, {piece, memory_});
+        return;
       case Op::Zero: ClearBytes(value.args[0], LayoutOf(value.layout()).size); break;
       case Op::Call:
       case Op::CallIndirect:
@@ -187,7 +196,7 @@ class Expander {
     unit_.needs_stack = true;
   }
 
-  int64_t InlineLimit() const { return unit_.machine.vectors ? 2 * kCopyBatch : kCopyBatch; }
+  int64_t InlineLimit() const { return kLargestInlineBlock * (unit_.machine.vectors ? 2 : 1); }
 
   Ty PieceTy(int64_t bytes_left) const {
     if (bytes_left >= 16 && unit_.machine.vectors) return Ty::kV128;
@@ -195,22 +204,21 @@ class Expander {
         static_cast<int64_t>(std::bit_floor<uint64_t>(std::min<int64_t>(bytes_left, word_size_))));
   }
 
-  // Pointers may travel as integers here, since no safe point intervenes.
-  void CopyBytes(ValueId to, ValueId from, int64_t size) {
+  // Loads all before it stores any, since the two may overlap. Pointers may travel as integers here, since no
+  // safe point intervenes.
+  void CopyBytes(ValueId to, ValueId from, int64_t size, bool awaits_card = false) {
     static const Name kMemmove("runtime.memmove");
     if (size > InlineLimit()) return CallMemoryHelper(kMemmove, {to, from, Constant(word_, size)});
-    for (int64_t start = 0; start < size; start += kCopyBatch) {
-      int64_t end = std::min(size, start + kCopyBatch);
-      SmallVector<ValueId, 16> pieces;
-      for (int64_t at = start; at < end; at += SizeOf(PieceTy(end - at), word_size_)) {
-        pieces.push_back(Add(Op::Load, PieceTy(end - at), {Offset(from, at), memory_}));
-      }
-      int64_t at = start;
-      for (ValueId piece : pieces) {
-        StoreAt(Offset(to, at), piece);
-        at += SizeOf(func_[piece].ty, word_size_);
-      }
+    SmallVector<ValueId, 16> pieces;
+    for (int64_t at = 0; at < size; at += SizeOf(PieceTy(size - at), word_size_)) {
+      pieces.push_back(Add(Op::Load, PieceTy(size - at), {Offset(from, at), memory_}));
     }
+    int64_t at = 0;
+    for (ValueId piece : pieces) {
+      StoreAt(Offset(to, at), piece);
+      at += SizeOf(func_[piece].ty, word_size_);
+    }
+    if (awaits_card) awaiting_card_.append(pieces);
   }
 
   void ClearBytes(ValueId to, int64_t size) {
@@ -329,6 +337,7 @@ class Expander {
   LocId loc_{};
   std::vector<ValueId> input_;  // The old values of the block being expanded.
   size_t next_ = 0;
+  Args awaiting_card_;  // Copied, but not yet known to the collector unless it finds them in registers.
   SignatureId helper_signatures_[4] = {};  // By the number of arguments.
   bool has_helper_signature_[4] = {};
 };

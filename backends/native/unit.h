@@ -13,14 +13,16 @@ struct Unit {
   ssa::SlotId incoming{};
   ssa::SlotId outgoing{};
   int64_t outgoing_size = 0;
-  bool needs_frame = false;  // It calls, or reads its return address.
-  bool needs_stack = false;  // It calls something other than a panic helper.
+  ssa::ValueId first_of_rules{};  // Values from here on were made by the target's rules.
+  bool verify = false;            // Run the checkers.
+  bool needs_frame = false;       // It calls, or reads its return address.
+  bool needs_stack = false;       // It calls something other than a panic helper.
 };
 
 // In Value::flags of a call: the callee cannot grow the stack or reach the collector.
-inline constexpr uint8_t kNoSafePoint = 1;
+inline constexpr uint8_t kNoSafePoint = 64;
 // In those of a machine op: what the flags hold after it has a later user.
-inline constexpr uint8_t kFlagsStay = 2;
+inline constexpr uint8_t kFlagsStay = 128;
 
 constexpr bool IsCall(ssa::Op op) { return op == ssa::Op::Call || op == ssa::Op::CallIndirect; }
 

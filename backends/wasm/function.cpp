@@ -5,9 +5,12 @@
 #include <map>
 #include <optional>
 
+#include "backends/native/checkers.h"
+#include "backends/wasm/check_locals.h"
 #include "backends/wasm/operands.h"
 #include "backends/wasm/structure.h"
 #include "backends/wasm/wasm.h"
+#include "middle/ssa/verifier.h"
 
 namespace goral::backend::wasm {
 namespace {
@@ -106,6 +109,9 @@ class FunctionWriter {
           std::max(code.spill_units, (Count(locals_.locals) + kEngineOverhead) / kEngineBytesPerByte);
     }
     frame_ = BuildFrame(unit_, order_, code, *symbol_.frame);
+    if (!unit_.verify) return;
+    RequireNoFault(func_, FindLocalFault(unit_, order_, locals_, save_slots_, frame_, *symbol_.frame));
+    RequireNoFault(func_, FindSlotFault(unit_, frame_, *symbol_.frame));
   }
 
   bool NeverReturns(ValueId call) const {

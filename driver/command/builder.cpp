@@ -34,8 +34,7 @@ bool WantsNotes(const PackageFlags& flags) { return flags.notes > 0 || flags.not
 
 // Whether the user asks to see the compiler at work, so that no result may come from the cache.
 bool IsWatched(const BuildFlags& flags) {
-  return flags.dry_run || GoVariable("GORAL_VERIFY") == "1" || !GoVariable("GORAL_DUMP_SSA").empty() ||
-         !GoVariable("GOSSAFUNC").empty() ||
+  return flags.dry_run || !GoVariable("GORAL_DUMP_SSA").empty() || !GoVariable("GOSSAFUNC").empty() ||
          std::ranges::any_of(flags.compiler, [](const CompilerFlags& given) {
            return given.package.print_assembly || WantsNotes(given.package);
          });
@@ -90,13 +89,14 @@ PackageFlags Builder::FlagsOf(const LoadedPackage& loaded) const {
 // Needs only a survey of the packages.
 CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
   const ssa::Target& target = *tree_.settings().target;
+  bool verify = GoVariable("GORAL_VERIFY") == "1";
   CompileOptions options{.target = &target,
                          .main = main ? &main->package : nullptr,
-                         .verify = GoVariable("GORAL_VERIFY") == "1",
+                         .verify = verify,
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
                          .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"},
                          .cache = cache_.enabled() ? &cache_ : nullptr,
-                         .key = Digest().With(TargetName(target), target.level)};
+                         .key = Digest().With(TargetName(target), target.level, verify)};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main, checkout_);
   return options;
 }

@@ -84,7 +84,7 @@ GOSSADIR=dir puts the page there instead, named after the function.
 
 For work on Goral itself:
 
-	GORAL_VERIFY=1         check the SSA after each pass
+	GORAL_VERIFY=1         check the SSA after each pass, the registers and the stack maps
 	GORAL_DUMP_SSA=symbol  print that function after each pass
 	GORAL_RUNTIME_DIR=dir  read the runtime from dir, in place of the built-in one
 )"},

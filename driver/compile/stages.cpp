@@ -94,6 +94,7 @@ void FindEscapes(std::span<Unit*> members, FunctionRef<const Unit*(Name)> find) 
       return SummaryFor(unit, callee);
     });
     unit.on_heap = std::move(escapes.on_heap);
+    unit.held = std::move(escapes.held);
     if (escapes.leaks == unit.summary.leaks) continue;
     unit.summary.leaks = std::move(escapes.leaks);
     for (Unit* reader : readers[&unit]) {
@@ -148,7 +149,7 @@ void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostic
   opt::Watch watch = WatchFor(unit, options);
   // A body that others may inline must stay as it is.
   auto func = unit.summary.body != nullptr ? std::make_unique<ssa::Func>(*unit.func) : std::move(unit.func);
-  ipo::PlaceAllocations(*func, unit.on_heap);
+  ipo::PlaceAllocations(*func, unit.on_heap, unit.held);
   ssa::Cleanup(*func);
   Observe("place", *func, watch);
   if (unit.flags.optimize) {

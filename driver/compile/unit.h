@@ -44,6 +44,7 @@ struct Unit {
   bool recorded_as_inlinable = false;
   std::once_flag recorded_once;
   std::vector<ssa::ValueId> on_heap;
+  std::vector<ssa::ValueId> held;
   std::string assembly;
   std::vector<ipo::Guess> guesses;
   Report* report = nullptr;  // If one is wanted.

@@ -95,9 +95,7 @@ class EscapeNotes {
     for (const ipo::Leak& leak : escapes_.leaks) {
       if (OwnerOf(outline_.params, leak.param) != &param) continue;
       int& least =
-          derefs
-              .try_emplace(leak.sink == ipo::Leak::kHeap ? nullptr : OwnerOf(outline_.results, leak.sink),
-                           leak.derefs)
+          derefs.try_emplace(leak.sink < 0 ? nullptr : OwnerOf(outline_.results, leak.sink), leak.derefs)
               .first->second;
       least = std::min(least, leak.derefs);
     }
@@ -146,7 +144,7 @@ class EscapeNotes {
       return fmt::format("{}({}) (call parameter)", subject != nullptr ? subject->text : "{func}", source);
     }
     bool is_capture = cause.op == Op::Store &&
-                      ipo::IsAllocated(func_, ipo::SplitAddress(func_, cause.args[0]).base, ssa::kClosure);
+                      ipo::IsAllocated(func_, ssa::SplitAddress(func_, cause.args[0]).base, ssa::kClosure);
     return fmt::format("{} ({})", source,
                        is_capture               ? "captured by a closure"
                        : cause.op == Op::Escape ? "kept by the runtime"

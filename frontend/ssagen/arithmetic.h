@@ -1,4 +1,7 @@
 // Operators and conversions on numbers.
+//
+// Assumes: nothing beyond the Go spec. A float out of an integer type's range converts to what the machine
+//          gives.
 #pragma once
 
 #include "frontend/ssagen/emitter.h"

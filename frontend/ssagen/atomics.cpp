@@ -48,6 +48,10 @@ ValueId UpdateByte(Emitter& e, Op op32, ValueId address, ValueId byte) {
   return e.Resize(e.Binary(Op::Shr8U, old, shift), Ty::kI8, false);
 }
 
+void NoteAddress(Emitter& e, ValueId result, const Operand& written) {
+  e.Noting(e.AddressNote(*written.type), e.func()[result].args[0]);
+}
+
 Args AtomicLoad(Emitter& e, const IntrinsicCall& call) {
   Ty ty = e.Info(call.results[0]).leaves[0].ty;
   return {e.Result(e.EmitWithMemory(WithByteForm(e, Op::AtomicLoad8, ty), Ty::kMem, {Checked(e, call[0])}), 0,
@@ -56,8 +60,9 @@ Args AtomicLoad(Emitter& e, const IntrinsicCall& call) {
 
 Args AtomicStore(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
-  e.EmitWithMemory(WithByteForm(e, Op::AtomicStore8, e.TyOf(call[1])), Ty::kMem,
-                   {Checked(e, call[0]), call[1]});
+  e.Noting(e.AddressNote(*call.args[1].type),
+           e.EmitWithMemory(WithByteForm(e, Op::AtomicStore8, e.TyOf(call[1])), Ty::kMem,
+                            {Checked(e, call[0]), call[1]}));
   return {};
 }
 
@@ -65,12 +70,15 @@ template <Op kOp32>
 Args AtomicUpdate(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
   ValueId old = (e.TyOf(call[1]) == Ty::kI8 ? UpdateByte : Update)(e, kOp32, Checked(e, call[0]), call[1]);
+  if (kOp32 == Op::AtomicSwap32) NoteAddress(e, old, call.args[1]);
   return {kOp32 == Op::AtomicAdd32 ? e.Binary(Op::Add8, old, call[1]) : old};
 }
 
 Args AtomicCompareSwap(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[2]);
-  return {CompareSwap(e, Checked(e, call[0]), call[1], call[2])};
+  ValueId swapped = CompareSwap(e, Checked(e, call[0]), call[1], call[2]);
+  NoteAddress(e, swapped, call.args[2]);
+  return {swapped};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Calls of built-in functions. effects.cpp has those that may be statements.
 //
 // Assumes that growing a slice leaves its old array as it was, where an appended item may lie.
+#include "frontend/ssagen/addresses.h"
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/maps.h"
@@ -83,7 +84,7 @@ Operands Translator::Builtin(NodeId id) {
     case Which::kReal:
     case Which::kSliceData:
     case Which::kStringData: return {{&InfoOf(id), {args[0][0]}}};
-    case Which::kAdd: return {{&InfoOf(id), {e_.Element(args[0][0], ToWord(e_, args[1]), 1)}}};
+    case Which::kAdd: return {{&InfoOf(id), {UnsafeAdd(e_, args[0][0], ToWord(e_, args[1]))}}};
     case Which::kSlice:
     case Which::kString: return {SliceFromPointer(e_, InfoOf(id), args[0][0], ToWord(e_, args[1]))};
     case Which::kMax:

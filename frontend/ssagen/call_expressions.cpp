@@ -1,4 +1,5 @@
 // Calls, conversions and method values.
+#include "frontend/ssagen/addresses.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/slices.h"
 #include "frontend/ssagen/translator.h"
@@ -29,8 +30,9 @@ Operands Translator::Call(NodeId id) {
   return results;
 }
 
-// A system call's argument uintptr(unsafe.Pointer(p)) keeps p alive for the length of the call.
-Args Translator::PointersInIntegers(NodeId id, const PreparedCall& call, ValueId first) {
+// A system call's argument uintptr(unsafe.Pointer(p)) keeps p alive for the length of the call, and is
+// converted last of all.
+Args Translator::PointersInIntegers(NodeId id, PreparedCall& call, ValueId first) {
   const types::Func* func = call.callee.declaration;
   Args pointers;
   if (func == nullptr) return pointers;
@@ -43,6 +45,9 @@ Args Translator::PointersInIntegers(NodeId id, const PreparedCall& call, ValueId
   for (uint32_t next = Index(first); takes_integers && next < e_.func().values.size(); ++next) {
     const ssa::Value& value = e_.func()[ValueId{next}];
     if (value.op == Op::PtrToInt) pointers.push_back(value.args[0]);
+  }
+  for (Operand& arg : call.args) {
+    if (arg.type->kind == Kind::kUintptr) arg.parts[0] = CurrentAddress(e_, arg[0], first);
   }
   if (escapes) {
     for (ValueId pointer : pointers) e_.Escape(pointer, 0);

@@ -83,7 +83,7 @@ bool IsBlock(const TypeInfo& type, const std::vector<Part>& parts, size_t index)
 
 void Emitter::Flatten(const Operand& value, bool as_block, Args& parts) {
   if (as_block || !value.type->in_memory) return parts.append(value.parts);
-  for (Leaf leaf : value.type->leaves) parts.push_back(Load(leaf.ty, value[0], leaf.offset));
+  for (Leaf leaf : value.type->leaves) parts.push_back(LoadLeaf(value[0], leaf));
 }
 
 Operand Emitter::Assemble(const TypeInfo& type, std::span<const ValueId> leaves) {
@@ -92,7 +92,7 @@ Operand Emitter::Assemble(const TypeInfo& type, std::span<const ValueId> leaves)
   }
   if (!type.in_memory) return {&type, Args(leaves)};
   ValueId address = Temporary(type);
-  for (size_t leaf = 0; leaf < leaves.size(); ++leaf) Store(address, type.leaves[leaf].offset, leaves[leaf]);
+  for (size_t leaf = 0; leaf < leaves.size(); ++leaf) StoreLeaf(address, type.leaves[leaf], leaves[leaf]);
   return {&type, {address}, Hold::kOwned};
 }
 

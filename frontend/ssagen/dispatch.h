@@ -1,4 +1,6 @@
 // Jumps to one of many blocks by the value of an integer.
+//
+// Assumes: nothing beyond the Go spec.
 #pragma once
 
 #include "middle/ssa/builder.h"

@@ -1,4 +1,6 @@
 // Finds what an interface holds by looking at the function that returned it.
+//
+// Assumes: only a return statement or a deferred call sets a function's result.
 #pragma once
 
 #include "frontend/ssagen/context.h"

@@ -1,4 +1,7 @@
 // The emitter's values and places. convention.cpp has its calls.
+//
+// Assumes: a pointer that is not nil leads to a whole value of its type, unless that is an array or ends in
+//          one. Programs cast to those to view memory of any length.
 #include "frontend/ssagen/emitter.h"
 
 #include "support/check.h"
@@ -113,15 +116,30 @@ Place Emitter::NewStorage(const TypeInfo& type) {
   return place;
 }
 
+int Emitter::NotesOf(Leaf leaf) const {
+  if (leaf.ty == Ty::kPtr) return 0;
+  return ssa::kAsDeclared | (follows_addresses && leaf.may_be_address ? ssa::kMayBeAddress : 0);
+}
+
+ValueId Emitter::LoadLeaf(ValueId address, Leaf leaf) {
+  ValueId load = Noting(NotesOf(leaf), Load(leaf.ty, address, leaf.offset));
+  if (leaf.is_length) func()[load].aux = ssa::kLoadsLength;
+  return load;
+}
+
+void Emitter::StoreLeaf(ValueId address, Leaf leaf, ValueId value) {
+  Noting(NotesOf(leaf), Store(address, leaf.offset, value));
+}
+
 Operand Emitter::Get(const Place& place) {
   const TypeInfo& type = *place.type;
   if (place.form == Form::kLeaves || type.in_memory) return {&type, place.parts, place.hold};
   Operand value{&type};
   uint32_t variable = Index(place.first);
   for (Leaf leaf : type.leaves) {
-    value.parts.push_back(place.form == Form::kMemory ? Load(leaf.ty, place.address(), leaf.offset)
+    value.parts.push_back(place.form == Form::kMemory ? Noting(place.in_variable ? ssa::kInVariable : 0,
+                                                               LoadLeaf(place.address(), leaf))
                                                       : Read(ssa::VariableId{variable++}));
-    if (place.form == Form::kMemory && leaf.is_length) func()[value.parts.back()].aux = ssa::kLoadsLength;
   }
   return value;
 }
@@ -129,13 +147,14 @@ Operand Emitter::Get(const Place& place) {
 void Emitter::Set(const Place& place, const Operand& value) {
   const TypeInfo& type = *place.type;
   if (type.in_memory) {
-    EmitWithMemory(Op::Move, Ty::kMem, {place.address(), value[0]}, 0, Index(LayoutOf(type)));
+    Noting(AddressNote(type),
+           EmitWithMemory(Op::Move, Ty::kMem, {place.address(), value[0]}, 0, Index(LayoutOf(type))));
     return;
   }
   GORAL_CHECK(value.parts.size() == type.leaves.size() && (place.form != Form::kLeaves || type.size == 0));
   for (uint32_t leaf = 0; leaf < type.leaves.size(); ++leaf) {
     if (place.form == Form::kMemory) {
-      Store(place.address(), type.leaves[leaf].offset, value[leaf]);
+      StoreLeaf(place.address(), type.leaves[leaf], value[leaf]);
     } else {
       Assign(ssa::VariableId{Index(place.first) + leaf}, value[leaf]);
     }
@@ -162,15 +181,25 @@ ValueId Emitter::AddressOf(const Operand& value) {
 }
 
 Place Emitter::Deref(const Operand& pointer) {
-  CheckNil(pointer[0]);
-  return Place::At(Info(pointer.type->underlying->elem), pointer[0]);
+  const TypeInfo& type = Info(pointer.type->underlying->elem);
+  const TypeInfo* tail = &type;
+  int64_t tail_offset = 0;
+  while (tail->kind == Kind::kStruct && !tail->underlying->fields.empty()) {
+    tail_offset += context.info.OffsetOf(*tail, tail->underlying->fields.size() - 1);
+    tail = &Info(tail->underlying->fields.back().type);
+  }
+  CheckNil(pointer[0], tail->kind == Kind::kArray ? tail_offset : type.size);
+  return Place::At(type, pointer[0]);
 }
 
 Place Emitter::Field(const Place& structure, size_t field) {
   const TypeInfo& type = Info(structure.type->underlying->fields[field].type);
   if (structure.form == Form::kMemory) {
     int64_t offset = context.info.OffsetOf(*structure.type, field);
-    return Place::At(type, Offset(structure.address(), offset), std::min(structure.hold, Hold::kStable));
+    Place place =
+        Place::At(type, Offset(structure.address(), offset), std::min(structure.hold, Hold::kStable));
+    place.in_variable = structure.in_variable;
+    return place;
   }
   auto first = static_cast<uint32_t>(context.info.FirstLeafOf(*structure.type, field));
   Place place{structure.form, &type, {}, Hold::kStable, ssa::VariableId{Index(structure.first) + first}};

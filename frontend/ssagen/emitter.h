@@ -45,7 +45,8 @@ struct Place {
   const TypeInfo* type = nullptr;
   Args parts;
   Hold hold = Hold::kVolatile;
-  ssa::VariableId first{};  // kVariables: one for each leaf, numbered in a row.
+  ssa::VariableId first{};   // kVariables: one for each leaf, numbered in a row.
+  bool in_variable = false;  // kMemory: it is a package variable, or a field of one.
 };
 
 using TypeInfoList = SmallVector<const TypeInfo*, 8>;
@@ -99,6 +100,10 @@ class Emitter : public ssa::Builder {
   // An assignable place without an address, not yet written.
   Place NewStorage(const TypeInfo& type);
 
+  // ssa::kMayBeAddress, or no note, for a conversion or an access of this type.
+  int AddressNote(const TypeInfo& type) const {
+    return follows_addresses && type.may_hold_address ? ssa::kMayBeAddress : 0;
+  }
   Operand Get(const Place& place);
   Operand Get(const TypeInfo& type, ValueId address) { return Get(Place::At(type, address)); }
   void Set(const Place& place, const Operand& value);
@@ -133,10 +138,14 @@ class Emitter : public ssa::Builder {
 
   Context& context;
   bool checks_bounds = true;
+  bool follows_addresses = false;         // Whether a uintptr may stand for a pointer beyond one expression.
   std::vector<Pos>* positions = nullptr;  // If set, it gets one for each LocId.
 
  private:
   Emitter(Context& context, std::unique_ptr<ssa::Func> func);
+  int NotesOf(Leaf leaf) const;
+  ValueId LoadLeaf(ValueId address, Leaf leaf);
+  void StoreLeaf(ValueId address, Leaf leaf, ValueId value);
   void Flatten(const Operand& value, bool as_block, Args& parts);
   Operand Assemble(const TypeInfo& type, std::span<const ValueId> leaves);
 

@@ -20,14 +20,21 @@ void ForEachChunk(const Emitter& e, int64_t size, FunctionRef<void(Ty, int64_t o
   for (int64_t at = 0; at < size; at += width) visit(ssa::IntegerOfSize(width), std::min(at, size - width));
 }
 
-void ContinueIfSameBytes(Emitter& e, ValueId x, ValueId y, ValueId size, BlockId unequal) {
+// Words that are pointers in the layout are read as such.
+void ContinueIfSameBytes(Emitter& e, ValueId x, ValueId y, ValueId size, BlockId unequal,
+                         const ssa::Layout& layout = {}) {
   std::optional<int64_t> known = e.KnownInteger(size);
   if (!known || *known > kMostInlineWords * e.word_size()) {
     return e.ContinueIf(e.Runtime("memequal", {x, y, size}, {Ty::kI8})[0], unequal);
   }
   ForEachChunk(e, *known, [&](Ty ty, int64_t offset) {
-    ValueId left = e.Load(ty, x, offset);
-    e.ContinueIf(e.Equal(left, e.Load(ty, y, offset)), unequal);
+    bool is_pointer = layout.HasPointerIn(offset, ssa::SizeOf(ty, 0), e.word_size());
+    auto load = [&](ValueId address) {
+      return is_pointer ? e.Load(Ty::kPtr, address, offset)
+                        : e.Noting(ssa::kAsDeclared, e.Load(ty, address, offset));
+    };
+    ValueId left = load(x);
+    e.ContinueIf(e.Equal(left, load(y)), unequal);
   });
 }
 
@@ -60,7 +67,8 @@ void ContinueIfEqual(Emitter& e, const Place& x, const Place& y, BlockId unequal
   const TypeInfo& type = *x.type;
   if (type.size == 0) return;
   if (type.in_memory && type.plain_memory) {
-    return ContinueIfSameBytes(e, x.address(), y.address(), e.Word(type.size), unequal);
+    return ContinueIfSameBytes(e, x.address(), y.address(), e.Word(type.size), unequal,
+                               ssa::LayoutOf(e.LayoutOf(type)));
   }
   if (type.in_memory && !expand) {
     const ValueId args[] = {x.address(), y.address()};
@@ -197,7 +205,7 @@ void ContinueIfBytesAre(Emitter& e, ValueId address, std::string_view text, Bloc
       bits = bits << 8 |
              static_cast<uint8_t>(text[offset + (e.context.target.big_endian ? byte : width - 1 - byte)]);
     }
-    ValueId chunk = e.Load(ty, address, offset);
+    ValueId chunk = e.Noting(ssa::kAsDeclared, e.Load(ty, address, offset));
     e.ContinueIf(e.Equal(chunk, e.Const(ty, static_cast<int64_t>(bits))), otherwise);
   });
 }

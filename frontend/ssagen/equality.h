@@ -1,4 +1,6 @@
 // The == operator. equality.cpp also makes the functions that compare and hash values for the runtime.
+//
+// Assumes: nothing beyond the Go spec: padding and blank fields are never compared or hashed.
 #pragma once
 
 #include "frontend/ssagen/emitter.h"

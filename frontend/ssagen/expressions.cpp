@@ -1,7 +1,7 @@
 // The values of expressions, once order.cpp has hoisted their ordered parts.
 //
 // Assumes that nothing changes the bytes of a borrowed string(bytes) before its one use, as no call comes
-// between the two, and that nothing changes the value behind an interface.
+// between the two.
 #include "frontend/ssagen/arithmetic.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/dynamic_types.h"

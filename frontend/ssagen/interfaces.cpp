@@ -73,8 +73,7 @@ ValueId DynamicType(Emitter& e, const Operand& interface) {
 }
 
 Operand Unbox(Emitter& e, const Operand& interface, const TypeInfo& type) {
-  return type.IsDirect() ? Operand{&type, {interface[1]}}
-                         : e.Get(Place::At(type, interface[1], Hold::kStable));
+  return type.IsDirect() ? Operand{&type, {interface[1]}} : e.Get(type, interface[1]);
 }
 
 Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, const TypeInfo& type,

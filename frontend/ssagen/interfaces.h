@@ -1,4 +1,8 @@
 // Putting values into interfaces and taking them out.
+//
+// Assumes: descriptors and itabs are never freed, so an interface's first word is no pointer to the
+//          collector. Nothing writes to the box of a constant, of one byte or of none, since those are
+//          shared, as in gc.
 #pragma once
 
 #include "frontend/ssagen/emitter.h"

@@ -1,4 +1,6 @@
 // The functions of GOROOT and the runtime that become ops instead of calls.
+//
+// Assumes: the library's function of that name does what its documentation says. A carry is 0 or 1.
 #pragma once
 
 #include "frontend/ssagen/emitter.h"

@@ -10,18 +10,12 @@
 #include "frontend/ssagen/translator.h"
 
 namespace goral::ssagen {
-namespace {
-
-// The Data of a reflect.SliceHeader or StringHeader is a pointer in disguise.
-bool IsHeaderData(const types::Member& field) {
-  const types::TypeName* owner = field.owner->kind == Kind::kNamed ? field.owner->decl : nullptr;
-  return field.name.text() == "Data" && owner != nullptr && owner->package->path.text() == "reflect";
-}
-
-}  // namespace
 
 Place Translator::VariablePlace(const types::Var& var) {
-  return var.is_local ? locals_.at(&var) : Place::At(InfoOf(var.type), e_.Addr(context.VarSymbol(var)));
+  if (var.is_local) return locals_.at(&var);
+  Place place = Place::At(InfoOf(var.type), e_.Addr(context.VarSymbol(var)));
+  place.in_variable = true;
+  return place;
 }
 
 // For any expression. If it is not addressable, the place must only be read.
@@ -138,14 +132,7 @@ void Translator::AssignOne(NodeId target, NodeId value) {
     return Fill(value, locals_.at(&var));
   }
   HoistTargets({&target, 1});
-  auto first = static_cast<ValueId>(e_.func().values.size());
-  Operand result = Evaluate(value, *type);
-  if (type->kind == Kind::kUintptr && Selects(target, types::Selection::Kind::kField) &&
-      IsHeaderData(MemberOf(target))) {
-    if (ValueId pointer = PointerBehind(e_, result[0], first); pointer != ValueId::kNone)
-      e_.Escape(pointer, 0);
-  }
-  AssignTo(target, result);
+  AssignTo(target, Evaluate(value, *type));
 }
 
 // Assigns values that have been evaluated, of any assignable types, after pinning the targets.

@@ -106,8 +106,9 @@ void StaticData::Write(NodeId expression, const TypeInfo& type, ssa::Symbol& dat
     const TypeInfo& held = at_.InfoOf(expression);
     data.PutAddress(context.target, offset, TypeWordSymbol(context, held, type));
     if (held.IsDirect()) return Write(expression, held, data, offset + type.word_size);
-    return data.PutAddress(context.target, offset + type.word_size,
-                           SymbolFor(expression, held, ssa::Section::kReadOnly));
+    return data.PutAddress(
+        context.target, offset + type.word_size,
+        SymbolFor(expression, held, runs_once_ ? ssa::Section::kData : ssa::Section::kReadOnly));
   }
   expression = SkipRetyping(expression);
   if (at_.body.IsNil(expression)) return;

@@ -1,4 +1,7 @@
 // Values that are known before the program runs, and so become bytes and relocations.
+//
+// Assumes: nothing writes to the read-only copy from which a literal in a function is filled, or to its
+//          boxes.
 #pragma once
 
 #include "frontend/ssagen/instance.h"

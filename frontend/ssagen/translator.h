@@ -122,7 +122,7 @@ class Translator : Instance {
   Operand Conversion(NodeId id);
   PreparedCall Prepare(NodeId id, bool is_immediate = false);
   void AddArguments(NodeId call, const Type* signature, const Operands& spread, Operands& args);
-  Args PointersInIntegers(NodeId id, const PreparedCall& call, ValueId first);
+  Args PointersInIntegers(NodeId id, PreparedCall& call, ValueId first);
   Operand MethodValue(NodeId id);
 
   // builtins.cpp

@@ -26,6 +26,14 @@ bool IsVector(const Type& structure) {
   return field.name.text() == "v128" && field.package->path.text() == "internal/vector";
 }
 
+// Of the library's types, only reflect's two headers are there to view pointers.
+bool HoldsPlainNumbers(const Type& type) {
+  const types::Package* package = type.kind == Kind::kNamed ? type.decl->package : nullptr;
+  if (package == nullptr || !package->in_goroot) return false;
+  std::string_view name = type.decl->name.text();
+  return package->path.text() != "reflect" || (name != "SliceHeader" && name != "StringHeader");
+}
+
 }  // namespace
 
 const TypeInfo& TypeInfos::operator()(const Type* type) const {
@@ -52,6 +60,8 @@ const TypeInfo& TypeInfos::operator()(const Type* type) const {
   } else {
     DescribeScalars(*info);
   }
+  if (HoldsPlainNumbers(*type)) info->may_hold_address = false;
+  for (Leaf& leaf : info->leaves) leaf.may_be_address &= info->may_hold_address;
   info->next = static_cast<const TypeInfo*>(first);
   return type->user_data.compare_exchange_strong(first, info.get()) ? *info.release() : (*this)(type);
 }
@@ -72,6 +82,7 @@ void TypeInfos::DescribeScalars(TypeInfo& info) const {
     default:
       info.leaves = {{info.kind <= Kind::kUintptr ? ssa::IntegerOfSize(info.size) : Ty::kPtr, 0}};
       info.plain_memory = true;
+      info.may_hold_address = info.leaves[0].may_be_address = info.kind == Kind::kUintptr;
   }
   info.has_pointers = info.leaves[0].ty == Ty::kPtr;
   if (info.has_pointers) info.pointer_bytes = info.kind == Kind::kInterface ? 2 * word : word;
@@ -84,6 +95,7 @@ void TypeInfos::DescribeArray(TypeInfo& info) const {
   int64_t length = info.underlying->length;
   info.has_pointers = length > 0 && elem.has_pointers;
   if (info.has_pointers) info.pointer_bytes = info.size - elem.size + elem.pointer_bytes;
+  info.may_hold_address = elem.may_hold_address;
   info.comparable = elem.comparable;
   info.plain_memory = elem.plain_memory || (length == 0 && elem.comparable);
   info.in_memory = info.size > 0 && (length > 1 || elem.in_memory);
@@ -100,6 +112,7 @@ void TypeInfos::DescribeStruct(TypeInfo& info) const {
     const TypeInfo& field = (*this)(declared.type);
     info.has_pointers |= field.has_pointers;
     if (field.has_pointers) info.pointer_bytes = OffsetOf(info, index) + field.pointer_bytes;
+    info.may_hold_address |= field.may_hold_address;
     info.comparable &= field.comparable;
     info.in_memory |= field.in_memory;
     info.fits_registers &= field.fits_registers;
@@ -107,8 +120,8 @@ void TypeInfos::DescribeStruct(TypeInfo& info) const {
     covered += field.size;
     if (info.leaves.size() > kMaxRegisterLeaves) continue;
     for (Leaf leaf : field.leaves) {
-      info.leaves.push_back(
-          {leaf.ty, static_cast<int32_t>(OffsetOf(info, index) + leaf.offset), leaf.is_length});
+      leaf.offset = static_cast<int32_t>(OffsetOf(info, index) + leaf.offset);
+      info.leaves.push_back(leaf);
     }
   }
   info.plain_memory &= covered == info.size;

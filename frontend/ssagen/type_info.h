@@ -19,7 +19,8 @@ using types::TypeList;
 struct Leaf {
   ssa::Ty ty;
   int32_t offset;
-  bool is_length = false;  // The length or capacity in a slice or string.
+  bool is_length = false;       // The length or capacity in a slice or string.
+  bool may_be_address = false;  // As TypeInfo::may_hold_address.
 };
 
 struct TypeInfo {
@@ -31,6 +32,8 @@ struct TypeInfo {
   int64_t align;
   int64_t pointer_bytes = 0;  // From the start to the end of the last pointer.
   bool has_pointers = false;
+  // It has a uintptr that a program may use to view a pointer: any but those in the library's own types.
+  bool may_hold_address = false;
   bool comparable = true;
   bool in_memory = false;       // Too large to be split into SSA values.
   bool fits_registers = false;  // The calling convention may split it, even if it is in_memory.

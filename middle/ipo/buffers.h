@@ -1,5 +1,7 @@
 // Small buffers in the frame, for the arrays of `make` and `append` that do not escape but may be of any
 // size.
+//
+// Assumes: no program needs a particular capacity from append, or the heap for an array that does not escape.
 #pragma once
 
 #include "middle/ssa/func.h"

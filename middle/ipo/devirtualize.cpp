@@ -55,8 +55,7 @@ std::vector<ValueId> Devirtualize(ssa::Func& func) {
       ssa::Value& value = func[id];
       if (value.op == Op::Store) {
         auto [base, offset] = SplitAddress(func, value.args[0]);
-        if (IsAllocated(func, base, ssa::kClosure | ssa::kBox))
-          stored.try_emplace({base, offset}, value.args[1]);
+        if (IsAllocated(func, base, ssa::kClosure)) stored.try_emplace({base, offset}, value.args[1]);
       } else if (value.op == Op::Load) {
         auto [base, offset] = SplitAddress(func, value.args[0]);
         if (auto known = stored.find({base, offset}); known != stored.end()) {

@@ -1,11 +1,14 @@
 // Finds the targets of indirect calls.
+//
+// Assumes: nothing changes a closure, a func value's word or an itab once it is made. An interface's box may
+//          change, through package unsafe.
 #pragma once
 
 #include "middle/ssa/func.h"
 
 namespace goral::ipo {
 
-// Forwards what was stored in closures and boxes to the loads from them, and makes a static call of each
+// Forwards what was stored in closures to the loads from them, and makes a static call of each
 // indirect one whose code is then known. Returns those calls. It leaves copies.
 std::vector<ssa::ValueId> Devirtualize(ssa::Func& func);
 

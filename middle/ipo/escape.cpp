@@ -2,12 +2,19 @@
 // "to = *...*from", with -1 stars for an address. Fields are not told apart, and a store through a pointer
 // whose object is unknown is a store to the heap. An object escapes if its address reaches a location that
 // outlives it.
+//
+// Numbers take part as well where they may be addresses, as the note kMayBeAddress says of every uintptr
+// outside GOROOT. A pointer made from such a number comes from where the number did. If the number is stored,
+// passed or returned, or lives through a call, it flows to a second sink, for what must not move with the
+// stack. That is more than package unsafe promises, but programs rely on it wherever gc happens to put the
+// object on the heap.
 #include "middle/ipo/escape.h"
 
 #include <algorithm>
 
 #include "middle/ipo/buffers.h"
 #include "middle/ssa/cfg.h"
+#include "middle/ssa/target.h"
 
 namespace goral::ipo {
 namespace {
@@ -27,6 +34,34 @@ struct Source {
 // make([]T, n) may take this much of a frame.
 constexpr int64_t kMaxStackArray = 64 << 10;
 
+bool MakesAddress(const Value& value) {
+  return value.Has(kMayBeAddress) && (value.op == Op::PtrToInt || value.op == Op::Load);
+}
+
+// Numbers the values such that no stack can move between two that have the same number.
+Store<ValueId, uint32_t> NumberEpochs(const Func& func, std::span<const BlockId> order) {
+  auto may_move_stack = [&](ValueId id) {
+    const Value& value = func[id];
+    if (value.op == Op::Alloc || value.op == Op::AllocArray) return true;
+    return (value.op == Op::Call || value.op == Op::CallIndirect) &&
+           !func.signatures[value.signature()].panics;
+  };
+  bool ever = std::ranges::any_of(
+      order, [&](BlockId block) { return std::ranges::any_of(func[block].values, may_move_stack); });
+  Store<ValueId, uint32_t> epochs(func.values.size());
+  Store<BlockId, uint32_t> at_end(func.blocks.size());
+  uint32_t last = 0;
+  for (BlockId block : ever ? order : std::span<const BlockId>()) {
+    uint32_t epoch = func[block].preds.size() == 1 ? at_end[func[block].preds[0].block] : ++last;
+    for (ValueId id : func[block].values) {
+      if (may_move_stack(id)) epoch = ++last;
+      epochs[id] = epoch;
+    }
+    at_end[block] = epoch;
+  }
+  return epochs;
+}
+
 class Analysis {
  public:
   Analysis(const Func& func, SummaryLookup lookup, std::vector<EscapePath>* paths)
@@ -34,13 +69,16 @@ class Analysis {
         lookup_(lookup),
         paths_(paths),
         first_slot_(func.values.size()),
-        heap_(first_slot_ + func.slots.size()),
+        unmoved_(first_slot_ + func.slots.size()),
+        heap_(unmoved_ + 1),
         sources_(func.values.size()),
         nodes_(heap_ + 1 + func.signature.results.size()),
         edges_(1) {}
 
   Escapes Run() {
-    for (BlockId block : ReversePostorder(func_)) {
+    std::vector<BlockId> order = ReversePostorder(func_);
+    if (std::ranges::any_of(func_.values, MakesAddress)) epochs_ = NumberEpochs(func_, order);
+    for (BlockId block : order) {
       for (ValueId id : func_[block].values) Visit(cause_ = id);
       cause_ = ValueId::kNone;
       return_loc_ = func_[block].loc;
@@ -64,6 +102,11 @@ class Analysis {
       if (nodes_[Index(id)].escapes) Flow(heap_, {Index(id)});
     }
     WalkFromSink(heap_);
+    std::ranges::copy_if(allocations_, std::back_inserter(result_.held),
+                         [&](ValueId id) { return !nodes_[Index(id)].escapes; });
+    WalkFromSink(unmoved_);
+    std::erase_if(result_.held, [&](ValueId id) { return !nodes_[Index(id)].escapes; });
+    std::ranges::sort(result_.held);
     allocations_.insert(allocations_.end(), growths_.begin(), growths_.end());
     std::ranges::copy_if(allocations_, std::back_inserter(result_.on_heap),
                          [&](ValueId id) { return nodes_[Index(id)].escapes; });
@@ -109,11 +152,12 @@ class Analysis {
 
   void Visit(ValueId id) {
     const Value& value = func_[id];
+    if (FollowsNumbers()) VisitNumbers(id, value);
     if (value.ty == Ty::kPtr) return VisitPointer(id, value);
     switch (value.op) {
       case Op::Store: return VisitStore(value);
       case Op::Move:
-        if (!LayoutOf(value.layout()).HasPointers()) return;
+        if (!LayoutOf(value.layout()).HasPointers() && !value.Has(kMayBeAddress)) return;
         Flow(Pointee(value.args[0]), sources_[value.args[1]] + 1);
         return ApplyCaptureLeaks(value.args[0], sources_[value.args[1]] + 1, false);
       case Op::Escape: return Flow(heap_, sources_[value.args[0]] + static_cast<int>(value.aux));
@@ -134,6 +178,43 @@ class Analysis {
     }
   }
 
+  bool FollowsNumbers() const { return epochs_.size() > 0; }
+  bool IsWord(ValueId id) const { return func_[id].ty == func_.target->word(); }
+
+  // Whether an address among the operands may show in the result.
+  bool KeepsAddress(const Value& value) const {
+    constexpr int64_t kLargestAlignment = 4096;
+    if (Between(value.op, Op::And8, Op::And64)) {
+      const Value& mask = func_[value.args[1]];
+      return !IsIntConst(mask.op) || mask.aux < 0 || mask.aux >= kLargestAlignment;
+    }
+    return Between(value.op, Op::Add8, Op::Div64U) || Between(value.op, Op::Or8, Op::RotateLeft64) ||
+           value.op == Op::Phi || value.op == Op::Select;
+  }
+
+  // A word is a location under its own number.
+  void VisitNumbers(ValueId id, const Value& value) {
+    if (MakesAddress(value) && IsWord(id)) {
+      Source from = value.op == Op::Load ? Loaded(id, value) : sources_[value.args[0]];
+      if (from.location != Index(id)) Flow(Index(id), from);
+    }
+    bool lets_go = value.ty == Ty::kMem || value.Has(kMayLeaveObject);
+    for (ValueId arg : value.args) {
+      if (!IsWord(arg) || IsIntConst(func_[arg].op)) continue;
+      if (IsWord(id) && KeepsAddress(value)) Flow(Index(id), {Index(arg)});
+      if (lets_go || epochs_[arg] != epochs_[id]) Flow(unmoved_, {Index(arg)});
+    }
+  }
+
+  // `x := uintptr(p); return unsafe.Pointer(x ^ 0)` is how programs ask to hide a pointer from this analysis.
+  bool HidesPointer(const Value& conversion) const {
+    const Value* number = &func_[conversion.args[0]];
+    if (Between(number->op, Op::Xor8, Op::Xor64) && IsIntConst(func_[number->args[1]].op) &&
+        func_[number->args[1]].aux == 0)
+      number = &func_[number->args[0]];
+    return number->op == Op::PtrToInt && !conversion.Has(kMayBeAddress);
+  }
+
   void VisitPointer(ValueId id, const Value& value) {
     Source& source = sources_[id];
     switch (value.op) {
@@ -141,7 +222,10 @@ class Analysis {
       case Op::OffPtr:
       case Op::AddPtr: source = sources_[value.args[0]]; return;
       case Op::SlotAddr: source = {first_slot_ + value.sym, -1}; return;
-      case Op::Load: return VisitLoad(id, value);
+      case Op::Load: source = Loaded(id, value); return;
+      case Op::IntToPtr:
+        if (FollowsNumbers() && !HidesPointer(value)) source = {Index(value.args[0])};
+        return;
       case Op::Result: return VisitResult(id, value);
       case Op::Arg:
         params_.push_back({Index(id), static_cast<uint32_t>(value.aux), Leak::kWholeParam});
@@ -157,15 +241,16 @@ class Analysis {
   }
 
   // Each captured word counts as a parameter of its own.
-  void VisitLoad(ValueId id, const Value& load) {
+  Source Loaded(ValueId id, const Value& load) {
     auto [base, offset] = SplitAddress(func_, load.args[0]);
-    if (func_[base].op == Op::Arg && func_.signature.params[func_[base].aux].place == Part::Place::kClosure) {
-      params_.push_back({Index(id), static_cast<uint32_t>(func_[base].aux), static_cast<int32_t>(offset)});
-      sources_[id] = {Index(id)};
-    } else {
-      sources_[id] = sources_[load.args[0]] + 1;
-    }
+    if (func_[base].op != Op::Arg || func_.signature.params[func_[base].aux].place != Part::Place::kClosure)
+      return sources_[load.args[0]] + 1;
+    params_.push_back({Index(id), static_cast<uint32_t>(func_[base].aux), static_cast<int32_t>(offset)});
+    return {Index(id)};
   }
+
+  // For a leak that the caller cannot follow to a result.
+  Location SinkOf(const Leak& leak) const { return leak.sink == Leak::kUnmoved ? unmoved_ : heap_; }
 
   void VisitResult(ValueId id, const Value& result) {
     const Value& source = func_[result.args[0]];
@@ -205,8 +290,8 @@ class Analysis {
     for (const Leak& leak : callee_->leaks) {
       // What a function does with its closure is accounted for where the closure is made.
       if (signature.params[leak.param].place == Part::Place::kClosure) continue;
-      if (leak.sink == Leak::kHeap) {
-        Flow(heap_, Leaked(call, leak));
+      if (leak.sink < 0) {
+        Flow(SinkOf(leak), Leaked(call, leak));
       } else if (signature.results[leak.sink].place == Part::Place::kBlock) {
         auto before = std::count_if(signature.results.begin(), signature.results.begin() + leak.sink,
                                     [](const Part& part) { return part.place == Part::Place::kBlock; });
@@ -230,15 +315,9 @@ class Analysis {
     Flow(Pointee(address), stored);
   }
 
-  ValueId Base(ValueId pointer) const {
-    while (func_[pointer].op == Op::OffPtr || func_[pointer].op == Op::AddPtr)
-      pointer = func_[pointer].args[0];
-    return pointer;
-  }
-
   bool IsReloaded(ValueId address, ValueId value) const {
-    const Value& load = func_[Base(value)];
-    return load.op == Op::Load && Base(load.args[0]) == Base(address);
+    const Value& load = func_[RootOf(func_, value)];
+    return load.op == Op::Load && RootOf(func_, load.args[0]) == RootOf(func_, address);
   }
 
   // A closure's stores follow its allocation, the code's address first.
@@ -247,7 +326,8 @@ class Analysis {
     if (closure_function_ == nullptr) return Flow(heap_, sources_[closure] + 1);
     for (const Leak& leak : closure_function_->leaks) {
       bool is_closure = closure_function_->signature.params[leak.param].place == Part::Place::kClosure;
-      if (is_closure && leak.capture == Leak::kWholeParam) Flow(heap_, sources_[closure] + leak.derefs);
+      if (is_closure && leak.capture == Leak::kWholeParam)
+        Flow(SinkOf(leak), sources_[closure] + leak.derefs);
     }
   }
 
@@ -256,21 +336,23 @@ class Analysis {
     auto [base, offset] = SplitAddress(func_, address);
     if (closure_function_ == nullptr || !IsAllocated(func_, base, kClosure)) return;
     for (const Leak& leak : closure_function_->leaks) {
-      if (is_word ? leak.capture == offset : leak.capture >= offset) Flow(heap_, value + leak.derefs);
+      if (is_word ? leak.capture == offset : leak.capture >= offset) Flow(SinkOf(leak), value + leak.derefs);
     }
   }
 
   void VisitReturn(const Block& block) {
     size_t next = 0;
     for (uint32_t part = 0; part < func_.signature.results.size(); ++part) {
-      if (func_.signature.results[part].place != Part::Place::kBlock)
-        Flow(heap_ + 1 + part, sources_[block.controls[next++]]);
+      if (func_.signature.results[part].place == Part::Place::kBlock) continue;
+      ValueId result = block.controls[next++];
+      Flow(heap_ + 1 + part, sources_[result]);
+      if (FollowsNumbers() && IsWord(result)) Flow(unmoved_, {Index(result)});
     }
   }
 
   EscapePath::Holder HolderAt(Location location) const {
     using Kind = EscapePath::Holder::Kind;
-    if (location >= heap_) return {location == heap_ ? Kind::kHeap : Kind::kResult, location - heap_ - 1};
+    if (location >= unmoved_) return {location <= heap_ ? Kind::kHeap : Kind::kResult, location - heap_ - 1};
     if (auto param = std::ranges::find(params_, location, &Param::location); param != params_.end())
       return {Kind::kParam, param->part};
     Op op = location < first_slot_ ? func_[ValueId{location}].op : Op::Invalid;
@@ -290,7 +372,7 @@ class Analysis {
   void Walk(FunctionRef<bool(Location)> outlived) {
     ++walk_;
     trail_.resize(paths_ != nullptr ? 1 : 0);
-    bool is_loop = !work_.empty() && work_[0] < heap_;
+    bool is_loop = !work_.empty() && work_[0] < unmoved_;
     for (Location root : work_) nodes_[root].walk = walk_, nodes_[root].derefs = 0, nodes_[root].link = 0;
     // NOLINTNEXTLINE(modernize-loop-convert): the body appends.
     for (size_t next = 0; next < work_.size(); ++next) {
@@ -374,7 +456,9 @@ class Analysis {
   LocId return_loc_{};
   std::vector<Link> trail_;
   Location first_slot_;
-  Location heap_;  // The results follow.
+  Location unmoved_;
+  Location heap_;                    // The results follow.
+  Store<ValueId, uint32_t> epochs_;  // Empty if no number can be an address.
   Store<ValueId, Source> sources_;
   std::vector<Node> nodes_;
   std::vector<InEdge> edges_;

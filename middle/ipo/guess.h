@@ -1,4 +1,6 @@
 // Guarded devirtualization: an indirect call first tests for the callee that a profile has seen there.
+//
+// Assumes: nothing of the profile, which only chooses what to test for.
 #pragma once
 
 #include "middle/ipo/profile.h"

@@ -1,4 +1,7 @@
 // Decides which calls are worth inlining, and inlines them.
+//
+// Assumes: a function that looks at its own frame, recovers or defers is marked so by translation. Locations
+//          name the inlined calls, so nothing else can tell.
 #pragma once
 
 #include "middle/ipo/guess.h"

@@ -13,7 +13,8 @@ using namespace ssa;  // NOLINT(google-build-using-namespace)
 
 class Placer {
  public:
-  Placer(Func& func, std::span<const ValueId> on_heap) : func_(func), on_heap_(on_heap) {}
+  Placer(Func& func, std::span<const ValueId> on_heap, std::span<const ValueId> held)
+      : func_(func), on_heap_(on_heap), held_(held) {}
 
   void Run(BlockId block) {
     block_ = block;
@@ -64,10 +65,30 @@ class Placer {
       func_.ReplaceWith(result, Insert(Op::ConstNil, Ty::kPtr, {}, 0));
       return func_.ReplaceWith(id, memory);
     }
-    if ((allocation.aux & kBox) != 0 && following.size() > 1 && BoxInteger(id, result, following[1])) return;
+    bool is_held = std::ranges::binary_search(held_, id) &&
+                   (allocation.op == Op::Alloc || IsIntConst(func_[allocation.args[0]].op));
+    if ((allocation.aux & kBox) != 0 && !is_held && following.size() > 1 &&
+        BoxInteger(id, result, following[1]))
+      return;
     ValueId descriptor = Insert(Op::Addr, Ty::kPtr, {}, LayoutSymbol(allocation.layout()).id());
-    if (allocation.op == Op::Alloc) return MakeCall(id, "runtime.newobject", {descriptor});
-    MakeCall(id, "runtime.newarray", {descriptor, allocation.args[0]});
+    if (allocation.op == Op::Alloc) {
+      MakeCall(id, "runtime.newobject", {descriptor});
+    } else {
+      MakeCall(id, "runtime.newarray", {descriptor, allocation.args[0]});
+    }
+    if (is_held) Hold(id, result);
+  }
+
+  // The call's id passes to the store, so that its readers need no change.
+  void Hold(ValueId id, ValueId result) {
+    int word = func_.target->word_size;
+    SlotId slot = func_.slots.Add({InternLayout({word, word, {true}}), Slot::Role::kLocal, true});
+    ValueId call = placed_.emplace_back(func_.values.Add(Value(func_[id])));
+    ValueId object = Insert(Op::Result, Ty::kPtr, {call}, 0);
+    ValueId store =
+        Insert(Op::Store, Ty::kMem, {Insert(Op::SlotAddr, Ty::kPtr, {}, Index(slot)), object, call}, 0);
+    func_.ReplaceWith(result, object);
+    func_.ReplaceWith(id, store);
   }
 
   void PlaceInFrame(ValueId id, const Value& allocation, ValueId result) {
@@ -111,6 +132,7 @@ class Placer {
 
   Func& func_;
   std::span<const ValueId> on_heap_;
+  std::span<const ValueId> held_;
   BlockId block_ = BlockId::kEntry;
   LocId loc_{};
   std::vector<ValueId> placed_;
@@ -120,8 +142,8 @@ class Placer {
 
 }  // namespace
 
-void PlaceAllocations(Func& func, std::span<const ValueId> on_heap) {
-  Placer placer(func, on_heap);
+void PlaceAllocations(Func& func, std::span<const ValueId> on_heap, std::span<const ValueId> held) {
+  Placer placer(func, on_heap, held);
   for (BlockId block : func.layout) placer.Run(block);
   placer.AddBuffers();
 }

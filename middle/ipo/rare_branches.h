@@ -1,4 +1,6 @@
 // Finds the ways out of branches that a profile shows to be rare.
+//
+// Assumes: nothing: it changes only the order of blocks.
 #pragma once
 
 #include "middle/ipo/profile.h"

@@ -21,15 +21,6 @@ Name FunctionOfFuncValue(const ssa::Value& value) {
   return text.starts_with(ssa::kFuncValuePrefix) ? Name(text.substr(ssa::kFuncValuePrefix.size())) : Name();
 }
 
-BaseAndOffset SplitAddress(const ssa::Func& func, ssa::ValueId address) {
-  int64_t offset = 0;
-  for (address = func.SkipCopies(address); func[address].op == Op::OffPtr;
-       address = func.SkipCopies(func[address].args[0])) {
-    offset += func[address].aux;
-  }
-  return {address, offset};
-}
-
 bool IsAllocated(const ssa::Func& func, ssa::ValueId address, int flags) {
   if (func[address].op != Op::Result) return false;
   const ssa::Value& source = func[func[address].args[0]];

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "middle/ssa/func.h"
+#include "middle/ssa/addresses.h"
 #include "support/function_ref.h"
 
 namespace goral::ipo {
@@ -11,11 +11,13 @@ namespace goral::ipo {
 // The value of a parameter, followed through so many pointers, may end up somewhere.
 struct Leak {
   static constexpr int32_t kHeap = -1;
+  // Nothing keeps it, but a number stands for it while the stack may move. Escapes::held says what follows.
+  static constexpr int32_t kUnmoved = -2;
   static constexpr int32_t kWholeParam = -1;
 
   uint32_t param;   // An index into Signature::params.
   int32_t capture;  // For the closure: the offset of the captured word that is meant, or kWholeParam.
-  int32_t sink;     // An index into Signature::results, or kHeap.
+  int32_t sink;     // An index into Signature::results, kHeap or kUnmoved.
   int32_t derefs;
   bool operator==(const Leak&) const = default;
 };
@@ -44,11 +46,6 @@ std::vector<Name> FindCallees(const ssa::Func& func, Callees which = Callees::kA
 // The function whose address a value is, or that is behind a func value without captures; else empty.
 Name FunctionOfFuncValue(const ssa::Value& value);
 
-struct BaseAndOffset {
-  ssa::ValueId base;
-  int64_t offset;
-};
-BaseAndOffset SplitAddress(const ssa::Func& func, ssa::ValueId address);
 // Whether the value is the address that an Alloc with any of these flags gave.
 bool IsAllocated(const ssa::Func& func, ssa::ValueId address, int flags);
 

@@ -14,23 +14,16 @@ constexpr int kSearchBudget = 48;
 
 bool IsNamed(Op op) { return op == Op::Addr || op == Op::SlotAddr; }
 
-ValueId RootOf(const Func& func, ValueId pointer) {
-  while (func[pointer].op == Op::OffPtr || func[pointer].op == Op::AddPtr || func[pointer].op == Op::Copy) {
-    pointer = func[pointer].args[0];
-  }
-  return pointer;
-}
-
 // How many leading arguments are addresses that the op only reads or writes through, or derives from.
-size_t AddressArgs(Op op) {
-  switch (op) {
+size_t AddressArgs(const Value& value) {
+  switch (value.op) {
     case Op::Move: return 2;
     case Op::Load:
     case Op::Store:
     case Op::Zero:
     case Op::OffPtr:
-    case Op::AddPtr:
     case Op::CheckNil: return 1;
+    case Op::AddPtr: return value.Has(kMayLeaveObject) ? 0 : 1;
     default: return 0;
   }
 }
@@ -41,20 +34,12 @@ bool Apart(int64_t a, int64_t a_size, int64_t b, int64_t b_size) {
 
 }  // namespace
 
-bool IsNewObject(const Func& func, const Value& value) {
-  if (value.op != Op::Result || value.ty != Ty::kPtr) return false;
-  static const Name kNewObject("runtime.newobject");
-  static const Name kNewArray("runtime.newarray");
-  const Value& call = func[value.args[0]];
-  return call.op == Op::Call && (call.symbol() == kNewObject || call.symbol() == kNewArray);
-}
-
 Aliases::Aliases(const Func& func) : func_(func), exposed_(func.slots.size()) {
   if (func.slots.size() == 0) return;
   for (BlockId block : func.layout) {
     for (ValueId id : func[block].values) {
       const Args& args = func[id].args;
-      for (size_t index = AddressArgs(func[id].op); index < args.size(); ++index) Expose(args[index]);
+      for (size_t index = AddressArgs(func[id]); index < args.size(); ++index) Expose(args[index]);
     }
     for (ValueId control : func[block].controls) Expose(control);
   }
@@ -83,7 +68,7 @@ Access Aliases::Of(const Value& value) const {
   Ty ty = value.op == Op::Load ? value.ty : func_[value.args[1]].ty;
   Access access = At(value.args[0], SizeOf(ty, func_.target->word_size));
   access.ty = ty;
-  access.is_length = value.op == Op::Load && value.aux == kLoadsLength;
+  access.may_be_address = value.Has(kMayBeAddress);
   return access;
 }
 
@@ -136,19 +121,9 @@ bool Aliases::DifferentFields(const Access& a, const Access& b) const {
          inside(a) && inside(b) && Apart(a.offset, a.size, b.offset, b.size);
 }
 
-// Package unsafe lets numbers be viewed as other numbers, and a slice as a struct of words. But a pointer or
-// a length is never changed piece by piece, or as an element of an array of numbers. The runtime does even
-// that.
-bool Aliases::DifferentTypes(const Access& written, const Access& read) const {
-  if (func_.flags.in_runtime || (read.ty != Ty::kPtr && !read.is_length)) return false;
-  if (written.ty == Ty::kPtr) return read.is_length;
-  if (written.ty != func_.target->word()) return IsInteger(written.ty) || IsFloat(written.ty);
-  return StrideOf(written.base) == written.size;
-}
-
 bool Aliases::Disjoint(const Access& written, const Access& read) const {
   if (SameBase(written, read)) return Apart(written.offset, written.size, read.offset, read.size);
-  return DifferentTypes(written, read) || DifferentObjects(written, read) || DifferentFields(written, read);
+  return DifferentObjects(written, read) || DifferentFields(written, read);
 }
 
 bool Aliases::MayChange(const Value& value, const Access& read) const {
@@ -164,7 +139,8 @@ bool Aliases::MayChange(const Value& value, const Access& read) const {
     case Op::KeepAlive: return false;
     // No register survives a call, so it pays to look past only one that is seldom made.
     case Op::Call:
-      return (value.symbol() != growslice_ && value.symbol() != growslice_spread_) || func_.flags.in_runtime;
+      return (value.symbol() != growslice_ && value.symbol() != growslice_spread_) ||
+             func_.flags.in_runtime || read.may_be_address;
     default: return true;
   }
 }

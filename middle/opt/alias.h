@@ -1,18 +1,23 @@
 // What may overlap in memory, and which earlier memory state a load could read just as well.
+//
+// Assumes: two accesses are apart only by their addresses, never by their types, since package unsafe lets
+//          any bytes be seen as any type. Arithmetic stays within its object unless it is noted
+//          kMayLeaveObject. No other goroutine writes the bytes between two calls or atomic ops, as in a
+//          program without races.
 #pragma once
 
-#include "middle/ssa/func.h"
+#include "middle/ssa/addresses.h"
 
 namespace goral::opt {
 
 // Some bytes of memory.
 struct Access {
   ssa::ValueId base = ssa::ValueId::kNone;  // The address less its constant part.
-  ssa::ValueId root = ssa::ValueId::kNone;  // The address less all its arithmetic.
+  ssa::ValueId root = ssa::ValueId::kNone;  // As RootOf gives it.
   int64_t offset = 0;
   int64_t size = 0;
   ssa::Ty ty = ssa::Ty::kVoid;  // Void for a block.
-  bool is_length = false;       // The length or capacity in a slice or string.
+  bool may_be_address = false;  // A uintptr, which changes if it views a pointer and the stack moves.
 };
 
 // Its answers hold while no pass gives a slot's address a new kind of use.
@@ -38,7 +43,6 @@ class Aliases {
   bool MayChange(const ssa::Value& value, const Access& read) const;
   bool DifferentObjects(const Access& a, const Access& b) const;
   bool DifferentFields(const Access& a, const Access& b) const;
-  bool DifferentTypes(const Access& written, const Access& read) const;
   int64_t StrideOf(ssa::ValueId base) const;
   ssa::ValueId AcrossPhi(const Access& read, ssa::ValueId phi, int& budget);
 
@@ -48,8 +52,5 @@ class Aliases {
   Name growslice_spread_{"runtime.growsliceSpread"};
   std::vector<ssa::ValueId> phis_;  // Those that AcrossPhi has reached.
 };
-
-// Whether the value is the address of a new object, from a call of the allocator.
-bool IsNewObject(const ssa::Func& func, const ssa::Value& value);
 
 }  // namespace goral::opt

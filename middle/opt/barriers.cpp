@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "middle/opt/alias.h"
+#include "middle/ssa/addresses.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -32,26 +32,23 @@ class BarrierInserter {
   struct Group {
     ValueId base;
     ValueId last;
-    Args kept;  // The pointers written, or where they were copied from.
+    Args kept;  // The pointers that it stores.
   };
 
   bool MayPointToHeap(ValueId pointer) const {
-    while (func_[pointer].op == Op::OffPtr || func_[pointer].op == Op::AddPtr)
-      pointer = func_[pointer].args[0];
-    Op op = func_[pointer].op;
-    return op != Op::ConstNil && op != Op::Addr && op != Op::SlotAddr;
+    Op op = func_[RootOf(func_, pointer)].op;
+    return op != Op::Addr && op != Op::SlotAddr && func_[pointer].op != Op::ConstNil;
   }
 
   void Visit(ValueId id) {
     const Value& value = func_[id];
     if (value.op == Op::Store) {
-      if (WritesHeapPointer(value, value.args[1])) Add(id, value.args[1], func_.target->word_size);
+      if (WritesHeapPointer(value, value.args[1])) Add(id, func_.target->word_size);
     } else if (value.op == Op::Move) {
       // A larger copy is a call of memmove, which marks its own cards.
       const Layout& layout = LayoutOf(value.layout());
-      if (layout.HasPointers() && layout.size <= kCardSize && MayPointToHeap(value.args[0])) {
-        Add(id, value.args[1], layout.size);
-      }
+      bool has_pointers = layout.HasPointers() || value.Has(kMayBeAddress);
+      if (has_pointers && layout.size <= kCardSize && MayPointToHeap(value.args[0])) Add(id, layout.size);
     } else if (value.op == Op::Result) {
       if (IsNewObject(func_, value)) fresh_ = id;
       // The results of an atomic op stay right behind it.
@@ -68,10 +65,13 @@ class BarrierInserter {
   }
 
   bool WritesHeapPointer(const Value& write, ValueId written) const {
-    return func_[written].ty == Ty::kPtr && MayPointToHeap(written) && MayPointToHeap(write.args[0]);
+    bool is_pointer = func_[written].ty == Ty::kPtr
+                          ? MayPointToHeap(written)
+                          : write.Has(kMayBeAddress) && !IsIntConst(func_[written].op);
+    return is_pointer && MayPointToHeap(write.args[0]);
   }
 
-  void Add(ValueId write, ValueId kept, int64_t size) {
+  void Add(ValueId write, int64_t size) {
     ValueId base = func_[write].args[0];
     const Value& address = func_[base];
     if (address.op == Op::OffPtr && address.aux >= 0 && address.aux + size <= kCardSize)
@@ -80,7 +80,11 @@ class BarrierInserter {
     if (base == fresh_) return;
     if (groups_.size() == open_ || groups_.back().base != base) groups_.push_back({base, write, {}});
     groups_.back().last = write;
-    if (MayPointToHeap(kept)) groups_.back().kept.push_back(kept);
+    if (func_[write].op == Op::Move) {
+      func_[write].flags |= kAwaitsCard;
+    } else {
+      groups_.back().kept.push_back(func_[write].args[1]);
+    }
   }
 
   void Rewrite(BlockId block) {

@@ -9,6 +9,8 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up.
+// Assumes:  nothing watches the elements being cleared one by one: the loop has no check, and no goroutine
+//           races with it.
 // Cost:     linear in values.
 void ReplaceClearLoops(ssa::Func& func);
 

@@ -160,6 +160,13 @@ class Combiner {
     return row;
   }
 
+  // What holds for every piece holds for the whole.
+  uint8_t NotesOf(std::span<const Piece> pieces) const {
+    uint8_t notes = kAsDeclared | kInVariable;
+    for (const Piece& piece : pieces) notes &= func_[piece.access].flags;
+    return notes;
+  }
+
   static void SortByOffset(Pieces& pieces) {
     std::ranges::sort(pieces, {},
                       [](const Piece& piece) { return std::pair(piece.address.offset, piece.access); });
@@ -215,6 +222,7 @@ class Combiner {
       } else {
         Args from = func_[rest[0].access].args;
         ValueId wide = Add(Op::Load, row.ty, {from[0], from[1]});
+        func_[wide].flags = NotesOf(rest.first(row.count));
         terms.push_back(Shift(Op::Shl8, Resize(row.swapped ? SwapBytes(wide) : wide, ty), row.shift));
         for (const Piece& piece : rest.first(row.count)) uses_[piece.access] = 0;
       }
@@ -289,6 +297,7 @@ class Combiner {
     }
     ValueId store =
         Add(Op::Store, Ty::kMem, {func_[pieces[0].access].args[0], wide, func_[last].args.back()});
+    func_[store].flags = NotesOf(pieces);
     func_[last].args.back() = store;
     for (const Piece& piece : pieces) func_.ReplaceWith(piece.access, func_[piece.access].args.back());
   }

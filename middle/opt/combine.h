@@ -10,6 +10,8 @@ namespace goral::opt {
 //
 // Requires: generic SSA without copies or dead values.
 // Ensures:  the same.
+// Assumes:  memory is no device, which could tell one wide access from several narrow ones. If a fault that
+//           debug.SetPanicOnFault catches hits a merged store, none of its bytes are written.
 // Cost:     linear in values.
 void CombineAccesses(ssa::Func& func);
 

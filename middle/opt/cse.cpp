@@ -90,6 +90,7 @@ class Merger {
 
   // Whichever of two bounds checks comes first decides the message.
   static int64_t Aux(const Value& value) {
+    if (value.op == Op::CheckNil) return 0;
     return value.op == Op::CheckBounds ? static_cast<int64_t>((value.aux & ~kUnsignedIndex) == kIndex)
                                        : value.aux;
   }

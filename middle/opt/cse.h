@@ -10,6 +10,8 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up.
+// Assumes:  what alias.h does. The allocator's objects are zero, and growslice changes nothing that was
+//           there.
 // Cost:     linear in values.
 void MergeEqualValues(ssa::Func& func);
 

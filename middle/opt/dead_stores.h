@@ -10,6 +10,8 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up.
+// Assumes:  what alias.h does, and that only a check or a call can panic. A store that a later one covers is
+//           missing after a fault between the two that debug.SetPanicOnFault catches.
 // Cost:     linear in values.
 void RemoveDeadStores(ssa::Func& func);
 

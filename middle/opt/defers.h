@@ -10,6 +10,7 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA, with allocations placed.
 // Ensures:  the function is cleaned up.
+// Assumes:  a defer statement that can run twice calls deferproc, and nothing changes a closure's first word.
 // Cost:     linear in values.
 void ExpandDeferredCalls(ssa::Func& func);
 

@@ -10,6 +10,7 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA, with loops not yet rotated.
 // Ensures:  the function is cleaned up.
+// Assumes:  nothing beyond the Go spec.
 // Cost:     linear in values, for each level of nesting that it removes.
 void FlattenLoops(ssa::Func& func);
 

@@ -37,19 +37,19 @@ class Hoister {
         loops_(func, dominators_),
         aliases_(func),
         invariant_in_(func.values.size()),
-        checked_in_(func.values.size(), BlockId::kNone) {}
+        checks_(func.values.size()) {}
 
   void Run() {
     if (loops_.irreducible()) return;
     for (BlockId block : dominators_.preorder()) {
       for (ValueId id : func_[block].values) {
         if (func_[id].op != Op::CheckNil) continue;
-        BlockId& first = checked_in_[func_[id].args[0]];
-        if (first == BlockId::kNone) first = block;
+        ValueId& first = checks_[func_[id].args[0]];
+        if (first == ValueId::kNone) first = id;
       }
     }
     for (const LoopInfo& info : DescribeLoops(func_, dominators_, loops_)) {
-      if (!info.has_call && Enter(info)) Visit(info);
+      if (!info.has_call && Enter(info) && !WaitsForMemory(info)) Visit(info);
     }
   }
 
@@ -72,6 +72,24 @@ class Hoister {
   }
 
   bool IsOutside(ValueId id) const { return !loops_.Contains(loop_, func_[id].block); }
+
+  // Whether the value may depend on something that one iteration hands to the next.
+  bool MayVary(ValueId id, int depth) const {
+    const Value& value = func_[id];
+    if (value.ty == Ty::kMem || IsOutside(id)) return false;
+    return value.op == Op::Phi || value.op == Op::Result || depth == 0 ||
+           std::ranges::any_of(value.args, [&](ValueId arg) { return MayVary(arg, depth - 1); });
+  }
+
+  // Whether only a change of memory can end the loop. If that is to come from another goroutine the program
+  // has a race, but it would hang if the load left the loop.
+  bool WaitsForMemory(const LoopInfo& info) const {
+    constexpr int kDepth = 6;
+    return std::ranges::none_of(info.blocks, [&](BlockId block) {
+      auto leaves = [&](Edge succ) { return !loops_.Contains(loop_, succ.block); };
+      return std::ranges::any_of(func_[block].succs, leaves) && MayVary(func_[block].controls[0], kDepth);
+    });
+  }
 
   bool HasInvariantOperands(const Value& value) const {
     return std::ranges::all_of(value.args, [&](ValueId arg) {
@@ -109,25 +127,32 @@ class Hoister {
       case Op::Check: return certain;
       case Op::Load: {
         Access read = aliases_.Of(value);
-        return (certain || IsReadable(read, value.block)) &&
+        return (certain || value.Has(kInVariable) || IsReadable(read)) &&
                IsOutside(aliases_.LastChange(read, value.args.back()));
       }
       // A pointer must stay inside its object, which a check or a test in the loop may be what ensures.
       case Op::AddPtr: return certain;
-      case Op::OffPtr: return certain || IsReadable(aliases_.At(value.args[0], 0), value.block);
+      case Op::OffPtr: {
+        Access target = aliases_.At(value.args[0], 1);
+        target.offset += value.aux;
+        return certain || IsReadable(target);
+      }
       default: return IsHarmless(value) || (certain && Between(value.op, Op::Div8, Op::Mod64U));
     }
   }
 
-  // Whether the bytes exist before the loop. Past a branch, a pointer of unknown origin may have been cast to
-  // a larger type.
-  bool IsReadable(const Access& read, BlockId block) const {
+  // Whether the bytes exist before the loop. A constant offset says nothing: it may be an index that a check
+  // in the loop refuses, or lie in a larger type to which a branch casts the pointer.
+  bool IsReadable(const Access& read) const {
     const Value& base = func_[read.base];
-    if (base.op == Op::Addr || base.op == Op::SlotAddr) return true;
-    if (base.op == Op::AddPtr) return invariant_in_[read.base] == loop_ && block == header_;
-    BlockId check = checked_in_[read.base];
-    return (base.op == Op::Arg || block == header_) && check != BlockId::kNone &&
-           dominators_.Dominates(check, before_);
+    const Value& check = func_[checks_[read.base]];
+    int64_t size = 0;
+    if (base.op == Op::SlotAddr) {
+      size = LayoutOf(func_.slots[base.slot()].layout).size;
+    } else if (check.op == Op::CheckNil && dominators_.Dominates(check.block, before_)) {
+      size = check.aux;
+    }
+    return read.offset >= 0 && read.offset <= size - read.size;
   }
 
   void Move(ValueId id) {
@@ -141,7 +166,7 @@ class Hoister {
     }
     func_[id].block = before_;
     func_[before_].values.push_back(id);
-    if (func_[id].op == Op::CheckNil) checked_in_[func_[id].args[0]] = before_;
+    if (func_[id].op == Op::CheckNil) checks_[func_[id].args[0]] = id;
   }
 
   Func& func_;
@@ -149,7 +174,7 @@ class Hoister {
   Loops loops_;
   Aliases aliases_;
   Store<ValueId, LoopId> invariant_in_;  // The loop out of which the value could move.
-  Store<ValueId, BlockId> checked_in_;   // For a pointer: a block that checks it for nil.
+  Store<ValueId, ValueId> checks_;       // For a pointer: one of its checks for nil.
 
   LoopId loop_{};
   BlockId header_{};

@@ -99,6 +99,8 @@ class Promoter {
       case Op::Move:
         ObjectAt(value.args[1]).copied_out = true;
         moves_.emplace_back(references_[value.args[0]].object, references_[value.args[1]].object);
+        NoteCopy(value.args[0], value.layout());
+        NoteCopy(value.args[1], value.layout());
         NoteSpan(value.args[1], value.layout());
         return NoteSpan(value.args[0], value.layout());
       default:
@@ -114,6 +116,16 @@ class Promoter {
       ObjectAt(address).spans.emplace_back(offset, offset + LayoutOf(layout).size);
   }
 
+  // Through package unsafe, a copy may take for pointers what the object holds as numbers.
+  void NoteCopy(ValueId address, LayoutId layout) {
+    Object& object = ObjectAt(address);
+    const std::vector<bool>& pointers = LayoutOf(layout).pointers;
+    for (int64_t word = 0; word < std::ssize(pointers) && !object.rejected; ++word) {
+      int64_t offset = references_[address].offset + word * word_;
+      object.rejected = pointers[word] && !LayoutOf(object.layout).HasPointerIn(offset, word_, word_);
+    }
+  }
+
   static auto FirstPast(std::vector<ObjectPiece>& pieces, int64_t offset) {
     return std::ranges::upper_bound(pieces, offset, {}, &ObjectPiece::end);
   }
@@ -123,7 +135,11 @@ class Promoter {
     if (object.rejected) return;
     ObjectPiece piece{references_[address].offset, references_[address].offset + SizeOf(ty, word_), ty};
     auto next = FirstPast(object.pieces, piece.offset);
-    if (next != object.pieces.end() && next->offset < piece.end) {
+    // As a number, a pointer would be lost to stack maps, barriers and escape analysis.
+    if (LayoutOf(object.layout).HasPointerIn(piece.offset, piece.end - piece.offset, word_) &&
+        (ty != Ty::kPtr || piece.offset % word_ != 0)) {
+      object.rejected = true;
+    } else if (next != object.pieces.end() && next->offset < piece.end) {
       object.rejected = next->offset != piece.offset || next->ty != ty;
     } else {
       object.pieces.insert(next, piece);
@@ -140,7 +156,7 @@ class Promoter {
       if (room > 0) {
         int64_t size = word_;
         while (size > room || at % size != 0) size /= 2;
-        bool is_pointer = at / word_ < std::ssize(layout.pointers) && layout.pointers[at / word_];
+        bool is_pointer = layout.HasPointerIn(at, size, word_);
         if (is_pointer && size != word_) return false;
         next = object.pieces.insert(next, {at, at + size, is_pointer ? Ty::kPtr : IntegerOfSize(size)});
       }
@@ -232,6 +248,9 @@ class Promoter {
       } else {
         memory = Insert(Op::Store, Ty::kMem, {address, variables_.Read(block_, piece.variable), memory});
       }
+      bool is_pointer = LayoutOf(move.layout()).HasPointerIn(offset, piece.end - piece.offset, word_);
+      func_[values_.back()].flags = is_pointer ? kPointerWord : kAsDeclared;
+      if (piece.ty == func_.target->word()) func_[values_.back()].flags |= move.flags & kMayBeAddress;
     }
     return memory;
   }

@@ -92,9 +92,8 @@ class Prover {
       case Op::Addr:
       case Op::SlotAddr:
       case Op::GetG: return true;
-      // Arithmetic stays inside an object.
       case Op::OffPtr:
-      case Op::AddPtr: return known(value.args[0]);
+      case Op::AddPtr: return !value.Has(kMayLeaveObject) && known(value.args[0]);
       case Op::Phi: return std::ranges::all_of(value.args, known);
       default: return IsNewObject(func_, value);
     }

@@ -11,6 +11,9 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up.
+// Assumes:  0 <= len <= cap in every slice and string, also one made through package unsafe. A bool is 0 or
+//           1. No loop runs 2^56 times, so a 64-bit counter that starts small and takes small steps does not
+//           wrap.
 // Cost:     linear in values.
 void Prove(ssa::Func& func);
 

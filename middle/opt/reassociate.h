@@ -10,6 +10,7 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up.
+// Assumes:  nothing beyond the Go spec. Floats keep their order.
 // Cost:     linear in values.
 void Reassociate(ssa::Func& func);
 

@@ -9,6 +9,8 @@ namespace goral::opt {
 //
 // Requires: generic SSA.
 // Ensures:  no copies and no unreachable blocks are left.
+// Assumes:  each rule's meaning, which the prover checks, and that a bool is 0 or 1. A sum of a pointer and
+//           an offset needs no check for nil: the access itself faults.
 // Cost:     linear in values.
 void ApplyGenericRules(ssa::Func& func);
 

@@ -9,6 +9,7 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up.
+// Assumes:  nothing beyond the Go spec. What runs regardless neither faults nor makes a pointer.
 // Cost:     linear in values.
 void MakeSelects(ssa::Func& func);
 

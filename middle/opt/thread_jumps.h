@@ -10,6 +10,7 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA.
 // Ensures:  the function is cleaned up, and has no new loop entries.
+// Assumes:  no symbol, slot or new object lies at address 0.
 // Cost:     linear in values, for each of a few rounds.
 void ThreadJumps(ssa::Func& func);
 

@@ -40,15 +40,17 @@ ValueId FindMasked(const Func& func, ValueId access) {
 
 using Twins = std::unordered_map<ValueId, ValueId>;
 
-ValueId TwinOf(Func& func, ValueId address, Twins& twins) {
+// Appends to a block's values what it makes.
+ValueId TwinOf(Func& func, ValueId address, BlockId block, Twins& twins) {
   if (auto found = twins.find(address); found != twins.end()) return found->second;
   Value twin = func[address];
+  twin.block = block;
   if (std::optional<size_t> mask = FindMask(func, address)) {
     twin.args[1] = ArgOf(func, ArgOf(func, address, 1), 1 - *mask);
   } else {
-    twin.args[0] = TwinOf(func, ArgOf(func, address, 0), twins);
+    twin.args[0] = TwinOf(func, ArgOf(func, address, 0), block, twins);
   }
-  return twins[address] = func.values.Add(std::move(twin));
+  return twins[address] = func[block].values.emplace_back(func.values.Add(std::move(twin)));
 }
 
 }  // namespace
@@ -64,18 +66,17 @@ bool HasNeedlessMask(const Func& func, const Facts& facts, ValueId access) {
 }
 
 void Unmask(Func& func, std::span<const ValueId> accesses) {
-  Twins twins;
-  for (ValueId access : accesses) {
-    ValueId twin = TwinOf(func, ArgOf(func, access, 0), twins);
-    func[access].args[0] = twin;
-  }
-  for (BlockId block : func.layout) {
-    std::vector<ValueId> values;
-    for (ValueId id : func[block].values) {
-      values.push_back(id);
-      if (func[id].ty == Ty::kPtr && twins.contains(id)) values.push_back(twins[id]);
+  while (!accesses.empty()) {
+    BlockId block = func[accesses[0]].block;
+    Twins twins;
+    for (ValueId id : std::exchange(func[block].values, {})) {
+      if (!accesses.empty() && id == accesses[0]) {
+        ValueId twin = TwinOf(func, ArgOf(func, id, 0), block, twins);
+        func[id].args[0] = twin;
+        accesses = accesses.subspan(1);
+      }
+      func[block].values.push_back(id);
     }
-    func[block].values = std::move(values);
   }
 }
 

@@ -11,6 +11,7 @@ namespace goral::opt {
 //
 // Requires: cleaned-up generic SSA, with loops rotated and invariants hoisted.
 // Ensures:  the function is cleaned up.
+// Assumes:  a length is not negative.
 // Cost:     linear in values.
 void UnrollLoops(ssa::Func& func);
 

@@ -195,13 +195,13 @@ ValueId Builder::Load(Ty ty, ValueId pointer, int64_t offset) {
   return EmitWithMemory(Op::Load, ty, {Offset(pointer, offset)});
 }
 
-void Builder::Store(ValueId pointer, int64_t offset, ValueId value) {
-  EmitWithMemory(Op::Store, Ty::kMem, {Offset(pointer, offset), value});
+ValueId Builder::Store(ValueId pointer, int64_t offset, ValueId value) {
+  return EmitWithMemory(Op::Store, Ty::kMem, {Offset(pointer, offset), value});
 }
 
-void Builder::CheckNil(ValueId pointer) {
+void Builder::CheckNil(ValueId pointer, int64_t readable) {
   Op op = func_[pointer].op;
-  if (op != Op::Addr && op != Op::SlotAddr) EmitWithMemory(Op::CheckNil, Ty::kVoid, {pointer});
+  if (op != Op::Addr && op != Op::SlotAddr) EmitWithMemory(Op::CheckNil, Ty::kVoid, {pointer}, readable);
 }
 
 void Builder::CheckBounds(int kind, ValueId index, ValueId limit) {

@@ -57,6 +57,12 @@ class Builder {
   // Adds the memory state to the arguments. If the type is mem, the value becomes the new state.
   ValueId EmitWithMemory(Op op, Ty ty, Args args, int64_t aux = 0, uint32_t sym = 0);
 
+  // Adds notes to a value, and returns it.
+  ValueId Noting(int notes, ValueId id) {
+    func_[id].flags |= notes;
+    return id;
+  }
+
   ValueId Const(Ty ty, int64_t value);
   ValueId Float(Ty ty, double value);
   ValueId Word(int64_t value) { return Const(word_, value); }
@@ -84,8 +90,9 @@ class Builder {
   ValueId PtrToInt(ValueId pointer) { return EmitWithMemory(Op::PtrToInt, word_, {pointer}); }
   ValueId IntToPtr(ValueId integer) { return EmitWithMemory(Op::IntToPtr, Ty::kPtr, {integer}); }
   ValueId Load(Ty ty, ValueId pointer, int64_t offset = 0);
-  void Store(ValueId pointer, int64_t offset, ValueId value);
-  void CheckNil(ValueId pointer);
+  ValueId Store(ValueId pointer, int64_t offset, ValueId value);
+  // Once it has passed, so many bytes from the pointer can be read.
+  void CheckNil(ValueId pointer, int64_t readable = 0);
   void CheckBounds(int kind, ValueId index, ValueId limit);
   ValueId Result(ValueId of, int index, Ty ty) { return Emit(Op::Result, ty, {of}, index); }
 

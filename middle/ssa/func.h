@@ -112,7 +112,7 @@ enum AllocFlags : uint8_t {
   kOnHeap = 1,    // Whatever escape analysis finds.
   kClosure = 2,   // The first store to it sets its first word to the Addr of a function, for good.
   kOptional = 4,  // A scratch buffer: if it escapes, nil takes its place.
-  kBox = 8,       // An interface's value. The first store to it fills it, for good.
+  kBox = 8,       // An interface's value. The first store to it fills it.
 };
 
 // Larger objects go to the heap.
@@ -122,18 +122,32 @@ inline constexpr int64_t kMaxStackObject = 128 << 10;
 // is the function's with this before it.
 inline constexpr std::string_view kFuncValuePrefix = "funcval:";
 
+// Bits of Value::flags, which say what the source knew of a generic op. The back end clears them.
+enum Note : uint8_t {
+  // On a conversion, or an access to memory: the word is a uintptr that may stand for a pointer.
+  // middle/ipo/escape.cpp says what follows from that.
+  kMayBeAddress = 1,
+  kMayLeaveObject = 2,  // On an AddPtr of package unsafe, whose base says nothing of where it points.
+  kAsDeclared =
+      4,  // On a Load or Store: the source reads or writes a number here, whatever the object holds.
+  kPointerWord = 8,  // On a Load or Store: the source copies a pointer here.
+  kInVariable = 16,  // On a Load of a package variable or a field of one, which cannot fault.
+  kAwaitsCard = 32,  // On a Move: what it copies must stay in hand until the next SetCard.
+};
+
 using Args = SmallVector<ValueId, 4>;
 
 struct Value {
   Op op = Op::Invalid;
   Ty ty = Ty::kVoid;
-  uint8_t flags = 0;  // Free for the back end.
+  uint8_t flags = 0;  // Notes; later, free for the back end.
   BlockId block = BlockId::kNone;
   LocId loc{};
   uint32_t sym = 0;  // A Name, SlotId or LayoutId, as the op says.
   int64_t aux = 0;
   Args args;
 
+  bool Has(Note note) const { return (flags & note) != 0; }
   Name symbol() const { return Name::FromId(sym); }
   SlotId slot() const { return static_cast<SlotId>(sym); }
   LayoutId layout() const { return static_cast<LayoutId>(sym); }

@@ -39,6 +39,14 @@ std::string Spell(const Layout& layout) {
 
 }  // namespace
 
+bool Layout::HasPointerIn(int64_t offset, int64_t bytes, int word_size) const {
+  int64_t end = std::min(offset + bytes, std::ssize(pointers) * word_size);
+  for (int64_t word = std::max<int64_t>(offset, 0) / word_size; word * word_size < end; ++word) {
+    if (pointers[word]) return true;
+  }
+  return false;
+}
+
 LayoutId InternLayout(const Layout& layout) {
   static std::mutex mutex;
   static auto* ids = new std::unordered_map<Name, LayoutId>;

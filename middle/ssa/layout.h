@@ -18,6 +18,8 @@ struct Layout {
   std::vector<bool> pointers;
 
   bool HasPointers() const { return !pointers.empty(); }
+  // Whether any of these bytes is part of a pointer.
+  bool HasPointerIn(int64_t offset, int64_t bytes, int word_size) const;
   bool operator==(const Layout&) const = default;
 };
 

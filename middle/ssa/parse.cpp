@@ -162,6 +162,8 @@ class Parser {
     for (const std::string& word : std::span(words).subspan(4)) {
       if (word[0] == '[') {
         value.aux = NumberAt(word, 1);
+      } else if (const auto* note = std::ranges::find(kNoteNames, word); note != std::end(kNoteNames)) {
+        value.flags |= 1 << (note - kNoteNames);
       } else if (word[0] != '{') {
         value.args.push_back(Find(values_, word));
       } else if (info->sym == SymKind::kSlot) {

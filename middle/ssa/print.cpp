@@ -67,6 +67,9 @@ class Printer {
       text += fmt::format(" {{{}}}", value.symbol().text());
     }
     for (ValueId arg : value.args) text += " " + Ref(arg);
+    for (size_t bit = 0; bit < std::size(kNoteNames); ++bit) {
+      if ((value.flags >> bit & 1) != 0) text += fmt::format(" {}", kNoteNames[bit]);
+    }
     return text;
   }
 

@@ -11,7 +11,8 @@
 //   b1 <- b0 b1:                                the predecessors give the order of phi arguments
 //     ...
 //
-// A symbol, slot number or layout stands in braces after aux. `//` starts a comment.
+// A symbol, slot number or layout stands in braces after aux. Notes, such as `+address`, follow the
+// arguments. `//` starts a comment.
 #pragma once
 
 #include <memory>
@@ -27,6 +28,10 @@ std::string ToText(const Func& func, ValueId value);
 
 // On bad text, returns null and sets `error`.
 std::unique_ptr<Func> ParseFunc(const Target& target, std::string_view text, std::string& error);
+
+// The names of the notes, by the number of their bit.
+inline constexpr std::string_view kNoteNames[] = {"+address", "+anywhere", "+declared",
+                                                  "+pointer", "+variable", "+carded"};
 
 // The names of the generic block kinds.
 inline constexpr std::string_view kBlockKindNames[] = {"Plain", "If",      "Switch", "Return",

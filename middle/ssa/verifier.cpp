@@ -4,12 +4,18 @@
 // - A value has its op's arity, and its definition comes before each use on every path.
 // - Operands of generic ops have the types that the op states, and a call matches its signature.
 // - Memory is linear: whatever reads it reads the state that is current there.
+// - A pointer stays one. No word that a slot or an allocation holds as a pointer, or that the source copies
+//   as one, is read or written as a number, unless the source itself does that through package unsafe.
+//
+// The last three hold for the generic form only. After it, a phi, a call and a return must still get pointers
+// where they take them.
 #include "middle/ssa/verifier.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "middle/ssa/addresses.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/target.h"
 #include "middle/ssa/text.h"
@@ -20,8 +26,12 @@ namespace {
 
 class Verifier {
  public:
-  explicit Verifier(const Func& func)
-      : func_(func), dominators_(func), places_(func.values.size()), final_memory_(func.blocks.size()) {}
+  Verifier(const Func& func, Form form)
+      : func_(func),
+        generic_(form == Form::kGeneric),
+        dominators_(func),
+        places_(func.values.size()),
+        final_memory_(func.blocks.size()) {}
 
   std::string Run() {
     if (dominators_.preorder().size() != func_.layout.size())
@@ -67,12 +77,14 @@ class Verifier {
                        "needs a bool and two successors");
       case BlockKind::kRecover: return Require(succs == 2 && id == BlockId::kEntry, id, "is a bad Recover");
       case BlockKind::kReturn:
-      case BlockKind::kExit: return Require(succs == 0 && !block.controls.empty(), id, "is a bad way out");
+      case BlockKind::kExit:
+        return Require(succs == 0 && (!generic_ || !block.controls.empty()), id, "is a bad way out");
       default: return;
     }
   }
 
   bool Reaches(ValueId def, BlockId block, uint32_t place) const {
+    if (!generic_ && (func_[def].ty == Ty::kMem || func_[def].op == Op::Register)) return true;
     if (places_[def] == 0) return false;
     return func_[def].block == block ? places_[def] < place : dominators_.Dominates(func_[def].block, block);
   }
@@ -97,8 +109,10 @@ class Verifier {
     }
     for (ValueId control : block.controls) {
       Require(Reaches(control, id, UINT32_MAX), id, "has a control that is not defined there");
-      Require(func_[control].ty != Ty::kMem || control == memory, id, "ends with stale memory");
+      Require(!generic_ || func_[control].ty != Ty::kMem || control == memory, id, "ends with stale memory");
     }
+    if (block.kind == BlockKind::kReturn)
+      Require(PassesPointers(block.controls, func_.signature.results), id, "returns a number for a pointer");
     final_memory_[id] = memory;
   }
 
@@ -108,21 +122,68 @@ class Verifier {
     if (phi.args.size() != preds.size()) return Require(false, id, "needs an argument for each predecessor");
     for (size_t index = 0; index < preds.size(); ++index) {
       Require(Reaches(phi.args[index], preds[index].block, UINT32_MAX), id, "has an undefined input");
-      Require(!generic_ || func_[phi.args[index]].ty == phi.ty, id, "has an input of another type");
+      bool is_alike =
+          generic_ ? func_[phi.args[index]].ty == phi.ty : phi.ty != Ty::kPtr || IsPointer(phi.args[index]);
+      Require(is_alike, id, "has an input of another type");
     }
   }
 
   void CheckValue(ValueId id, ValueId memory) {
     const Value& value = func_[id];
     int arity = func_.target->Info(value.op).arity;
+    if (!generic_ && value.op == Op::Result) arity = -1;  // A byproduct has no argument.
     if (arity >= 0 && value.args.size() != static_cast<size_t>(arity)) {
       return Require(false, id, "has the wrong arity");
     }
     for (ValueId arg : value.args) {
       Require(Reaches(arg, value.block, places_[id]), id, "uses a value that is not defined there");
-      Require(func_[arg].ty != Ty::kMem || arg == memory, id, "reads stale memory");
+      Require(!generic_ || func_[arg].ty != Ty::kMem || arg == memory, id, "reads stale memory");
     }
-    if (generic_) Require(IsWellTyped(value), id, "is ill-typed");
+    if (generic_) {
+      Require(IsWellTyped(value), id, "is ill-typed");
+      if (value.op == Op::Load || value.op == Op::Store)
+        Require(!LosesPointer(value), id, "takes a pointer for a number");
+    } else if (value.op == Op::Call || value.op == Op::CallIndirect) {
+      std::span<const ValueId> args = std::span(value.args).subspan(value.op == Op::Call ? 0 : 1);
+      Require(PassesPointers(args, func_.signatures[value.signature()].params), id,
+              "passes a number for a pointer");
+    }
+  }
+
+  // A rule may give a constant, such as nil, as a number.
+  bool IsPointer(ValueId id) const {
+    return func_[id].ty == Ty::kPtr ||
+           (!generic_ && func_[id].args.empty() && func_[id].op >= Op::kFirstTarget);
+  }
+
+  // There is a value for each part that is no block and, after the generic form, not on the stack.
+  bool PassesPointers(std::span<const ValueId> values, const std::vector<Part>& parts) const {
+    size_t next = 0;
+    return std::ranges::all_of(parts, [&](const Part& part) {
+      if (part.place == Part::Place::kBlock || (!generic_ && part.place == Part::Place::kStack)) return true;
+      ValueId value = values[next++];
+      return part.ty != Ty::kPtr || IsPointer(value);
+    });
+  }
+
+  bool LosesPointer(const Value& access) const {
+    Ty ty = access.op == Op::Load ? access.ty : func_[access.args[1]].ty;
+    if (ty == Ty::kPtr || access.Has(kAsDeclared)) return false;
+    if (access.Has(kPointerWord)) return true;
+    auto [base_id, offset] = SplitAddress(func_, access.args[0]);
+    const Value& base = func_[base_id];
+    int word = func_.target->word_size;
+    auto has_pointer = [&, offset = offset](const Layout& layout, int64_t start) {
+      return layout.HasPointerIn(start + offset, SizeOf(ty, word), word);
+    };
+    if (base.op == Op::SlotAddr) return has_pointer(LayoutOf(func_.slots[base.slot()].layout), base.aux);
+    if (base.op != Op::Result) return false;
+    const Value& source = func_[base.args[0]];
+    if (source.op == Op::Alloc || source.op == Op::AllocArray)
+      return has_pointer(LayoutOf(source.layout()), 0);
+    Layout layout;
+    return IsNewObject(func_, base) && func_[source.args[0]].op == Op::Addr &&
+           ParseLayoutSymbol(func_[source.args[0]].symbol(), layout) && has_pointer(layout, 0);
   }
 
   bool IsWellTyped(const Value& value) const {
@@ -166,13 +227,8 @@ class Verifier {
                                [&](const Part& part) { return func_[call.args[first++]].ty == part.ty; });
   }
 
-  bool IsGeneric() const {
-    return std::ranges::none_of(func_.values,
-                                [](const Value& value) { return value.op >= Op::kFirstTarget; });
-  }
-
   const Func& func_;
-  bool generic_ = IsGeneric();  // Lowering may drop a truncation, so types are checked only before it.
+  bool generic_;  // Lowering may drop a truncation, so most types are checked only before it.
   Dominators dominators_;
   Store<ValueId, uint32_t> places_;  // 1 for the first of its block; 0 if in none.
   Store<BlockId, ValueId> final_memory_;
@@ -181,10 +237,9 @@ class Verifier {
 
 }  // namespace
 
-std::string FindFault(const Func& func) { return Verifier(func).Run(); }
+std::string FindFault(const Func& func, Form form) { return Verifier(func, form).Run(); }
 
-void Verify(const Func& func) {
-  std::string fault = FindFault(func);
+void RequireNoFault(const Func& func, std::string_view fault) {
   if (!fault.empty()) InternalError(fmt::format("{}invalid SSA: {}", ToText(func), fault));
 }
 

@@ -60,6 +60,30 @@ TEST(Escape, ACallFollowsTheSummary) {
   EXPECT_EQ(Analyze(calling(0, "r"), &identity).on_heap.size(), 1);
 }
 
+TEST(Escape, APointerMadeFromAnAddressComesFromItsObject) {
+  auto converting = [](const std::string& note, const std::string& operand) {
+    return Allocating("n = PtrToInt <i64> a m1 " + note +
+                      "\n c = Const64 <i64> [-8]\n k = And64 <i64> n c\n" + "r = IntToPtr <ptr> " + operand +
+                      " m1\n Return r m1");
+  };
+  EXPECT_EQ(Analyze(converting("+address", "k")).on_heap.size(), 1);
+  EXPECT_TRUE(Analyze(converting("+address", "k")).held.empty());
+  EXPECT_TRUE(Analyze(converting("", "k")).on_heap.empty());
+  EXPECT_TRUE(Analyze(converting("+address", "n")).on_heap.empty())
+      << "that is the idiom for hiding a pointer";
+}
+
+TEST(Escape, AStoredAddressKeepsItsObjectFromMoving) {
+  auto storing = [](const std::string& pointer) {
+    return Allocating("n = PtrToInt <i64> " + pointer +
+                      " m1 +address\n m2 = Store <mem> p n m1\n Return nil m2");
+  };
+  Escapes escapes = Analyze(storing("a"));
+  EXPECT_EQ(escapes.on_heap.size(), 1);
+  EXPECT_EQ(escapes.held, escapes.on_heap);
+  EXPECT_EQ(Analyze(storing("p")).leaks, (std::vector<Leak>{{0, Leak::kWholeParam, Leak::kUnmoved, 0}}));
+}
+
 std::string Looping(const std::string& carried) {
   return R"(func f (ptr:i0 i8:i1) (i8:i0)
     b0:
