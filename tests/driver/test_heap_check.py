@@ -108,7 +108,7 @@ func main() {
 		newHidden()
 		storeHidden(&old.next, hidden)
 	case "late-card":
-		for range 20000 {
+		for range 500000 {
 			setCardLate()
 		}
 	}
