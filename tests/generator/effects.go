@@ -10,6 +10,7 @@ var (
 	reads = []string{"V", "V", "V", "shared", "counter", "S.n", "S.point.x", "S.cells[1]", "S.list[2]", "S.table[1]",
 		"S.boxed.(int)", "len(S.table)"}
 	effects = []string{"s.bump()", "s.bump()", "S.bump()", "change()", "change()", "keep(func() int { return V })",
+		"keep(func() int { return V - 2*V })",
 		"weigh(twice(s))"}
 	states     = []string{"s", "s", "s", "s.next", "same(s)", "s.next.next"}
 	operations = []string{"(E + E)", "(E - 3*E)", "(E ^ E<<(E&3))", "steps[E&15]", "S.list[E&3]", "S.cells[E&3]", "S.table[E&3]",
@@ -19,7 +20,7 @@ var (
 		"([]int{E, E, E})[E&1]", "(map[int]int{E & 1: E, 1: E})[1]", "byPoint[point{E & 1, E & 1}]", "byAny[E&3]",
 		"append([]int{E}, E, E)[1]", "*new(E)", "pick(E&1 == 0 && E&2 == 0, E, E)", "pick(S.point == point{counter, E}, E, 1)",
 		"int([]byte(text[E&3:])[0])", "int(float64(E&255) * 1.5)"}
-	targets          = []string{"V", "V", "V", "shared", "S.n", "S.point.y", "S.cells[E&3]", "S.list[E&3]", "S.table[E&3]"}
+	targets          = []string{"V", "V", "V", "V", "shared", "S.n", "S.point.y", "S.cells[E&3]", "S.cells[E&3]", "S.list[E&3]", "S.table[E&3]"}
 	effectStatements = []string{"mix(E)", "T = E", "T += E", "T, T = E, E", "T, T = E, E", "T, T, T = E, E, E", "T, T = twice(s)",
 		"T, _ = S.table[E&3]", "s, T = S.next, E", "S.point = point{E, E}", "if E&1 == 0 { T = E }",
 		"for i := 0; i < 2; i, T = i+1, E { keep(func() int { return i + V }) }", "for T, T = range steps[:2] { mix(E) }",
@@ -37,7 +38,7 @@ func (g *generator) expand(template string, depth int) string {
 		}
 		switch {
 		case c == 'V':
-			out.WriteString(g.oneOf("a", "b", "d"))
+			out.WriteString(g.oneOf("a", "a", "b"))
 		case c == 'S':
 			out.WriteString(g.oneOf(states...))
 		case c == 'T':
@@ -59,8 +60,8 @@ func (g *generator) effectPart() {
 	g.line("run(\"effects\", func() {\ns, shared := newState(), 1\ndefer s.finish()")
 	g.line("change := func() int { shared += 5; return s.bump() }\n_ = change")
 	// Each statement has variables of its own, so that no later one decides how a closure must capture them.
-	for range 2 + g.IntN(3) {
-		g.line("{\na, b, d := counter, 2, shared\n%s\nmix(a + 3*b + 5*d)\n}", g.expand(g.oneOf(effectStatements...), 2))
+	for range 3 + g.IntN(4) {
+		g.line("{\na, b := counter, shared\n%s\nmix(a + 3*b)\n}", g.expand(g.oneOf(effectStatements...), 2))
 	}
 	g.line("})")
 }

@@ -30,12 +30,15 @@ var (
 		wordLeaf, wordLeaf, halfLeaf, byteLeaf}
 )
 
+// So many of the leaves, from the first, have pointers.
+const pointerLeaves = 10
+
 func choose[T any](g *generator, choices []T) T { return choices[g.IntN(len(choices))] }
 
 // Compilers treat values by their size, so all sizes up to about a kilobyte occur, the small ones most.
 func (g *generator) byteCount() int { return 8 + g.IntN(16<<g.IntN(7)) }
 
-func (g *generator) declareLayout(earlier []*layout) *layout {
+func (g *generator) declareLayout(palette, earlier []*layout) *layout {
 	t := &layout{name: g.global("a", len(earlier)), see: g.global("see", len(earlier)), comparable: true}
 	part := func() *layout {
 		if len(earlier) > 0 && g.IntN(3) == 0 {
@@ -43,12 +46,12 @@ func (g *generator) declareLayout(earlier []*layout) *layout {
 				return inner
 			}
 		}
-		return choose(g, leaves)
+		return choose(g, palette)
 	}
 	for !t.pointers {
 		t.parts, t.length, t.size, t.comparable = []*layout{part()}, 0, 0, true
 		if g.IntN(2) == 0 {
-			t.length = max(1, choose(g, []int{2, 1 + g.IntN(4), g.byteCount() / t.parts[0].size}))
+			t.length = max(1, choose(g, []int{2, 1 + g.IntN(5), g.byteCount() / t.parts[0].size}))
 		} else {
 			for range g.IntN(1 + g.IntN(7)) {
 				t.parts = append(t.parts, part())

@@ -18,10 +18,12 @@ type spot struct {
 
 type mover struct {
 	*generator
+	kinds     []int // Of statements.
 	layouts   []*layout
 	lasting   []spot // In package variables and old objects.
 	locals    []spot
 	functions []signature
+	depth     int
 }
 
 // A signature stands for func(k int64, value, *pointer) result.
@@ -32,8 +34,16 @@ type signature struct {
 
 func (g *generator) pointerPart() {
 	m := &mover{generator: g}
+	// Each program keeps to a few kinds of leaves and of statements, so that rare combinations of them come about.
+	palette := []*layout{choose(g, []*layout{nodeLeaf, choose(g, leaves[:pointerLeaves])})}
+	for range g.IntN(2) * g.IntN(6) {
+		palette = append(palette, choose(g, leaves))
+	}
+	for range 3 + g.IntN(12) {
+		m.kinds = append(m.kinds, g.IntN(18))
+	}
 	for range 2 + g.IntN(2) {
-		m.layouts = append(m.layouts, g.declareLayout(m.layouts))
+		m.layouts = append(m.layouts, g.declareLayout(palette, m.layouts))
 	}
 	// One leaf also stands alone.
 	m.layouts = append(m.layouts, choose(g, []*layout{nodeLeaf, textLeaf, listLeaf}))
@@ -49,7 +59,7 @@ func (g *generator) pointerPart() {
 			m.lasting = append(m.lasting, spot{name + "[0]", t}, spot{name + "[1]", t})
 		}
 	}
-	for range 3 {
+	for range 4 {
 		g.declare(m.function)
 	}
 	m.locals = nil
@@ -70,10 +80,8 @@ func (g *generator) pointerPart() {
 		g.line("%s = %s", s.text, s.zero())
 	}
 	g.line("})")
-	if g.IntN(2) == 0 {
-		m.overlap()
-	}
-	if g.IntN(10) == 0 {
+	m.overlap()
+	if g.IntN(8) == 0 {
 		m.relay()
 	}
 }
@@ -83,7 +91,7 @@ func (m *mover) function() {
 	m.line("%sfunc %s(k int64, value %s, pointer *%s) (result %s) {", m.oneOf(m.mayInline(), "//go:noinline\n"), f.name, f.value.name, f.pointer.name, f.result.name)
 	m.line("own := nodeOf(k)\n_ = own\n%s", m.oneOf("", "collect()"))
 	m.locals = []spot{{"value", f.value}, {"(*pointer)", f.pointer}, {"result", f.result}}
-	m.block(1 + m.IntN(5))
+	m.block(1 + m.IntN(1+m.IntN(6)))
 	m.line("return %s\n}", m.oneOf("", m.value(f.result)))
 	m.functions = append(m.functions, f)
 }
@@ -148,6 +156,11 @@ func (m *mover) local(t *layout, value string) spot {
 }
 
 func (m *mover) block(statements int) {
+	if m.depth > 2 {
+		return
+	}
+	m.depth++
+	defer func() { m.depth-- }()
 	outer := len(m.locals)
 	for range statements {
 		m.statement()
@@ -156,7 +169,7 @@ func (m *mover) block(statements int) {
 		m.line("%s", m.oneOf("collect()", "collect()", "runtime.GC()", ""))
 	}
 	for _, s := range m.locals[outer:] {
-		if t, ok := m.spotOf(s.layout); ok && t != s && m.IntN(2) == 0 {
+		if t, ok := m.spotOf(s.layout); ok && t != s && m.IntN(3) > 0 {
 			m.line("%s = %s", t.text, s.text)
 		} else {
 			m.line("%s(%s)", s.see, s.text)
@@ -175,17 +188,17 @@ func (m *mover) compare(s spot) {
 	}
 	m.line("if %s %s %s {", s.text, m.oneOf("==", "!=", "!="), other)
 	m.line("mix(1)")
-	m.block(m.IntN(2))
+	m.block(m.IntN(3) / 2)
 	m.line("}")
 }
 
 func (m *mover) statement() {
 	s := m.anySpot()
-	switch m.IntN(16) {
-	case 0, 1, 2, 3:
+	switch choose(m.generator, m.kinds) {
+	case 0, 1, 2, 3, 12, 13:
 		// The copy may be all that keeps its objects alive.
 		copied := m.local(s.layout, m.alias(s).text)
-		if m.IntN(2) == 0 {
+		if m.IntN(3) > 0 {
 			m.compare(copied)
 		}
 		if m.IntN(2) == 0 {
@@ -207,7 +220,7 @@ func (m *mover) statement() {
 	case 9:
 		before, after, _ := strings.Cut(m.oneOf("defer #()", "#()", "hide(#)()"), "#")
 		m.line("%sfunc() {\n%s(%s)", before, s.see, s.text)
-		m.block(m.IntN(2))
+		m.block(m.IntN(3) / 2)
 		m.line("}%s", after)
 	case 10:
 		carrier := m.oneOf("hide(%[2]s)", "hide[any](%[2]s).(struct{ v %[1]s }).v", "append([]%s(nil), %s)[0]",
@@ -229,9 +242,8 @@ func (m *mover) statement() {
 // overlap assigns arrays that share elements.
 func (m *mover) overlap() {
 	t := choose(m.generator, append(m.layouts[:1:1], nodeLeaf, textLeaf, wordLeaf, wordLeaf, halfLeaf, byteLeaf))
-	length, slack := max(2, m.byteCount()/t.size), 1+m.IntN(4)
-	array := fmt.Sprintf("[%d]%s", length, t.name)
-	m.line("run(\"overlap\", func() {\nvar room [%d]%s\nall := %s", length+slack, t.name, m.oneOf("room[:]", "hide(room[:])"))
+	longest, slack := max(2, 1100/t.size), 1+m.IntN(4)
+	m.line("run(\"overlap\", func() {\nvar room [%d]%s\nall := %s", longest+slack, t.name, m.oneOf("room[:]", "hide(room[:])"))
 	if t.pointers {
 		m.line("for k := range int64(5) {\nown := nodeOf(k)\n_ = own\nv := %s", m.build(t))
 		m.line("for i := int(k); i < len(all); i += 5 { all[i] = v }\n}")
@@ -239,12 +251,12 @@ func (m *mover) overlap() {
 		m.line("for i := range all { all[i] = %s(i) }", t.name)
 	}
 	window := func() string {
-		return fmt.Sprintf(m.oneOf("(*%s)(all[%d:])", "(*%s)(all[hide(%d):])", "hide((*%s)(all[%d:]))"), array, m.IntN(slack+1))
+		return fmt.Sprintf(m.oneOf("(*T)(all[%d:])", "(*T)(all[hide(%d):])", "(*T)(hide(all[%d:]))"), m.IntN(slack+1))
 	}
-	for range 1 + m.IntN(2) {
-		m.line("{\np, q := %s, %s", window(), window())
-		m.line("%s\n}", strings.ReplaceAll(m.oneOf("*p = *q", "*p = *q", "*p = T(q[:])", "*p = same(*q)", "*p, *q = *q, *p",
-			"v := *q; *p = T{}; *q = v", "v := *q; p[1] = p[0]; *p = v", "copy(p[:], q[:])", "for i, e := range *q { p[i] = e }"), "T", array))
+	for range 2 + m.IntN(3) {
+		m.line("{\ntype T = [%d]%s\np, q := %s, %s", max(2, m.byteCount()/t.size), t.name, window(), window())
+		m.line("%s\n}", m.oneOf("*p = *q", "*p = *q", "*p = *q", "*p = T(q[:])", "*p = same(*q)", "*p, *q = *q, *p",
+			"v := *q; *p = T{}; *q = v", "v := *q; p[1] = p[0]; *p = v", "copy(p[:], q[:])", "for i, e := range *q { p[i] = e }"))
 	}
 	m.line("for _, e := range all { %s(e) }\n})", t.see)
 }
@@ -253,15 +265,15 @@ func (m *mover) overlap() {
 // object, with no call, so that is where signals arrive.
 func (m *mover) relay() {
 	t := choose(m.generator, m.layouts)
-	m.line("run(\"relay\", func() {\ntype load struct { a %s; owner *node; work float64; _ [%d]int }", t.name, m.IntN(2)*m.IntN(12))
+	m.line("run(\"relay\", func() {\ntype load struct { a %s; owner *node; work float64; _ [%d]int }", t.name, m.IntN(16))
 	m.line("type station struct { load; _ [%d]byte }", 500+m.IntN(200))
 	m.line("line, owner := make([]station, %d), onHeap(1)\nretained = line\nruntime.GC()", 60+m.IntN(100))
-	m.line("for k := range int64(%d) {\nown := nodeOf(k)\n_ = own\nline[0].a = %s", 10+m.IntN(20), m.build(t))
+	m.line("repeat(func() {\nk := int64(3)\nown := nodeOf(k)\n_ = own\nline[0].a = %s", m.build(t))
 	m.line("for i := 1; i < len(line); i++ {\nto, from := &line[i].load, &line[i-1].load")
 	m.line("%s\nfrom.a = %s\nwork := from.work", m.oneOf("*to = *from", "to.a = from.a"), t.zero())
 	for range 2 + m.IntN(8) {
 		m.line("work = slow(slow(slow(slow(work))))")
 	}
 	m.line("to.work = work\n%s\n}", m.oneOf("to.owner = owner", "to.owner = from.owner"))
-	m.line("%s(line[len(line)-1].a)\n}\nmix(int64(line[9].work * 1e6))\nseeNode(owner)\nretained = nil\n})", t.see)
+	m.line("%s(line[len(line)-1].a)\n})\nmix(int64(line[9].work * 1e6))\nseeNode(owner)\nretained = nil\n})", t.see)
 }

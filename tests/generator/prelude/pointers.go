@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"time"
 	"unsafe"
 )
 
@@ -66,6 +67,16 @@ func seeFunc(f func() int64) {
 
 // slow takes long for its size, and makes no call.
 func slow(x float64) float64 { return math.Sqrt(math.Sqrt(math.Sqrt(math.Sqrt(x+2)+3)+5) + 7) }
+
+// repeat gives signals time to arrive. The function must add the same to the checksum each time.
+func repeat(f func()) {
+	before := sum
+	for start := time.Now(); ; sum = before {
+		if f(); time.Since(start) > 20*time.Millisecond {
+			return
+		}
+	}
+}
 
 const wordSize = unsafe.Sizeof(uintptr(0))
 
