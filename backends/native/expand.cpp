@@ -10,8 +10,8 @@ namespace {
 
 using namespace ssa;
 
-// A larger block is copied or cleared by a call. With vectors, the limit is twice this.
-constexpr int64_t kLargestInlineBlock = 64;
+// A larger block is copied or cleared by a call.
+constexpr int64_t kMostInlinePieces = 8;
 
 bool InRegister(const Part& part) {
   return part.place != Part::Place::kStack && part.place != Part::Place::kBlock;
@@ -90,9 +90,9 @@ class Expander {
       if (slot.role == Slot::Role::kParam) {
         if (!slot.pinned) Add(Op::VarDef, Ty::kMem, {memory_}, 0, index);
         ValueId to = Address(id, 0);
-        CopyBytes(to, Address(unit_.incoming, params[slot.part].at), LayoutOf(slot.layout).size);
+        CopyBytes(to, Address(unit_.incoming, params[slot.part].at), LayoutOf(slot.layout));
       } else if (slot.pinned) {
-        ClearBytes(Address(id, 0), LayoutOf(slot.layout).size);
+        ClearBytes(Address(id, 0), LayoutOf(slot.layout));
       }
     }
   }
@@ -114,15 +114,13 @@ class Expander {
       case Op::Escape: return;
       case Op::Check: return Panic(value.args[0], value.symbol(), {});
       case Op::CheckBounds: return CheckBounds(value.args[0], value.args[1], value.aux);
-      case Op::Move:
-        CopyBytes(value.args[0], value.args[1], LayoutOf(value.layout()).size, awaits_card);
-        break;
+      case Op::Move: CopyBytes(value.args[0], value.args[1], LayoutOf(value.layout()), awaits_card); break;
       case Op::SetCard:
         Keep(id);
         for (ValueId piece : std::exchange(awaiting_card_, {}))
           Add(Op::KeepAlive, Ty::kMem, {piece, memory_});
         return;
-      case Op::Zero: ClearBytes(value.args[0], LayoutOf(value.layout()).size); break;
+      case Op::Zero: ClearBytes(value.args[0], LayoutOf(value.layout())); break;
       case Op::Call:
       case Op::CallIndirect:
       case Op::Syscall: return Call(id);
@@ -196,22 +194,27 @@ class Expander {
     unit_.needs_stack = true;
   }
 
-  int64_t InlineLimit() const { return kLargestInlineBlock * (unit_.machine.vectors ? 2 : 1); }
+  int64_t WidestPiece(const Layout& layout) const {
+    if (!func_.target->unaligned) return std::min(layout.align, word_size_);
+    return unit_.machine.vectors ? 16 : word_size_;
+  }
 
-  Ty PieceTy(int64_t bytes_left) const {
-    if (bytes_left >= 16 && unit_.machine.vectors) return Ty::kV128;
-    return IntegerOfSize(
-        static_cast<int64_t>(std::bit_floor<uint64_t>(std::min<int64_t>(bytes_left, word_size_))));
+  bool TakesCall(const Layout& layout) const { return layout.size > kMostInlinePieces * WidestPiece(layout); }
+
+  Ty PieceTy(const Layout& layout, int64_t at) const {
+    int64_t size = std::min(layout.size - at, WidestPiece(layout));
+    if (size == 16) return Ty::kV128;
+    return IntegerOfSize(static_cast<int64_t>(std::bit_floor<uint64_t>(std::min<int64_t>(size, word_size_))));
   }
 
   // Loads all before it stores any, since the two may overlap. Pointers may travel as integers here, since no
   // safe point intervenes.
-  void CopyBytes(ValueId to, ValueId from, int64_t size, bool awaits_card = false) {
+  void CopyBytes(ValueId to, ValueId from, const Layout& layout, bool awaits_card = false) {
     static const Name kMemmove("runtime.memmove");
-    if (size > InlineLimit()) return CallMemoryHelper(kMemmove, {to, from, Constant(word_, size)});
+    if (TakesCall(layout)) return CallMemoryHelper(kMemmove, {to, from, Constant(word_, layout.size)});
     SmallVector<ValueId, 16> pieces;
-    for (int64_t at = 0; at < size; at += SizeOf(PieceTy(size - at), word_size_)) {
-      pieces.push_back(Add(Op::Load, PieceTy(size - at), {Offset(from, at), memory_}));
+    for (int64_t at = 0; at < layout.size; at += SizeOf(PieceTy(layout, at), word_size_)) {
+      pieces.push_back(Add(Op::Load, PieceTy(layout, at), {Offset(from, at), memory_}));
     }
     int64_t at = 0;
     for (ValueId piece : pieces) {
@@ -221,12 +224,12 @@ class Expander {
     if (awaits_card) awaiting_card_.append(pieces);
   }
 
-  void ClearBytes(ValueId to, int64_t size) {
+  void ClearBytes(ValueId to, const Layout& layout) {
     static const Name kMemclr("runtime.memclrNoHeapPointers");
-    if (size > InlineLimit()) return CallMemoryHelper(kMemclr, {to, Constant(word_, size)});
+    if (TakesCall(layout)) return CallMemoryHelper(kMemclr, {to, Constant(word_, layout.size)});
     ValueId zero = ValueId::kNone;
-    for (int64_t at = 0; at < size; at += SizeOf(func_[zero].ty, word_size_)) {
-      Ty ty = PieceTy(size - at);
+    for (int64_t at = 0; at < layout.size; at += SizeOf(func_[zero].ty, word_size_)) {
+      Ty ty = PieceTy(layout, at);
       if (func_[zero].ty != ty) zero = ty == Ty::kV128 ? Add(Op::ZeroVector, ty, {}) : Constant(ty, 0);
       StoreAt(Offset(to, at), zero);
     }
@@ -261,7 +264,7 @@ class Expander {
       } else if (part.place == Part::Place::kStack) {
         StoreAt(Address(unit_.outgoing, part.at), arg);
       } else {
-        CopyBytes(Address(unit_.outgoing, part.at), arg, LayoutOf(part.layout).size);
+        CopyBytes(Address(unit_.outgoing, part.at), arg, LayoutOf(part.layout));
       }
     }
     kept.push_back(memory_);
@@ -272,7 +275,7 @@ class Expander {
       if (part.place != Part::Place::kBlock) continue;
       ValueId to = all[next++];
       RenewVarDef(to, all.back());
-      CopyBytes(to, Address(unit_.outgoing, part.at), LayoutOf(part.layout).size);
+      CopyBytes(to, Address(unit_.outgoing, part.at), LayoutOf(part.layout));
     }
   }
 
@@ -323,7 +326,7 @@ class Expander {
       Slot slot = func_.slots[static_cast<SlotId>(index)];
       if (slot.role != Slot::Role::kResult) continue;
       ValueId to = Address(unit_.incoming, results[slot.part].at);
-      CopyBytes(to, Address(static_cast<SlotId>(index), 0), LayoutOf(slot.layout).size);
+      CopyBytes(to, Address(static_cast<SlotId>(index), 0), LayoutOf(slot.layout));
     }
   }
 

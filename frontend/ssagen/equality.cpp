@@ -10,13 +10,22 @@
 namespace goral::ssagen {
 namespace {
 
-// Up to this many words are compared without a call.
+// Up to this many words, or twice as many single bytes, are compared without a call.
 constexpr int64_t kMostInlineWords = 4;
 
+int64_t WidestLoad(const Emitter& e, int64_t align) {
+  return e.context.target.unaligned ? e.word_size() : std::min<int64_t>(align, e.word_size());
+}
+
+bool IsComparedInLine(const Emitter& e, int64_t size, int64_t align) {
+  return size <= kMostInlineWords * std::max<int64_t>(WidestLoad(e, align), 2);
+}
+
 // Covers `size` bytes with few loads; the last may overlap the one before.
-void ForEachChunk(const Emitter& e, int64_t size, FunctionRef<void(Ty, int64_t offset)> visit) {
+void ForEachChunk(const Emitter& e, int64_t size, int64_t align,
+                  FunctionRef<void(Ty, int64_t offset)> visit) {
   auto width =
-      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::min<int64_t>(size, e.word_size()))));
+      static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(std::min(size, WidestLoad(e, align)))));
   for (int64_t at = 0; at < size; at += width) visit(ssa::IntegerOfSize(width), std::min(at, size - width));
 }
 
@@ -24,10 +33,10 @@ void ForEachChunk(const Emitter& e, int64_t size, FunctionRef<void(Ty, int64_t o
 void ContinueIfSameBytes(Emitter& e, ValueId x, ValueId y, ValueId size, BlockId unequal,
                          const ssa::Layout& layout = {}) {
   std::optional<int64_t> known = e.KnownInteger(size);
-  if (!known || *known > kMostInlineWords * e.word_size()) {
+  if (!known || !IsComparedInLine(e, *known, layout.align)) {
     return e.ContinueIf(e.Runtime("memequal", {x, y, size}, {Ty::kI8})[0], unequal);
   }
-  ForEachChunk(e, *known, [&](Ty ty, int64_t offset) {
+  ForEachChunk(e, *known, layout.align, [&](Ty ty, int64_t offset) {
     bool is_pointer = layout.HasPointerIn(offset, ssa::SizeOf(ty, 0), e.word_size());
     auto load = [&](ValueId address) {
       return is_pointer ? e.Load(Ty::kPtr, address, offset)
@@ -194,11 +203,11 @@ Name DeclareHelper(Context& context, const std::string& name, Kind second, Kind 
 }  // namespace
 
 void ContinueIfBytesAre(Emitter& e, ValueId address, std::string_view text, BlockId otherwise) {
-  if (std::ssize(text) > kMostInlineWords * e.word_size()) {
+  if (!IsComparedInLine(e, std::ssize(text), 1)) {
     Operand known = e.String(text);
     return ContinueIfSameBytes(e, address, known[0], known[1], otherwise);
   }
-  ForEachChunk(e, std::ssize(text), [&](Ty ty, int64_t offset) {
+  ForEachChunk(e, std::ssize(text), 1, [&](Ty ty, int64_t offset) {
     int width = ssa::SizeOf(ty, 0);
     uint64_t bits = 0;
     for (int byte = 0; byte < width; ++byte) {
@@ -229,11 +238,14 @@ ValueId AreEqual(Emitter& e, const Operand& x, const Operand& y) {
 }
 
 Name Context::EqualSymbol(const TypeInfo& type) {
-  return DeclareHelper(*this, "type:.eq." + ShapeName(type), Kind::kUnsafePointer, Kind::kBool,
-                       [&type](Emitter& e, ValueId x, ValueId y) {
+  ssa::Layout bytes{type.size, target.unaligned ? 1 : static_cast<int32_t>(type.align)};
+  std::string name = "type:.eq." + ShapeName(type);
+  if (type.plain_memory && bytes.align > 1) name += "." + std::to_string(bytes.align);
+  return DeclareHelper(*this, name, Kind::kUnsafePointer, Kind::kBool,
+                       [&type, bytes](Emitter& e, ValueId x, ValueId y) {
                          return Passes(e, [&](BlockId unequal) {
                            if (type.plain_memory)
-                             return ContinueIfSameBytes(e, x, y, e.Word(type.size), unequal);
+                             return ContinueIfSameBytes(e, x, y, e.Word(type.size), unequal, bytes);
                            ContinueIfEqual(e, Place::At(type, x), Place::At(type, y), unequal, true);
                          });
                        });

@@ -30,6 +30,7 @@ struct Object {
   bool rejected = false;
   bool used = false;
   bool copied_out = false;
+  int64_t widest_copied = INT64_MAX;               // A copy's other end may be aligned to no more than this.
   std::vector<ObjectPiece> pieces;                 // Disjoint and ascending.
   std::vector<std::pair<int64_t, int64_t>> spans;  // What Zero and Move cover.
 };
@@ -119,6 +120,8 @@ class Promoter {
   // Through package unsafe, a copy may take for pointers what the object holds as numbers.
   void NoteCopy(ValueId address, LayoutId layout) {
     Object& object = ObjectAt(address);
+    if (!func_.target->unaligned)
+      object.widest_copied = std::min<int64_t>(object.widest_copied, LayoutOf(layout).align);
     const std::vector<bool>& pointers = LayoutOf(layout).pointers;
     for (int64_t word = 0; word < std::ssize(pointers) && !object.rejected; ++word) {
       int64_t offset = references_[address].offset + word * word_;
@@ -154,7 +157,7 @@ class Promoter {
       auto next = FirstPast(object.pieces, at);
       int64_t room = (next == object.pieces.end() ? layout.size : next->offset) - at;
       if (room > 0) {
-        int64_t size = word_;
+        int64_t size = std::min<int64_t>(word_, object.widest_copied);
         while (size > room || at % size != 0) size /= 2;
         bool is_pointer = layout.HasPointerIn(at, size, word_);
         if (is_pointer && size != word_) return false;

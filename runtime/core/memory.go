@@ -4,6 +4,7 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/vector"
 	"unsafe"
 )
 
@@ -12,6 +13,8 @@ func typedmemmove(t *abi.Type, to, from unsafe.Pointer) {
 	switch {
 	case t.Size_ != wordSize:
 		memmove(to, from, t.Size_)
+	case t.PtrBytes == 0 && !vector.Unaligned && t.Align_ == wordSize:
+		*(*uintptr)(to) = *(*uintptr)(from)
 	case t.PtrBytes == 0:
 		*(*[wordSize]byte)(to) = *(*[wordSize]byte)(from)
 	default:
