@@ -142,8 +142,11 @@ class Copier {
       const Slot& slot = callee_.slots[SlotId{index}];
       if (slot.role != Slot::Role::kResult) continue;
       ValueId address = Append(after, Op::SlotAddr, Ty::kPtr, {}, first_slot_ + index);
-      memory =
-          Append(after, Op::Move, Ty::kMem, {call_.args[destination++], address, memory}, Index(slot.layout));
+      ValueId to = call_.args[destination++];
+      // A slot that the result fills holds garbage while the body runs, so its life must start only here.
+      if (func_[to].op == Op::SlotAddr && func_.slots[func_[to].slot()].layout == slot.layout)
+        memory = Append(after, Op::VarDef, Ty::kMem, {memory}, func_[to].sym);
+      memory = Append(after, Op::Move, Ty::kMem, {to, address, memory}, Index(slot.layout));
     }
     func_.ReplaceWith(call_id_, memory);
   }

@@ -130,6 +130,34 @@ WITH_CARDS = {
     "late-card": "marking missed a live object",
 }
 
+# The place for the result of an inlined call holds the last result, which is dead, until the call is over.
+INLINED_RESULT = """package main
+
+import "runtime"
+
+type row [24]*int
+
+var kept row
+
+//go:noinline
+func use(row) {}
+
+func late() row {
+	runtime.GC()
+	kept[0] = new(int)
+	return kept
+}
+
+func main() {
+	for range 30 {
+		use(late())
+		kept[0] = nil
+		runtime.GC()
+	}
+	println("done")
+}
+"""
+
 
 @goral_only
 class HeapCheckTest(TreeTest):
@@ -144,6 +172,10 @@ class HeapCheckTest(TreeTest):
                     status, output = self.execute([TOOL, "run", "main.go", misuse], **env)
                     self.assertIn("fatal error: heap check: " + message, output)
                     self.assertNotEqual(status, 0)
+
+    def test_the_result_of_an_inlined_call_is_not_scanned_before_it_is_written(self):
+        self.write({"main.go": INLINED_RESULT})
+        self.assertEqual(self.ok("run", "main.go", GORAL_STRESS="1000"), "done\n")
 
     def test_a_malformed_setting_is_refused(self):
         self.write({"main.go": MISUSES})
