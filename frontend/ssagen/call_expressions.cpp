@@ -89,7 +89,9 @@ PreparedCall Translator::Prepare(NodeId id, bool is_immediate) {
   Nodes args = tree.List(tree[id].b);
   Operands spread;
   if (args.size() == 1 && body.TypeOf(args[0])->kind == Kind::kTuple) spread = Values(args[0]);
-  if (Selects(function, types::Selection::Kind::kMethodValue)) {
+  if (auto pinned = pinned_fields_.find(function); pinned != pinned_fields_.end()) {
+    call = PrepareMethod(e_, Place::Of(pinned->second.first), pinned->second.second);
+  } else if (Selects(function, types::Selection::Kind::kMethodValue)) {
     Place receiver = PlaceOf(tree[function].a);
     e_.SetPos(tree.PosOf(function));
     call = PrepareMethod(e_, receiver, MemberOf(function));

@@ -238,7 +238,18 @@ void Translator::HoistCallee(NodeId callee) {
     return;
   }
   NodeId receiver = tree.Unparen(tree[callee].a);
-  if (InfoOf(receiver).kind != Kind::kInterface) return;
+  if (InfoOf(receiver).kind != Kind::kInterface) {
+    types::Member method = MemberOf(callee);
+    if (method.func != nullptr || !HasCalls(receiver, false)) return;
+    // The interface is an embedded field.
+    PinEarly();
+    Place operand = PlaceOf(receiver);
+    e_.SetPos(tree.PosOf(callee));
+    Operand interface = e_.Get(FollowPath(e_, operand, method));
+    method.path = {};
+    pinned_fields_[callee] = {interface, method};
+    return;
+  }
   if (HasCalls(receiver, false)) return ReadEarly(receiver);
   // In I(x).m(), gc calls x's own method, with a copy of x.
   NodeId held = receiver;

@@ -170,19 +170,19 @@ void Translator::Update(NodeId id) {
   NodeId target = tree.Unparen(node.a);
   const TypeInfo& type = InfoOf(target);
   HoistParts(target);
+  if (node.kind == Syntax::kOpAssign) Hoist(node.b);
+  // If both sides panic, the target does so first.
+  Place place = IsMapElement(target) ? Place() : PlaceOf(target);
   const types::Constant* count = syntax::IsShift(node.op) ? body.ValueOf(node.b) : nullptr;
   Operand right = node.kind == Syntax::kIncDec ? e_.Constant(type, types::Constant::Int(1))
                   : count != nullptr           ? ShiftCount(e_, *count)
-                                               : Evaluate(node.b);
-  auto apply = [&](const Place& place) {
-    const Operand both[] = {e_.Get(place), right};
+                                               : Value(node.b);
+  auto apply = [&](const Place& left) {
+    const Operand both[] = {e_.Get(left), right};
     e_.SetPos(node.pos);
     return type.kind == Kind::kString ? Concatenate(e_, both) : ApplyBinary(e_, node.op, both[0], right);
   };
-  if (!IsMapElement(target)) {
-    Place place = PlaceOf(target);
-    return e_.Set(place, apply(place));
-  }
+  if (!IsMapElement(target)) return e_.Set(place, apply(place));
   Operand map = Value(tree[target].a);
   Operand key = ValueAs(tree.List(tree[target].b)[0], e_.Info(map.type->underlying->key));
   e_.SetPos(node.pos);

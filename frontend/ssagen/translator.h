@@ -184,7 +184,7 @@ class Translator : Instance {
   std::pmr::unordered_map<NodeId, Operand> hoisted_{&arena_};
   std::vector<NodeId> early_;  // To be pinned before the next ordered part, if one comes.
   std::pmr::unordered_set<NodeId> stepwise_{&arena_};
-  // By a target's selector: the last pointer on the way to the field, and the rest of the way.
+  // By a selector: a pointer or an interface on the way to its member, read early, and the rest of the way.
   std::pmr::unordered_map<NodeId, std::pair<Operand, types::Member>> pinned_fields_{&arena_};
   std::pmr::unordered_map<NodeId, Targets> targets_{&arena_};
   // By the first word of an interface: the function that returned it.

@@ -56,6 +56,7 @@ func (m *mover) alias(s spot) spot {
 }
 
 // In these, to and from point to two values of the type, and n to a node.
+// gc misses a plain store of a number over a pointer, so that one is in a loop.
 var unsafeUses = map[*layout][]string{
 	textLeaf: {
 		"h, g := STRING(to), STRING(from); h.Data = g.Data; h.Len = g.Len",
@@ -84,7 +85,7 @@ var unsafeUses = map[*layout][]string{
 		"v := *from; mix(pick(WORDS(&v)[0] == 0, 1, 2)); *from = nil; collect(); *to = v",
 		"v := *from; var bits byte; for _, b := range BYTES(&v)[:wordSize] { bits |= b }; mix(pick(bits == 0, 1, 2)); *to = v",
 		"mix(pick(uintptr(unsafe.Pointer(*to)) == uintptr(unsafe.Pointer(*from)), 1, 2))",
-		"mix(pick(*to == nil, 1, 2)); WORDS(to)[0] = 0; mix(pick(*to == nil, 1, 2))",
+		"mix(pick(*to == nil, 1, 2)); for range k&1 + 1 { WORDS(to)[0] = 0 }; mix(pick(*to == nil, 1, 2))",
 		"*(*unsafe.Pointer)(unsafe.Pointer(to)) = unsafe.Pointer(n)",
 		"p := &n.nums[0]; *to = (*node)(unsafe.Pointer(uintptr(unsafe.Pointer(p)) - unsafe.Offsetof(n.nums)))",
 		"mix(idAt(uintptr(unsafe.Pointer(n)), EXTRA))",

@@ -79,7 +79,13 @@ func repeatedKeys(key int) {
 	println(map[int]int{key: 1, 0: 2}[0], map[int]int{0: 2, key: 1}[0])
 }
 
+func bothSidesPanic(list []int, p *int) {
+	defer func() { println(recover().(error).Error()) }()
+	list[1] += *p
+}
+
 func main() {
+	bothSidesPanic(nil, nil)
 	promotedTargets()
 	operandsOfConstantLength()
 	elementsOfTheSameMap()

@@ -252,6 +252,7 @@ return unbox(map[int]any{0: $X}[f()])
 return $X.get(f())
 return $X.both(two())
 return getter($X).get(f())
+return wrapper{$X}.get(f())
 return $X.(pair).a + f()
 return $X.(getter).get(f())
 func() { defer $X.get(f()) }(); return 0

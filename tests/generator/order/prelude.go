@@ -7,6 +7,7 @@ import "unsafe"
 type row [8]int
 type pair struct{ a, b int }
 type outer struct{ *pair }
+type wrapper struct{ face }
 type number int
 type label string
 type getter interface{ get(int) int }
