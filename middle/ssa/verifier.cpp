@@ -102,7 +102,7 @@ class Verifier {
         Require(!past_phis, value_id, "follows a value that is no phi");
         CheckPhi(value_id);
       } else {
-        past_phis = true;
+        past_phis |= generic_ || value.op != Op::Copy;  // Expansion leaves the copies of needless phis.
         CheckValue(value_id, memory);
       }
       if (value.ty == Ty::kMem) memory = value_id;
