@@ -1,4 +1,7 @@
 // Calls, conversions and method values.
+//
+// Assumes that no ordered part is left among the arguments, so that one held by address is still the same
+// when the call copies it.
 #include "frontend/ssagen/addresses.h"
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/slices.h"

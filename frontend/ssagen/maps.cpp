@@ -1,3 +1,5 @@
+// Assumes the layout of internal/runtime/maps, that a map operation keeps no pointer to its key, and that a
+// pointer used as a key is in no map unless it has escaped, so that a lookup may take it as a number.
 #include "frontend/ssagen/maps.h"
 
 #include "frontend/ssagen/slices.h"

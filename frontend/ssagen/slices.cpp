@@ -1,3 +1,5 @@
+// Assumes that a slice's length is within its capacity, that memmove allows overlap and marks its own cards,
+// and that clearing a pointer needs no barrier.
 #include "frontend/ssagen/slices.h"
 
 #include "frontend/ssagen/arithmetic.h"
