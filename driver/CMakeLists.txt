@@ -14,18 +14,17 @@ goral_library(goral_profile profile goral_ipo ZLIB::ZLIB)
 
 goral_library(goral_compile compile goral_cache goral_report goral_ssagen goral_ipo goral_opt goral_backends)
 goral_library(goral_command command goral_load goral_compile goral_profile)
-target_compile_definitions(goral_command PRIVATE GORAL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(goral_load PUBLIC GORAL_VERSION="${PROJECT_VERSION}")
 
 add_executable(goral command/main.cpp)
 target_link_libraries(goral goral_command)
+set_target_properties(goral PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-find_package(CURL REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_library(ZIP_LIBRARY zip REQUIRED)
-goral_library(goral_fetch fetch goral_load CURL::libcurl OpenSSL::Crypto ${ZIP_LIBRARY})
-add_executable(goral-fetch fetch/main.cpp)
-target_link_libraries(goral-fetch goral_fetch)
-add_dependencies(goral goral-fetch)
+# Linking the command makes GOROOT's tools only if their source has changed. The target `tools` also makes them
+# again for a newer compiler.
+set(make_tools -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/tools/make.cmake)
+add_custom_command(TARGET goral POST_BUILD COMMAND ${CMAKE_COMMAND} ${make_tools} VERBATIM)
+add_custom_target(tools ALL COMMAND ${CMAKE_COMMAND} -DFOLLOW_COMPILER=ON ${make_tools} DEPENDS goral VERBATIM)
 
-set_target_properties(goral goral-fetch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-install(TARGETS goral goral-fetch)
+install(TARGETS goral)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/goral DESTINATION libexec USE_SOURCE_PERMISSIONS)

@@ -1,6 +1,6 @@
-# Embeds the runtime, the overlay and the targets' own Go files in the goral command.
+# Embeds the runtime, the overlays and the targets' own Go files in the goral command.
 set(patterns)
-foreach(folder ${CMAKE_CURRENT_SOURCE_DIR} ${GORAL_TARGET_FOLDERS})
+foreach(folder ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/driver/tools ${GORAL_TARGET_FOLDERS})
   list(APPEND patterns ${folder}/*.go ${folder}/*.mjs ${folder}/overlay.txt)
 endforeach()
 file(GLOB_RECURSE files CONFIGURE_DEPENDS ${patterns})

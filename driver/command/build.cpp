@@ -1,4 +1,4 @@
-// goral build, install, run and clean.
+// goral build, install and run.
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,7 +9,6 @@
 #include "driver/command/environment.h"
 #include "driver/command/output.h"
 #include "driver/command/target_table.h"
-#include "driver/command/test_cache.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
@@ -88,7 +87,7 @@ int BuildForAll(const std::vector<const ssa::Target*>& targets, const BuildFlags
   std::deque<SourceTree> trees;
   std::vector<Step> steps;
   for (const ssa::Target* target : targets) {
-    const SourceTree& tree = trees.emplace_back(settings.emplace_back(flags.Settings(*target)));
+    SourceTree& tree = trees.emplace_back(settings.emplace_back(flags.Settings(*target)));
     Step libraries{&tree};
     for (Site& site : tree.Match(patterns))
       (IsCommand(tree, site) ? steps.emplace_back(Step{&tree}) : libraries).sites.push_back(std::move(site));
@@ -206,31 +205,6 @@ int RunVerb(const Arguments& arguments) {
   int status = Wait(program);
   if (status != 0) fmt::print(stderr, "{}\n", DescribeStatus(status));
   return ExitStatus(status == 0);
-}
-
-int CleanVerb(const Arguments& arguments) {
-  Flags flags("clean");
-  BuildFlags build(flags);
-  bool cache = false;
-  bool test_cache = false;
-  flags.Bool("cache", cache);
-  flags.Bool("testcache", test_cache);
-  Arguments patterns = flags.Parse(arguments);
-  auto remove = [&](const std::string& path) {
-    if (build.print_commands || build.dry_run) fmt::print(stderr, "{}\n", ShellWords({"rm", "-rf", path}));
-    if (!build.dry_run) RemoveTree(path);
-  };
-  if ((cache || test_cache) && !CacheFolder().empty()) remove(cache ? CacheFolder() : TestCacheFolder());
-  if (cache || test_cache) return 0;
-  LoadSettings settings = build.Settings();
-  SourceTree tree(settings);
-  for (const Site& site : tree.Match(patterns)) {
-    if (!site.error.empty()) Fatal("{}", site.error);
-    std::string path = JoinPath(site.folder, ExecutableName(site));
-    if (IsCommand(tree, site) && IsFile(path) && MayOverwrite(path)) remove(path);
-    if (path += ".test"; IsFile(path) && MayOverwrite(path)) remove(path);
-  }
-  return 0;
 }
 
 }  // namespace goral::driver

@@ -124,8 +124,9 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
     if (version_control != "auto" && version_control != "true" && version_control != "false")
       UsageError(verb, "-buildvcs must be auto, true or false");
   });
+  flags.String("modfile", mod_file);
+  flags.Bool("modcacherw", writable_modules);
   // There is no assembler.
-  Ignore(flags, false, {"modcacherw"});
   Ignore(flags, true, {"asmflags", "installsuffix"});
   auto allow_only = [&](const std::string& name, bool takes_value, const std::vector<std::string>& allowed) {
     flags.Add(name, takes_value, [=](const std::string& value) {
@@ -135,7 +136,7 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
     });
   };
   for (const char* name : {"race", "msan", "asan", "cover", "linkshared"}) allow_only(name, false, {"false"});
-  for (const char* name : {"coverprofile", "covermode", "coverpkg", "overlay", "modfile", "toolexec"})
+  for (const char* name : {"coverprofile", "covermode", "coverpkg", "overlay", "toolexec"})
     allow_only(name, true, {""});
   flags.Add("buildmode", true, [this](const std::string& value) {
     build_mode = value == "default" ? "exe" : value;
@@ -149,6 +150,8 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
 LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
   LoadSettings settings = SettingsFromEnvironment(target);
   settings.mod = mod;
+  if (!mod_file.empty()) settings.module_flags.push_back("-modfile=" + mod_file);
+  if (writable_modules) settings.module_flags.emplace_back("-modcacherw");
   settings.tags = tags;
   settings.trim_paths = trim_paths;
   return settings;

@@ -34,6 +34,8 @@ struct BuildFlags {
   bool rebuild_all = false;
   bool trim_paths = false;
   std::string mod;
+  std::string mod_file;
+  bool writable_modules = false;
   std::vector<std::string> tags;
   std::vector<CompilerFlags> compiler;  // The last that fits a package applies.
   size_t error_limit = 10;

@@ -22,16 +22,16 @@ std::string_view FieldOf(std::string_view line, std::string_view key) {
 std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
   constexpr int kOldestVersion = 20;
   const Modules& modules = tree.modules();
-  int version = !modules.enabled() && !main.site.in_goroot ? kOldestVersion
-                : modules.all().empty()                    ? types::kLanguageVersion
-                                                           : modules.top().language_version();
+  int version = modules.language_version();
+  // Outside any module, a command that is named with a version follows its own.
+  if (version == 0) version = main.site.module ? main.site.module->language_version : types::kLanguageVersion;
+  if (!modules.enabled() && !main.site.in_goroot) version = kOldestVersion;
   std::string table;
-  if (version < types::kLanguageVersion || !modules.top().debug_settings.empty() ||
+  if (version < types::kLanguageVersion || !modules.debug_settings().empty() ||
       !main.contents.debug_settings.empty())
     table = ReadFile(tree.settings().goroot + "/src/internal/godebugs/table.go").value_or("");
   std::map<std::string, std::string> settings;
-  for (const std::vector<std::string>* list :
-       {&modules.top().debug_settings, &main.contents.debug_settings}) {
+  for (const std::vector<std::string>* list : {&modules.debug_settings(), &main.contents.debug_settings}) {
     bool is_directive = list == &main.contents.debug_settings;
     std::string where = is_directive ? main.site.import_path + ": //go:debug" : "go.mod: godebug";
     std::set<std::string> seen;
@@ -66,13 +66,12 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
   return Join(pairs, ",");
 }
 
-std::string ModuleLines(const Modules& modules, std::string_view word, const Module& module,
-                        std::string_view version) {
-  std::string text = fmt::format("{}\t{}\t{}", word, module.path, version.empty() ? "(devel)" : version);
-  if (!module.replacement) return fmt::format("{}\t{}\n", text, modules.Sum({module.path, module.version}));
-  const ModuleVersion& with = module.replacement->with;
-  return fmt::format("{}\n=>\t{}\t{}\t{}\n\n", text, module.replacement->written,
-                     with.version.empty() ? "(devel)" : with.version, modules.Sum(with));
+std::string ModuleLines(std::string_view word, const Module& module, std::string_view version) {
+  auto shown = [](std::string_view text) { return text.empty() ? "(devel)" : text; };
+  std::string text = fmt::format("{}\t{}\t{}", word, module.path, shown(version));
+  if (module.replacement_path.empty()) return fmt::format("{}\t{}\n", text, module.sum);
+  return fmt::format("{}\n=>\t{}\t{}\t{}\n\n", text, module.replacement_path,
+                     shown(module.replacement_version), module.sum);
 }
 
 // In the format that debug.ParseBuildInfo reads.
@@ -81,14 +80,13 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
                       const std::optional<Checkout>& checkout) {
   std::string text = fmt::format("path\t{}\n", main.site.import_path);
   const Module* own = main.site.listed_files.empty() ? main.site.module : nullptr;
-  if (own) text += ModuleLines(tree.modules(), "mod", *own, checkout ? checkout->version : own->version);
+  if (own) text += ModuleLines("mod", *own, checkout ? checkout->version : own->version);
   std::map<std::string_view, const Module*> dependencies;
   for (const LoadedPackage* loaded : loader.packages()) {
     const Module* module = loaded->site.module;
     if (module && module != own && loaded != &main) dependencies[module->path] = module;
   }
-  for (const auto& [path, module] : dependencies)
-    text += ModuleLines(tree.modules(), "dep", *module, module->version);
+  for (const auto& [path, module] : dependencies) text += ModuleLines("dep", *module, module->version);
   auto add = [&](std::string_view key, std::string_view value) {
     bool is_plain = value.find_first_of(" \t\r\n\"`") == std::string_view::npos;
     text += fmt::format("build\t{}={}\n", key, is_plain ? std::string(value) : syntax::Quote(value));

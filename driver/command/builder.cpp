@@ -186,7 +186,7 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   int status = linker != 0 ? Wait(linker) : 0;
   if (status != 0)
     fmt::print(
-        stderr, "goral: cannot link {}: {}\n", main.site.import_path,
+        stderr, "{}: cannot link {}: {}\n", ThisCommand().name, main.site.import_path,
         is_huge ? "too much data: its variables take about 2 GiB or more; use make" : DescribeStatus(status));
   if (!ok || status != 0) return std::nullopt;
   std::optional<std::string> bytes = flags_.dry_run ? "" : ReadFile(executable);

@@ -9,6 +9,7 @@
 
 #include "backends/backend.h"
 #include "driver/load/fatal.h"
+#include "driver/load/module_query.h"
 #include "driver/load/process.h"
 #include "frontend/types/program.h"
 #include "support/files.h"
@@ -38,6 +39,45 @@ bool IsSupportedTree(const std::string& goroot) {
   std::string version = GoVersion(goroot);
   return version.starts_with("go1.") &&
          LeadingNumber(std::string_view(version).substr(4)) == types::kLanguageVersion;
+}
+
+// Goral itself may be the first go in PATH.
+std::string TreeInPath() {
+  std::string folders = Variable("PATH");
+  for (std::string_view folder : Split(folders, ":")) {
+    std::string tree = ParentPath(ParentPath(RealPath(JoinPath(folder, "go"))));
+    if (!tree.empty() && IsSupportedTree(tree) && IsFolder(tree + "/src/fmt")) return tree;
+  }
+  return "";
+}
+
+std::vector<std::string> Gopath() {
+  std::string list = Or(GoVariable("GOPATH"), Variable("HOME") + "/go");
+  std::vector<std::string> roots;
+  for (std::string_view root : Split(list, ":")) roots.push_back(JoinPath("", root));
+  return roots;
+}
+
+std::string ModuleCache() {
+  return JoinPath("", Or(GoVariable("GOMODCACHE"), Gopath().empty() ? "" : Gopath()[0] + "/pkg/mod"));
+}
+
+// The release that the installed tools were built from, as a toolchain in the module cache.
+std::string DownloadedTree() {
+  std::string tools = InstalledTools();
+  const ssa::Target* host = HostTarget();
+  if (tools.empty() || host == nullptr) return "";
+  std::string tree = fmt::format("{}/golang.org/toolchain@v0.0.1-{}.{}-{}", ModuleCache(), GoVersion(tools),
+                                 host->goos, host->goarch);
+  // The go command writes this file last.
+  if (IsFile(tree + "/src/go.mod")) return tree;
+  std::string toolchain = Or(GoVariable("GOTOOLCHAIN"), "auto");
+  if (!toolchain.ends_with("auto") || GoVariable("GOPROXY") == "off") return "";
+  return FetchGoroot({.goroot = tools});
+}
+
+LoadSettings CommonSettings() {
+  return {.verb = ThisCommand().verb, .goroot = FindGoroot(), .cache_folder = CacheFolder()};
 }
 
 // The value is a level, and then options after commas.
@@ -82,7 +122,8 @@ std::string GoEnvFile() {
 
 std::string GoVariable(const std::string& name) {
   if (std::string value = Variable(name); !value.empty()) return value;
-  static const std::string file = GoEnvFile() == "off" ? "" : ReadFile(GoEnvFile()).value_or("");
+  if (GoEnvFile() == "off") return "";
+  static const std::string file = ReadFile(GoEnvFile()).value_or("");
   return ValueIn(file, name);
 }
 
@@ -101,25 +142,20 @@ std::string GoCache() {
 
 std::string CacheFolder() { return GoCache() == "off" ? "" : GoCache() + "/goral"; }
 
-std::string GoVersion(const std::string& goroot) {
-  std::string text = ReadFile(goroot + "/VERSION").value_or("");
-  std::string_view rest = text;
-  return std::string(Trim(CutAt(rest, "\n")));
-}
-
 std::string FindGoroot() {
   std::string advice = fmt::format("set GOROOT to a Go 1.{} release, which https://go.dev/dl/ offers",
                                    types::kLanguageVersion);
   std::string goroot = GoVariable("GOROOT");
   // ci/setup leaves a link beside the command.
   if (goroot.empty()) goroot = RealPath(BesideThisProgram("goroot"));
-  if (goroot.empty()) goroot = ParentPath(ParentPath(RealPath(FindProgram("go"))));
+  if (goroot.empty()) goroot = TreeInPath();
+  if (goroot.empty()) goroot = DownloadedTree();
   if (goroot.empty()) Fatal("cannot find the source of Go's standard library; {}", advice);
   if (!IsFolder(goroot + "/src/fmt"))
     Fatal("GOROOT {} does not hold Go's standard library; {}", goroot, advice);
   if (!IsSupportedTree(goroot))
     Fatal("GOROOT {} holds {}; {}", goroot, Or(GoVersion(goroot), "no release of Go"), advice);
-  return JoinPath(CurrentFolder(), goroot);
+  return JoinPath(goroot.starts_with('/') ? "" : CurrentFolder(), goroot);
 }
 
 std::string TargetName(const ssa::Target& target) { return fmt::format("{}/{}", target.goos, target.goarch); }
@@ -172,19 +208,33 @@ std::vector<const ssa::Target*> FindTargets(std::string_view list) {
   return targets;
 }
 
+LoadSettings SettingsForTools() {
+  LoadSettings settings = CommonSettings();
+  const ssa::Target* host = HostTarget();
+  std::string name = fmt::format("{}/{}", Or(GoVariable("GOOS"), "linux"),
+                                 Or(GoVariable("GOARCH"), std::string(host ? host->goarch : "")));
+  for (const ssa::Target* target : backend::AllTargets()) {
+    if (TargetName(*target) == name) settings.target = target;
+  }
+  return settings;
+}
+
 LoadSettings SettingsFromEnvironment(const ssa::Target& target) {
-  LoadSettings settings{.target = &target,
-                        .current_folder = CurrentFolder(),
-                        .goroot = FindGoroot(),
-                        .go111module = GoVariable("GO111MODULE"),
-                        .gowork = GoVariable("GOWORK")};
-  std::string gopath = Or(GoVariable("GOPATH"), Variable("HOME") + "/go");
-  for (std::string_view root : Split(gopath, ":")) settings.gopath.push_back(JoinPath("", root));
-  settings.module_cache =
-      Or(GoVariable("GOMODCACHE"), settings.gopath.empty() ? "" : settings.gopath[0] + "/pkg/mod");
-  settings.proxies =
-      Or(GoVariable("GOPROXY"), ValueIn(ReadFile(settings.goroot + "/go.env").value_or(""), "GOPROXY"));
-  settings.private_modules = Or(GoVariable("GONOPROXY"), GoVariable("GOPRIVATE"));
+  LoadSettings settings = CommonSettings();
+  settings.target = &target;
+  settings.current_folder = CurrentFolder();
+  settings.gopath = Gopath();
+  settings.module_cache = ModuleCache();
+  settings.go111module = GoVariable("GO111MODULE");
+  settings.gowork = GoVariable("GOWORK");
+  std::string toolchain = GoVariable("GOTOOLCHAIN");
+  settings.has_usual_toolchain =
+      toolchain.empty() || toolchain == "auto" || toolchain == "local" || toolchain == "path";
+  settings.module_variables = {Join(settings.gopath, ":"), settings.module_cache,
+                               ReadFile(settings.goroot + "/go.env").value_or("")};
+  for (const char* name : {"CGO_ENABLED", "GO111MODULE", "GODEBUG", "GOEXPERIMENT", "GOFIPS140",
+                           "GOTOOLCHAIN", "GOWORK", "TMPDIR"})
+    settings.module_variables.push_back(GoVariable(name));
   if (std::string folder = Variable("GORAL_RUNTIME_DIR"); !folder.empty()) {
     settings.runtime_folder = JoinPath(settings.current_folder, folder);
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "driver/load/settings.h"
+#include "driver/load/tools.h"
 #include "middle/ssa/target.h"
 
 namespace goral::driver {
@@ -33,9 +34,9 @@ std::vector<const ssa::Target*> FindTargets(std::string_view list);
 // Such as linux/riscv64.
 std::string TargetName(const ssa::Target& target);
 
-// Such as go1.26.3.
-std::string GoVersion(const std::string& goroot);
 // All but what flags decide.
 LoadSettings SettingsFromEnvironment(const ssa::Target& target);
+// For running a tool, which may be done for a target that Goral lacks.
+LoadSettings SettingsForTools();
 
 }  // namespace goral::driver

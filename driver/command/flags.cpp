@@ -7,7 +7,7 @@
 namespace goral::driver {
 
 void UsageError(std::string_view verb, std::string_view message) {
-  fmt::print(stderr, "goral {0}: {1}\nRun 'goral help {0}' for usage.\n", verb, message);
+  fmt::print(stderr, "{0} {1}: {2}\nRun '{0} help {1}' for usage.\n", ThisCommand().name, verb, message);
   Exit(2);
 }
 

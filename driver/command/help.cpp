@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "driver/command/verbs.h"
+#include "driver/load/fatal.h"
 
 namespace goral::driver {
 namespace {
@@ -13,19 +14,28 @@ constexpr std::string_view kOverview =
 
 Usage: goral <command> [arguments]
 
+	bug         start a bug report for the Go project
 	build       compile packages and their dependencies
-	clean       remove executables, or the build cache
-	env         print the environment
+	clean       remove executables, or the caches
+	doc         show documentation for a package or symbol
+	env         print or change the environment
+	fix         apply fixes suggested by static checkers
+	fmt         reformat package sources
+	generate    generate Go files by processing source
+	get         add dependencies to the current module
 	install     compile commands and put them in GOBIN
-	list        list packages
-	mod         download modules
+	list        list packages or modules
+	mod         maintain modules
 	run         compile and run a program, under an emulator if need be
 	test        test packages, under an emulator if need be
-	tool        run one of Goral's tools
-	version     print Goral's version
+	tool        run a tool of Goral's, of GOROOT or of the module
+	version     print Goral's version, or an executable's
+	vet         report likely mistakes in packages
+	work        maintain workspaces
 
 GOOS and GOARCH choose the target; 'goral tool dist list' shows the choices.
-Use "goral help <command>" for more about a command.
+Use "goral help <command>" for more about a command. The go command's topics,
+such as packages and modules, are there too; the topic goral has Goral's variables.
 )";
 
 struct Topic {
@@ -43,7 +53,7 @@ output is a directory, each main package's executable goes there.
 target's executables to the directory GOOS_GOARCH below the output. It ends with a
 table of packages by targets.
 
-The build flags, which install, list, run and test take too:
+The build flags, which install, run and test take too:
 
 	-a              take nothing from the cache
 	-buildvcs       record git's commit in the executable: auto, true or false
@@ -68,16 +78,8 @@ The build flags, which install, list, run and test take too:
 	-work           print the temporary directory's name and keep it
 	-x              print the commands
 )"},
-    {"clean", R"(usage: goral clean [-cache] [-testcache] [packages]
-
-Clean removes the executables that build and test -c leave in the packages'
-directories. With -cache it removes Goral's part of GOCACHE, and with -testcache
-only the results of tests.
-)"},
-    {"env", R"(usage: goral env [-json] [variable ...]
-
-Env prints the go command's variables as Goral sees them. GOROOT is $GOROOT, else
-the tree that ci/setup linked beside the goral command, else that of a go in PATH.
+    {"goral", R"(GOROOT is $GOROOT, else the tree that ci/setup linked beside the goral command, else
+that of a go in PATH, else one that Goral downloads through GOPROXY.
 
 GOSSAFUNC=name writes ssa.html, which shows that function after each pass.
 GOSSADIR=dir puts the page there instead, named after the function.
@@ -92,19 +94,6 @@ For work on Goral itself:
 
 Install builds each main package into $GOBIN, or else $GOPATH/bin. Commands for
 another machine go to $GOPATH/bin/$GOOS_$GOARCH.
-)"},
-    {"list", R"(usage: goral list [-json] [-deps] [-f format] [-m] [build flags] [packages]
-
-List prints the import paths of the packages. -deps adds all that they import, and
--json prints each package's directory, module, files and imports. A format may hold
-{{.Field}} and {{join .Field "separator"}}. With -m it lists the main modules, or
-with the argument all, every module of the build.
-)"},
-    {"mod", R"(usage: goral mod download [modules]
-
-Download fetches the main module's dependencies from GOPROXY into the module cache,
-and checks them against go.sum. A build does the same for those that it needs.
-Goral never changes go.mod or go.sum; the go command does that.
 )"},
     {"run", R"(usage: goral run [-exec program] [-debug] [build flags] package or files [arguments]
 
@@ -131,11 +120,11 @@ These go to the executable: -bench -benchmem -benchtime -count -cpu -failfast
 )"},
     {"tool", R"(usage: goral tool check [build flags] [packages]   type-check, and generate no code
        goral tool compile [gcflags] files          compile, and write no file
-       goral tool dist list                        print the targets
-)"},
-    {"version", R"(usage: goral version
+       goral tool dist list [-json]                print the targets
+       goral tool make name [file]                 build a tool of GOROOT, and print its path
+       goral tool [-n] name [arguments]            run a tool of GOROOT or of the module
 
-Version prints the versions of Goral and of the language that it compiles.
+Without arguments, tool lists the tools.
 )"},
 };
 
@@ -147,10 +136,7 @@ int HelpVerb(const Arguments& arguments) {
     return 0;
   }
   const Topic* topic = std::ranges::find(kTopics, arguments[0], &Topic::name);
-  if (topic == std::end(kTopics)) {
-    fmt::print(stderr, "goral help {}: unknown help topic. Run 'goral help'.\n", arguments[0]);
-    return 2;
-  }
+  if (topic == std::end(kTopics)) return GoVerb(ThisCommand().arguments);
   fmt::print("{}", topic->text);
   return 0;
 }

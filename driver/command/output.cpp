@@ -41,7 +41,7 @@ bool WriteOutput(const std::string& path, const std::string& bytes) {
   if (in_place ? WriteFile(path, bytes)
                : WriteExecutable(draft, bytes) && rename(draft.c_str(), path.c_str()) == 0)
     return true;
-  fmt::print(stderr, "goral: cannot write {}: {}\n", path, std::strerror(errno));
+  fmt::print(stderr, "{}: cannot write {}: {}\n", ThisCommand().name, path, std::strerror(errno));
   unlink(draft.c_str());
   return false;
 }

@@ -224,7 +224,7 @@ int TestVerb(const Arguments& arguments) {
   std::deque<SourceTree> trees;
   std::deque<PackageTest> tests;
   for (const ssa::Target* target : targets) {
-    const SourceTree& tree = trees.emplace_back(settings.emplace_back(build.Settings(*target)));
+    SourceTree& tree = trees.emplace_back(settings.emplace_back(build.Settings(*target)));
     for (Site& site : tree.Match(test.patterns)) {
       tests.emplace_back(tree, build, test, std::move(site),
                          fmt::format("{}/{}", WorkFolder(), tests.size()));

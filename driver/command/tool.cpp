@@ -1,9 +1,16 @@
 // goral tool.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
 #include "backends/backend.h"
 #include "driver/command/builder.h"
 #include "driver/command/environment.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
+#include "support/files.h"
+#include "support/text.h"
 
 namespace goral::driver {
 namespace {
@@ -35,19 +42,65 @@ int CompileFiles(Arguments arguments) {
   return builder.Compile() ? 0 : 1;
 }
 
+int ListTargets(const Arguments& arguments) {
+  Flags flags("tool");
+  bool as_json = false;
+  flags.Bool("json", as_json);
+  if (arguments.empty() || arguments[0] != "list" ||
+      !flags.Parse({arguments.begin() + 1, arguments.end()}).empty())
+    UsageError("tool", "of dist, Goral has only 'dist list [-json]'");
+  std::vector<std::string> entries;
+  for (const ssa::Target* target : backend::AllTargets()) {
+    if (!as_json) fmt::print("{}\n", TargetName(*target));
+    entries.push_back(
+        fmt::format("\t{{\n\t\t\"GOOS\": \"{}\",\n\t\t\"GOARCH\": \"{}\",\n\t\t\"CgoSupported\": "
+                    "false,\n\t\t\"FirstClass\": true\n\t}}",
+                    target->goos, target->goarch));
+  }
+  if (as_json) fmt::print("[\n{}\n]\n", Join(entries, ",\n"));
+  return 0;
+}
+
+// Builds cmd/NAME for this machine, whatever the environment asks of the user's programs.
+int BuildTool(const std::string& name, const std::string& output) {
+  std::string goroot = FindGoroot();
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    variables.emplace_back(*variable, std::strcspn(*variable, "="));
+  for (const std::string& variable : variables) {
+    if ((variable.starts_with("GO") && variable != "GOTMPDIR") || variable.starts_with("CGO_"))
+      unsetenv(variable.c_str());
+  }
+  setenv("GOROOT", goroot.c_str(), 1);
+  for (const char* variable : {"GOCACHE", "GOENV", "GO111MODULE"}) setenv(variable, "off", 1);
+  return BuildVerb({fmt::format("-tags={}", kToolTag), "-ldflags=-s -w", "-trimpath", "-pgo=off", "-o",
+                    output, "cmd/" + name});
+}
+
+int Make(const Arguments& arguments) {
+  if (arguments.empty() || arguments.size() > 2)
+    UsageError("tool", "make needs a tool's name, and perhaps a file's");
+  if (arguments[0] == "link") Fatal("Goral links with lld, and has no tool link");
+  if (arguments.size() == 2) return BuildTool(arguments[0], arguments[1]);
+  LoadSettings settings = SettingsForTools();
+  std::string path = FindTool(settings, arguments[0]);
+  if ((settings.cache_folder.empty() || !IsWithin(path, settings.cache_folder)) &&
+      ParentPath(path) != InstalledTools())
+    Fatal("cmd/{} is kept in the build cache, and GOCACHE names none that can be written", arguments[0]);
+  fmt::print("{}\n", path);
+  return 0;
+}
+
 }  // namespace
 
 int ToolVerb(const Arguments& arguments) {
-  if (arguments.empty()) {
-    fmt::print("check\ncompile\ndist\n");
-    return 0;
-  }
-  Arguments rest(arguments.begin() + 1, arguments.end());
-  if (arguments[0] == "check") return Check(rest);
-  if (arguments[0] == "compile") return CompileFiles(rest);
-  if (arguments != Arguments{"dist", "list"}) UsageError("tool", "no such tool: " + arguments[0]);
-  for (const ssa::Target* target : backend::AllTargets()) fmt::print("{}\n", TargetName(*target));
-  return 0;
+  std::string name = arguments.empty() ? "" : arguments[0];
+  Arguments rest(arguments.begin() + (arguments.empty() ? 0 : 1), arguments.end());
+  if (name == "check") return Check(rest);
+  if (name == "compile") return CompileFiles(rest);
+  if (name == "dist") return ListTargets(rest);
+  if (name == "make") return Make(rest);
+  return GoVerb(ThisCommand().arguments);
 }
 
 }  // namespace goral::driver

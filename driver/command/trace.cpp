@@ -59,7 +59,7 @@ void Flush() {
   std::lock_guard lock(mutex);
   if (getpid() == owner) events += Event("phase", "goral", origin) + "]\n";
   if (write(trace_file, events.data(), events.size()) != std::ssize(events))
-    fmt::print(stderr, "goral: cannot write the trace: {}\n", std::strerror(errno));
+    fmt::print(stderr, "{}: cannot write the trace: {}\n", ThisCommand().name, std::strerror(errno));
 }
 
 }  // namespace

@@ -9,12 +9,13 @@ int BuildVerb(const Arguments& arguments);
 int InstallVerb(const Arguments& arguments);
 int RunVerb(const Arguments& arguments);
 int TestVerb(const Arguments& arguments);
-int ListVerb(const Arguments& arguments);
-int ModVerb(const Arguments& arguments);
-int CleanVerb(const Arguments& arguments);
-int EnvVerb(const Arguments& arguments);
 int VersionVerb(const Arguments& arguments);
 int ToolVerb(const Arguments& arguments);
 int HelpVerb(const Arguments& arguments);
+
+// Leaves a whole command line to GOROOT's go command.
+int GoVerb(const Arguments& arguments);
+// What Goral is when it is started as gofmt.
+int GofmtCommand(const Arguments& arguments);
 
 }  // namespace goral::driver

@@ -3,6 +3,8 @@
 #include <fmt/chrono.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
 #include "support/files.h"
@@ -17,6 +19,23 @@ constexpr std::string_view kAdvice = "\tUse -buildvcs=false to disable VCS stamp
 std::string RepositoryOf(std::string folder) {
   while (!folder.empty() && access(JoinPath(folder, ".git").c_str(), F_OK) != 0) folder = ParentPath(folder);
   return folder;
+}
+
+// Numbers compare by value, and come before words.
+bool IdentifiersLess(std::string_view a, std::string_view b) {
+  auto key = [](std::string_view part) {
+    return std::pair(part.find_first_not_of("0123456789") == std::string_view::npos ? part.size() : SIZE_MAX,
+                     part);
+  };
+  return std::ranges::lexicographical_compare(Split(a, "."), Split(b, "."), {}, key, key);
+}
+
+// Orders canonical versions such as v1.2.3-rc.1.
+bool VersionLess(std::string_view a, std::string_view b) {
+  std::string_view a_release = CutAt(a, "-").substr(1);
+  std::string_view b_release = CutAt(b, "-").substr(1);
+  if (a_release != b_release) return IdentifiersLess(a_release, b_release);
+  return !a.empty() && (b.empty() || IdentifiersLess(a, b));
 }
 
 class Git {
@@ -79,7 +98,7 @@ std::string Successor(const std::string& base, std::string_view major) {
 }  // namespace
 
 std::optional<Checkout> FindCheckout(const SourceTree& tree, const Site& main, bool is_required) {
-  if (main.in_goroot || main.module == nullptr || !main.module->is_main || !main.listed_files.empty())
+  if (main.in_goroot || main.module == nullptr || !main.module->is_main() || !main.listed_files.empty())
     return std::nullopt;
   std::string root = RepositoryOf(tree.settings().current_folder);
   if (root.empty() || RepositoryOf(main.folder) != root || RepositoryOf(main.module->folder) != root)

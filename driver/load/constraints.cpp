@@ -150,13 +150,20 @@ FileHeader ReadHeader(std::string_view text) {
   return header;
 }
 
+std::vector<std::string> OwnTags(const ssa::Target& target) {
+  std::vector<std::string> tags = {"goral"};
+  if (!target.Info(ssa::Op::VectorOf).is_missing) tags.emplace_back("goral.vectors");
+  if (target.unaligned) tags.emplace_back("goral.unaligned");
+  return tags;
+}
+
 BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
                      const std::vector<std::string>& user_tags)
     : tags_(user_tags.begin(), user_tags.end()),
       systems_(KeysOf(system_list, "KnownOS")),
       machines_(KeysOf(system_list, "KnownArch")) {
   // "gc" stands for the usual compiler's conventions, which Goral follows. The experiments are its defaults.
-  tags_.insert({"gc", "goral", std::string(target.goos), std::string(target.goarch), "goexperiment.dwarf5",
+  tags_.insert({"gc", std::string(target.goos), std::string(target.goarch), "goexperiment.dwarf5",
                 "goexperiment.greenteagc", "goexperiment.randomizedheapbase64"});
   if (target.int_arg_registers > 0) tags_.insert({"goexperiment.regabiwrappers", "goexperiment.regabiargs"});
   if (KeysOf(system_list, "UnixOS").contains(target.goos)) tags_.insert("unix");
@@ -165,8 +172,7 @@ BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
     if ((target.level_mask >> index & 1) != 0 && !target.levels[index].is_option)
       tags_.insert(std::string(target.goarch) + "." + std::string(target.levels[index].name));
   }
-  if (!target.Info(ssa::Op::VectorOf).is_missing) tags_.insert("goral.vectors");
-  if (target.unaligned) tags_.insert("goral.unaligned");
+  for (std::string& tag : OwnTags(target)) tags_.insert(std::move(tag));
   for (int minor = 1; minor <= types::kLanguageVersion; ++minor) tags_.insert("go1." + std::to_string(minor));
 }
 

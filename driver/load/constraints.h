@@ -27,6 +27,9 @@ struct Verdict {
   int language_version = 0;  // The N of the oldest go1.N for which it can hold, or 0.
 };
 
+// The tags that Goral sets for the target, and gc would not.
+std::vector<std::string> OwnTags(const ssa::Target& target);
+
 class BuildTags {
  public:
   // `system_list` is the text of GOROOT's list of known systems and machines.

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 
@@ -15,6 +16,28 @@ std::string work_folder;
 pid_t work_folder_owner = 0;
 
 }  // namespace
+
+Invocation& ThisCommand() {
+  static Invocation invocation;
+  return invocation;
+}
+
+void Become(const Command& command) {
+  if (work_folder_owner != getpid()) Execute(command);
+  // The program may be in the work folder, which somebody must stay to remove.
+  pid_t process = Start(command);
+  for (int signal : {SIGINT, SIGQUIT}) std::signal(signal, SIG_IGN);
+  int status = Wait(process);
+  Exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+}
+
+void StartAgain(const std::string& variable) {
+  const Invocation& invocation = ThisCommand();
+  Command command{.arguments = invocation.arguments, .folder = invocation.folder, .environment = {variable}};
+  command.arguments.insert(command.arguments.begin(), invocation.path);
+  if (work_folder_owner == getpid()) RemoveTree(work_folder);
+  Execute(command);
+}
 
 void Exit(int status) {
   if (before_exit != nullptr) before_exit();

@@ -154,7 +154,7 @@ std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& pa
   if (!site.listed_files.empty()) return fmt::format("./{}", BaseName(path));
   if (!site.module) return JoinPath(site.import_path, BaseName(path));
   std::string prefix =
-      site.module->is_main ? site.module->path : site.module->path + "@" + site.module->version;
+      site.module->is_main() ? site.module->path : site.module->path + "@" + site.module->version;
   return JoinPath(prefix, PathBelow(path, site.module->folder));
 }
 
@@ -261,11 +261,23 @@ bool Loader::Load() {
   std::map<LoadedPackage*, bool> done;
   bool ok = true;
   for (LoadedPackage* root : roots_) {
-    if (!root->contents.error.empty()) diagnostics_.Error(Pos::kNone, "goral: {}", root->contents.error);
+    if (!root->contents.error.empty())
+      diagnostics_.Error(Pos::kNone, "{}: {}", ThisCommand().name, root->contents.error);
     ok &= root->contents.error.empty() && Order(*root, stack, done);
   }
-  if (!ok) fmt::print(stderr, "{}", diagnostics_.Take());
+  if (!ok && !GoRefuses()) fmt::print(stderr, "{}", diagnostics_.Take());
   return ok;
+}
+
+// Users and their tools know the go command's words. It would not say that a package lacks only cgo.
+bool Loader::GoRefuses() const {
+  for (const auto& [path, loaded] : by_path_) {
+    if (!loaded.contents.error.empty() && !loaded.contents.cgo_files.empty()) return false;
+  }
+  std::vector<const Site*> sites;
+  sites.reserve(roots_.size());
+  for (const LoadedPackage* root : roots_) sites.push_back(&root->site);
+  return tree_.GoRefuses(sites);
 }
 
 void Loader::Declare(LoadedPackage& loaded) {
@@ -323,8 +335,9 @@ void Loader::PrintMessages(size_t error_limit) {
         if (file->tree.source().path() != path) continue;
         std::string text = fmt::format("# {}\n", import_path);
         for (const std::string& name : loaded.contents.cgo_files) {
-          text += fmt::format(
-              "goral: warning: {} was left out because it needs cgo, which Goral does not support\n", name);
+          text +=
+              fmt::format("{}: warning: {} was left out because it needs cgo, which Goral does not support\n",
+                          ThisCommand().name, name);
         }
         return text;
       }

@@ -79,6 +79,7 @@ class Loader {
   void ResolveImports(LoadedPackage& loaded);
   std::string ShownPath(const LoadedPackage& loaded, const std::string& path) const;
   bool Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done);
+  bool GoRefuses() const;
   void Declare(LoadedPackage& loaded);
 
   const SourceTree& tree_;

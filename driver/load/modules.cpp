@@ -1,34 +1,38 @@
 #include "driver/load/modules.h"
 
 #include <algorithm>
-#include <cstring>
-#include <set>
+#include <cstdlib>
 
 #include "driver/load/fatal.h"
-#include "frontend/types/program.h"
+#include "driver/load/tools.h"
 #include "support/files.h"
 #include "support/text.h"
 
 namespace goral::driver {
 namespace {
 
-// From this version on, a go.mod lists every module that its packages need.
-constexpr int kFirstCompleteVersion = 17;
-
-ModuleFile ReadMainFile(const std::string& path) {
-  std::optional<std::string> text = ReadFile(path);
-  if (!text) Fatal("cannot read {}: {}", path, std::strerror(errno));
-  ModuleFile file = ParseModuleFile(path, *text, true);
-  if (!file.error.empty()) Fatal("errors parsing {}:\n{}", BaseName(path), file.error);
-  if (file.language_version() > types::kLanguageVersion) {
-    Fatal("{} requires go >= {}, but Goral compiles Go 1.{}", path, file.go, types::kLanguageVersion);
-  }
-  return file;
+// The N and P of 1.N.P or go1.N.P.
+std::pair<int, int> MinorAndPatch(std::string_view version) {
+  CutAt(version, ".");
+  int minor = LeadingNumber(CutAt(version, "."));
+  return {minor, version.empty() ? -1 : LeadingNumber(version)};
 }
 
-template <typename T>
-void Append(std::vector<T>& list, const std::vector<T>& more) {
-  list.insert(list.end(), more.begin(), more.end());
+int LanguageOf(std::string_view version) { return std::max(MinorAndPatch(version).first, 1); }
+
+// Narrower than what the go command allows.
+bool IsPlainPath(std::string_view path) {
+  return path.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-/") ==
+             std::string_view::npos &&
+         JoinPath("", path) == path && std::isalnum(path.front()) != 0 && std::isalnum(path.back()) != 0 &&
+         path.find("/.") == std::string_view::npos && path.find("./") == std::string_view::npos &&
+         !BaseName(path).starts_with("v0") && !BaseName(path).starts_with("v1") && path != "go" &&
+         path != "toolchain" && path != "std" && path != "cmd";
+}
+
+bool NeedsModuleCode(const std::string& argument) {
+  return argument == "all" || argument == "tool" || argument.find('@') != std::string::npos ||
+         argument.find("vendor") != std::string::npos;
 }
 
 }  // namespace
@@ -41,133 +45,75 @@ std::string FindAbove(std::string folder, std::string_view name) {
 }
 
 Modules::Modules(const LoadSettings& settings) : settings_(settings) {
-  if (settings.go111module != "off") mod_file_ = FindAbove(settings.current_folder, "go.mod");
-  enabled_ = settings.go111module != "off" && (settings.go111module != "auto" || !mod_file_.empty());
-  // The modules of GOROOT are found without their go.mod.
-  if (!enabled_ || IsWithin(mod_file_, settings.goroot + "/src")) return;
-  if (settings.gowork != "off") {
-    work_file_ = settings.gowork.empty() ? FindAbove(settings.current_folder, "go.work") : settings.gowork;
-  }
-  if (!work_file_.empty()) {
-    top_ = ReadMainFile(work_file_);
-    replacements_ = top_.replacements;
-    for (const std::string& folder : top_.uses) AddMain(folder);
-  } else if (!mod_file_.empty()) {
-    top_ = AddMain(ParentPath(mod_file_));
-  } else {
-    return;
-  }
-  std::string vendor = JoinPath(ParentPath(work_file_.empty() ? mod_file_ : work_file_), "vendor");
-  if (settings.mod == "vendor" ||
-      (settings.mod.empty() && top_.language_version() >= 14 && IsFolder(vendor))) {
-    vendor_folder_ = vendor;
-    ReadVendorList();
-  } else {
-    SelectVersions();
+  enabled_ = settings.go111module != "off";
+  if (!enabled_) return;
+  mod_file_ = FindAbove(settings.current_folder, "go.mod");
+  has_workspace_ = settings.gowork.empty() || settings.gowork == "auto"
+                       ? !FindAbove(settings.current_folder, "go.work").empty()
+                       : settings.gowork != "off";
+  enabled_ = settings.go111module != "auto" || !mod_file_.empty() || has_workspace_;
+}
+
+bool Modules::ReadPlainModule() {
+  std::string text = ReadFile(mod_file_).value_or("");
+  std::vector<std::string_view> lines = Split(text, "\r\n");
+  if (lines.size() != 2 || !CutPrefix(lines[0], "module ") || !CutPrefix(lines[1], "go ")) return false;
+  auto [minor, patch] = MinorAndPatch(lines[1]);
+  std::string folder = ParentPath(mod_file_);
+  const char* temporary = std::getenv("TMPDIR");
+  if (lines[1] != (patch < 0 ? fmt::format("1.{}", minor) : fmt::format("1.{}.{}", minor, patch)) ||
+      std::pair(minor, patch) > MinorAndPatch(GoVersion(settings_.goroot)) || lines[0].empty() ||
+      !IsPlainPath(lines[0]) || IsFolder(folder + "/vendor") ||
+      folder == (temporary != nullptr ? temporary : "/tmp") ||
+      std::ranges::count(settings_.gopath, folder) > 0)
+    return false;
+  language_version_ = LanguageOf(lines[1]);
+  modules_.push_back(
+      {.path = std::string(lines[0]), .folder = folder, .language_version = language_version_});
+  return true;
+}
+
+void Modules::Resolve(const std::vector<std::string>& arguments) {
+  bool has_version = std::ranges::any_of(
+      arguments, [](const std::string& argument) { return argument.find('@') != std::string::npos; });
+  if (!has_version && (!enabled_ || IsWithin(mod_file_, settings_.goroot + "/src"))) return;
+  bool is_plain =
+      !has_workspace_ && (settings_.mod.empty() || settings_.mod == "readonly") &&
+      settings_.module_flags.empty() && settings_.has_usual_toolchain &&
+      (settings_.go111module.empty() || settings_.go111module == "on" || settings_.go111module == "auto") &&
+      std::ranges::none_of(arguments, NeedsModuleCode);
+  if (is_plain && (mod_file_.empty() || ReadPlainModule())) return;
+  is_answered_ = enabled_ = true;
+  for (const Record& record : AskAboutModules(settings_, arguments)) Take(record);
+}
+
+void Modules::Take(const Record& record) {
+  const std::string& kind = record[0];
+  if (kind == "goroot") {
+    StartAgain("GOROOT=" + record[1]);
+  } else if (kind == "go") {
+    language_version_ = LanguageOf(record[1]);
+  } else if (kind == "godebug") {
+    debug_settings_.push_back(record[1]);
+  } else if (kind == "tool") {
+    tools_.insert(record[1]);
+  } else if (kind == "module") {
+    modules_.push_back(
+        {record[1], record[2], record[3], LanguageOf(record[4]), record[5], record[6], record[7]});
+  } else if (kind == "package") {
+    packages_[record[1]] = {record[2], record[3].empty() ? nullptr : &modules_[LeadingNumber(record[3])]};
+  } else if (kind == "missing") {
+    packages_[record[1]] = {.error = record[2]};
+  } else if (kind == "named") {
+    named_.push_back(record[1]);
+  } else if (kind == "unmatched") {
+    Warn("\"{}\" matched no packages", record[1]);
   }
 }
 
-ModuleFile Modules::AddMain(const std::string& folder) {
-  ModuleFile file = ReadMainFile(JoinPath(folder, "go.mod"));
-  if (file.module.empty())
-    Fatal("{}/go.mod has no module line; add one, such as `module example.com/app`", folder);
-  modules_.push_back({.path = file.module,
-                      .folder = folder,
-                      .go = file.go,
-                      .language_version = file.language_version(),
-                      .is_main = true,
-                      .ignored = file.ignored});
-  Append(roots_, file.requirements);
-  Append(exclusions_, file.exclusions);
-  // A replacement of one version outranks that of all versions.
-  std::ranges::stable_partition(file.replacements,
-                                [](const Replacement& each) { return !each.old.version.empty(); });
-  Append(replacements_, file.replacements);
-  lists_all_dependencies_ &= file.language_version() >= kFirstCompleteVersion;
-  return file;
-}
-
-void Modules::ReadVendorList() {
-  std::string list = ReadFile(vendor_folder_ + "/modules.txt").value_or("");
-  for (std::string_view line : Split(list, "\n")) {
-    std::vector<std::string_view> words = Split(line, " ;\r");
-    if (words.size() >= 3 && words[0] == "#" && words[2] != "=>") {
-      ModuleVersion module{std::string(words[1]), std::string(words[2])};
-      modules_.push_back({.path = module.path,
-                          .version = module.version,
-                          .folder = JoinPath(vendor_folder_, module.path),
-                          .language_version = ModuleFile().language_version(),
-                          .replacement = ReplacementOf(module)});
-    } else if (words.size() >= 3 && words[0] == "##" && words[words.size() - 2] == "go") {
-      modules_.back().go = words.back();
-      modules_.back().language_version = ModuleFile{.go = modules_.back().go}.language_version();
-    }
-  }
-  for (const ModuleVersion& root : roots_) {
-    auto found = std::ranges::find(modules_, root.path, &Module::path);
-    if (!work_file_.empty() || (found != modules_.end() && found->version == root.version)) continue;
-    Fatal(
-        "inconsistent vendoring in {}:\n\t{}@{} is required in go.mod, but not listed in vendor/modules.txt\n"
-        "\tTo ignore the vendor directory, use -mod=mod. To sync it, run: go mod vendor",
-        ParentPath(vendor_folder_), root.path, root.version);
-  }
-}
-
-const Replacement* Modules::ReplacementOf(const ModuleVersion& module) const {
-  auto found = std::ranges::find_if(replacements_, [&](const Replacement& each) {
-    return each.old.path == module.path && (each.old.version.empty() || each.old.version == module.version);
-  });
-  return found == replacements_.end() ? nullptr : &*found;
-}
-
-Module Modules::Locate(const ModuleVersion& module) const {
-  const Replacement* replacement = ReplacementOf(module);
-  const auto& [path, version] = replacement ? replacement->with : module;
-  return {
-      .path = module.path,
-      .version = module.version,
-      .folder = version.empty() ? path : JoinPath(settings_.module_cache, EscapeCase(path + "@" + version)),
-      .replacement = replacement};
-}
-
-ModuleFile Modules::FileOf(const ModuleVersion& module) const {
-  Module located = Locate(module);
-  const ModuleVersion& source = located.replacement ? located.replacement->with : module;
-  std::string file = located.folder + "/go.mod";
-  if (!source.version.empty() && !IsFolder(located.folder)) {
-    file = DownloadPath(source, ".mod");
-    if (std::string error = IsFile(file) ? "" : Download(source, false); !error.empty()) Fatal("{}", error);
-  }
-  ModuleFile parsed = ParseModuleFile(file, ReadFile(file).value_or(""), false);
-  if (!parsed.error.empty()) Fatal("{}@{}: {}", module.path, module.version, parsed.error);
-  return parsed;
-}
-
-// Minimal version selection: each module gets the highest version that any reachable go.mod requires.
-void Modules::SelectVersions() {
-  std::map<std::string, std::string> selected;
-  std::set<ModuleVersion> seen(exclusions_.begin(), exclusions_.end());
-  for (std::vector<ModuleVersion> work = roots_; !work.empty();) {
-    ModuleVersion module = std::move(work.back());
-    work.pop_back();
-    if (!seen.insert(module).second) continue;
-    std::string& version = selected[module.path];
-    if (version.empty() || VersionLess(version, module.version)) version = module.version;
-    if (!lists_all_dependencies_) Append(work, FileOf(module).requirements);
-  }
-  for (const Module& main : modules_) selected.erase(main.path);
-  for (const auto& [path, version] : selected) modules_.push_back(Locate({path, version}));
-}
-
-std::string Modules::Sum(const ModuleVersion& module) const {
-  for (const Module& main : modules_) {
-    if (!main.is_main) break;
-    std::string sums = "\n" + ReadFile(main.folder + "/go.sum").value_or("");
-    std::string_view rest = sums;
-    CutAt(rest, fmt::format("\n{} {} ", module.path, module.version));
-    if (!rest.empty()) return std::string(Trim(CutAt(rest, "\n")));
-  }
-  return "";
+const Modules::Package* Modules::Find(const std::string& import_path) const {
+  auto found = packages_.find(import_path);
+  return found == packages_.end() ? nullptr : &found->second;
 }
 
 }  // namespace goral::driver

@@ -1,13 +1,13 @@
-// The main modules of a build, and the version of each other module that it uses.
+// The modules of a build, and the packages that they provide.
 #pragma once
 
 #include <deque>
 #include <map>
-#include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "driver/load/module_file.h"
+#include "driver/load/module_query.h"
 #include "driver/load/settings.h"
 
 namespace goral::driver {
@@ -15,64 +15,64 @@ namespace goral::driver {
 struct Module {
   std::string path;
   std::string version;  // Empty for a main module.
-  std::string folder;   // It may be absent from the module cache.
-  // Of a dependency, these two are known only after Modules::Prepare.
-  mutable std::string go;
-  mutable int language_version = 0;
-  bool is_main = false;
-  const Replacement* replacement = nullptr;
-  std::vector<std::string> ignored;  // Folders that patterns skip.
+  std::string folder;
+  int language_version = 0;
+  std::string sum;                  // Of its replacement, if it has one.
+  std::string replacement_path;     // Empty if it has none.
+  std::string replacement_version;  // Empty for a folder.
+
+  bool is_main() const { return version.empty(); }
 };
 
 // The nearest file of this name in the folder or above it, or the empty string.
 std::string FindAbove(std::string folder, std::string_view name);
 
-// Ends the command if a go.mod or go.work is malformed.
+// All that takes knowledge of modules is the go command's answer. It is not asked in GOPATH mode, in GOROOT,
+// or about a module that has nothing but a name and a language version.
 class Modules {
  public:
+  struct Package {
+    std::string folder;
+    const Module* module = nullptr;
+    std::string error;  // Why no module provides it.
+  };
+
   explicit Modules(const LoadSettings& settings);
+
+  // Comes before all else, and only once. The arguments name the packages of the command.
+  void Resolve(const std::vector<std::string>& arguments);
 
   // False in GOPATH mode.
   bool enabled() const { return enabled_; }
   // The main modules come first.
   const std::deque<Module>& all() const { return modules_; }
-  // Each is empty if there is none.
-  const std::string& mod_file() const { return mod_file_; }
-  const std::string& work_file() const { return work_file_; }
-  const std::string& vendor_folder() const { return vendor_folder_; }
-  // The go.work file, or else the main module's go.mod.
-  const ModuleFile& top() const { return top_; }
-  // The hash that go.sum records for a module, or the empty string.
-  std::string Sum(const ModuleVersion& module) const;
-  // Makes the module's source ready for use, by downloading it if need be. Returns a message if that fails.
-  std::string Prepare(const Module& module) const;
+  // Of the workspace or the main module: the N of go1.N, or 0 if there is neither.
+  int language_version() const { return language_version_; }
+  const std::vector<std::string>& debug_settings() const { return debug_settings_; }
+  bool IsTool(const std::string& import_path) const { return tools_.contains(import_path); }
+
+  // Whether the go command was asked. The members below hold its answer.
+  bool is_answered() const { return is_answered_; }
+  // The import paths that the arguments name, unless they are files.
+  const std::vector<std::string>& named() const { return named_; }
+  // Null for one that it did not meet.
+  const Package* Find(const std::string& import_path) const;
 
  private:
-  ModuleFile AddMain(const std::string& folder);
-  void ReadVendorList();
-  const Replacement* ReplacementOf(const ModuleVersion& module) const;
-  Module Locate(const ModuleVersion& module) const;
-  // What a dependency's go.mod says.
-  ModuleFile FileOf(const ModuleVersion& module) const;
-  void SelectVersions();
-  std::string DownloadPath(const ModuleVersion& module, std::string_view suffix) const;
-  // Each returns a message if it fails. The first fetches the whole module, or only its go.mod.
-  std::string Download(const ModuleVersion& module, bool whole) const;
-  std::string ReadGoVersion(const Module& module) const;
+  bool ReadPlainModule();
+  void Take(const Record& record);
 
   const LoadSettings& settings_;
-  bool enabled_ = true;
   std::string mod_file_;
-  std::string work_file_;
-  std::string vendor_folder_;
-  ModuleFile top_;
-  std::vector<ModuleVersion> roots_;
-  std::vector<ModuleVersion> exclusions_;
-  std::vector<Replacement> replacements_;  // The first that fits applies.
-  bool lists_all_dependencies_ = true;
+  bool has_workspace_ = false;
+  bool enabled_ = true;
+  bool is_answered_ = false;
   std::deque<Module> modules_;
-  mutable std::mutex mutex_;
-  mutable std::map<const Module*, std::string> prepared_;
+  int language_version_ = 0;
+  std::vector<std::string> debug_settings_;
+  std::set<std::string> tools_;
+  std::vector<std::string> named_;
+  std::map<std::string, Package> packages_;
 };
 
 }  // namespace goral::driver

@@ -1,6 +1,9 @@
 #include "driver/load/overlay.h"
 
+#include <algorithm>
+
 #include "driver/load/fatal.h"
+#include "driver/load/tools.h"
 #include "runtime/embedded.h"
 #include "support/files.h"
 #include "support/permanent.h"
@@ -8,7 +11,10 @@
 
 namespace goral::driver {
 
-Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_external_(!folder.empty()) {
+Overlay::Overlay(const LoadSettings& settings)
+    : goroot_source_(settings.goroot + "/src"), is_external_(!settings.runtime_folder.empty()) {
+  const ssa::Target& target = *settings.target;
+  const std::string& folder = settings.runtime_folder;
   std::string rules = fmt::format("rules/{}/", target.goarch);
   packages_["runtime"].replaces_all = true;
   if (!target.runtime_source.empty())
@@ -21,7 +27,9 @@ Overlay::Overlay(const ssa::Target& target, const std::string& folder) : is_exte
     }
     return;
   }
-  for (const std::string& root : {std::string("runtime/"), rules}) {
+  std::vector<std::string> roots = {"runtime/", rules};
+  if (std::ranges::count(settings.tags, kToolTag) > 0) roots.emplace_back("driver/tools/");
+  for (const std::string& root : roots) {
     for (const EmbeddedFile& file : EmbeddedFiles()) {
       std::string_view name = file.path;
       if (CutPrefix(name, root)) Add(name, fmt::format("goral/src/{}", file.path), file.text);
@@ -52,12 +60,32 @@ void Overlay::ReadList(const std::string& path, std::string_view text) {
   for (std::string_view line : Split(text, "\n")) {
     std::vector<std::string_view> words = Split(CutAt(line, "#"));
     if (words.empty()) continue;
+    if (words.size() == 3 && words[0] == "wrap") {
+      Wrap(std::string(words[1]), words[2]);
+      continue;
+    }
     if (words.size() != 2 || (words[0] != "hide" && words[0] != "force")) {
       Fatal("{}: a line that starts with {} is neither `hide FILE` nor `force FILE`", path, words[0]);
     }
     PackageOverlay& package = packages_[ParentPath(words[1])];
     (words[0] == "hide" ? package.hidden : package.forced).emplace(BaseName(words[1]));
   }
+}
+
+// Renames a function or method of GOROOT's, so that one of the overlay can take its place and call it.
+void Overlay::Wrap(const std::string& file, std::string_view function) {
+  std::string path = JoinPath(goroot_source_, file);
+  const std::vector<PackageOverlay::File>& added = packages_[ParentPath(file)].added;
+  auto earlier = std::ranges::find(added, path, &PackageOverlay::File::path);
+  std::string text = earlier != added.end() ? std::string(earlier->text) : ReadFile(path).value_or("");
+  for (std::string_view line : Split(text, "\n")) {
+    if (!CutPrefix(line, "func ")) continue;
+    if (line.starts_with('(')) CutAt(line, ") ");
+    if (!line.starts_with(fmt::format("{}(", function))) continue;
+    text.replace(line.data() - text.data(), 1, fmt::format("stock{:c}", std::toupper(function[0])));
+    return Add("overlay/" + file, path, PermanentText(text));
+  }
+  Fatal("{} has no function {}, which Goral relies on", path, function);
 }
 
 const PackageOverlay* Overlay::Find(std::string_view import_path) const {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "middle/ssa/target.h"
+#include "driver/load/settings.h"
 
 namespace goral::driver {
 
@@ -25,8 +25,7 @@ struct PackageOverlay {
 
 class Overlay {
  public:
-  // Reads the files from `folder`, which is laid out like the project's runtime/, unless that is empty.
-  Overlay(const ssa::Target& target, const std::string& folder);
+  explicit Overlay(const LoadSettings& settings);
 
   // Null if the package is as GOROOT has it.
   const PackageOverlay* Find(std::string_view import_path) const;
@@ -38,7 +37,9 @@ class Overlay {
   void Add(std::string_view name, const std::string& path, std::string_view text);
   void AddFolder(const std::string& root, const std::string& name);
   void ReadList(const std::string& path, std::string_view text);
+  void Wrap(const std::string& file, std::string_view function);
 
+  std::string goroot_source_;
   std::map<std::string, PackageOverlay, std::less<>> packages_;
   bool is_external_;
 };

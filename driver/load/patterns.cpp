@@ -4,6 +4,7 @@
 
 #include "driver/load/fatal.h"
 #include "driver/load/source_tree.h"
+#include "driver/load/tools.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -13,14 +14,6 @@ namespace {
 bool IsFolderPattern(std::string_view pattern) {
   std::string_view first = CutAt(pattern, "/");
   return first.empty() || first == "." || first == "..";
-}
-
-bool IsIgnored(const Module& module, const std::string& folder) {
-  return std::ranges::any_of(module.ignored, [&](const std::string& entry) {
-    return entry.starts_with("./")
-               ? IsWithin(folder, JoinPath(module.folder, entry))
-               : (folder + "/").find("/" + entry + "/", module.folder.size()) != std::string::npos;
-  });
 }
 
 }  // namespace
@@ -39,7 +32,8 @@ bool MatchesPattern(std::string_view pattern, std::string_view path) {
 
 bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
   if (pattern == "all") return true;
-  if (pattern == "work") return site.module && site.module->is_main;
+  if (pattern == "work") return site.module && site.module->is_main();
+  if (pattern == "tool") return modules_.IsTool(site.import_path);
   if (pattern == "std" || pattern == "cmd")
     return site.in_goroot && IsWithin(site.import_path, "cmd") == (pattern == "cmd");
   if (IsFolderPattern(pattern))
@@ -49,7 +43,6 @@ bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
 
 void SourceTree::Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const {
   Site site = OfFolder(folder);
-  if (site.module && IsIgnored(*site.module, folder)) return;
   // Package builtin is only documentation.
   if (site.error.empty() && IsNamedBy(pattern, site) && !site.import_path.empty() &&
       site.import_path != "builtin") {
@@ -84,12 +77,11 @@ std::vector<Site> SourceTree::Expand(const std::string& pattern) const {
       Walk(JoinPath(root, "src/" + fixed), pattern, sites);
     }
     for (const Module& module : modules_.all()) {
-      bool may_match =
-          fixed.empty() ? module.is_main : IsWithin(fixed, module.path) || IsWithin(module.path, fixed);
-      if (may_match && modules_.Prepare(module).empty()) Walk(module.folder, pattern, sites);
+      bool may_match = fixed.empty() || IsWithin(fixed, module.path) || IsWithin(module.path, fixed);
+      if (may_match) Walk(module.folder, pattern, sites);
     }
   }
-  if (sites.empty()) fmt::print(stderr, "goral: warning: \"{}\" matched no packages\n", pattern);
+  if (sites.empty()) Warn("\"{}\" matched no packages", pattern);
   std::ranges::sort(sites, {}, &Site::import_path);
   return sites;
 }
@@ -98,32 +90,63 @@ Site SourceTree::OfFiles(const std::vector<std::string>& files) const {
   Site site{std::string(kFileListPath), ParentPath(JoinPath(settings_.current_folder, files[0]))};
   for (const std::string& file : files) {
     std::string path = JoinPath(settings_.current_folder, file);
-    if (!file.ends_with(".go")) Fatal("named files must be .go files: {}", file);
-    if (!IsFile(path)) Fatal("{}: no such file", file);
-    if (ParentPath(path) != site.folder) {
-      Fatal("named files must all be in one directory; have {} and {}", site.folder, ParentPath(path));
+    if (!file.ends_with(".go")) {
+      site.error = "named files must be .go files: " + file;
+    } else if (!IsFile(path)) {
+      site.error = file + ": no such file";
+    } else if (ParentPath(path) != site.folder) {
+      site.error = fmt::format("named files must all be in one directory; have {} and {}", site.folder,
+                               ParentPath(path));
     }
     site.listed_files.emplace_back(BaseName(path));
   }
   site.module = OfFolder(site.folder).module;
+  site.arguments = files;
   return site;
 }
 
-std::vector<Site> SourceTree::Match(const std::vector<std::string>& arguments) const {
-  if (arguments.empty()) return Expand(".");
+std::vector<Site> SourceTree::MatchResolved(const std::vector<std::string>& arguments) const {
   auto is_file = [](const std::string& argument) {
     return argument.ends_with(".go") && !IsFolder(argument) &&
            (IsFile(argument) || IsFolderPattern(argument) || argument.find('/') == std::string::npos);
   };
-  if (std::ranges::any_of(arguments, is_file)) return {OfFiles(arguments)};
+  if (modules_.named().empty() && std::ranges::any_of(arguments, is_file)) return {OfFiles(arguments)};
   std::vector<Site> sites;
   std::set<std::string> seen;
-  for (const std::string& pattern : arguments) {
-    for (Site& site : Expand(pattern)) {
-      if (seen.insert(site.import_path).second) sites.push_back(std::move(site));
+  auto add = [&](Site site, const std::string& argument) {
+    site.arguments = {argument};
+    if (seen.insert(site.import_path).second) sites.push_back(std::move(site));
+  };
+  for (const std::string& path : modules_.named())
+    add(modules_.Find(path) ? InModules(path) : Find(path, nullptr), path);
+  for (const std::string& pattern : modules_.is_answered() ? std::vector<std::string>() : arguments) {
+    for (const Site& site : Expand(pattern)) {
+      bool is_outside = !modules_.enabled() && site.import_path.starts_with("_/");
+      add(site, !site.error.empty() ? pattern : is_outside ? site.folder : site.import_path);
     }
   }
   return sites;
+}
+
+std::vector<Site> SourceTree::Match(const std::vector<std::string>& arguments) {
+  const std::vector<std::string> given = arguments.empty() ? std::vector<std::string>{"."} : arguments;
+  modules_.Resolve(given);
+  std::vector<Site> sites = MatchResolved(given);
+  // Only tests go on without one of their packages.
+  if (settings_.verb != "test" &&
+      std::ranges::any_of(sites, [](const Site& site) { return !site.error.empty(); })) {
+    Site all{.arguments = given};
+    if (GoRefuses({&all})) Exit(1);
+  }
+  return sites;
+}
+
+bool SourceTree::GoRefuses(const std::vector<const Site*>& sites) const {
+  std::vector<std::string> arguments;
+  for (const Site* site : sites)
+    arguments.insert(arguments.end(), site->arguments.begin(), site->arguments.end());
+  bool is_tool = settings_.verb == "tool" || std::ranges::count(settings_.tags, kToolTag) > 0;
+  return !is_tool && !arguments.empty() && driver::GoRefuses(settings_, arguments);
 }
 
 }  // namespace goral::driver

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -14,6 +15,29 @@
 #include "support/text.h"
 
 namespace goral::driver {
+namespace {
+
+// They point into the strings, and end with null.
+std::vector<char*> Pointers(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& each : strings) pointers.push_back(const_cast<char*>(each.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<char*> EnvironmentOf(const Command& command) {
+  std::vector<char*> variables = Pointers(command.environment);
+  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+    std::string_view name(*inherited, std::strcspn(*inherited, "=") + 1);
+    if (std::ranges::none_of(command.environment,
+                             [&](const std::string& each) { return each.starts_with(name); }))
+      variables.insert(variables.end() - 1, *inherited);
+  }
+  return variables;
+}
+
+}  // namespace
 
 std::string FindProgram(const std::string& name) {
   auto is_program = [](const std::string& path) { return IsFile(path) && access(path.c_str(), X_OK) == 0; };
@@ -47,10 +71,7 @@ int CreateLog(const std::string& path) {
 }
 
 pid_t Start(const Command& command) {
-  std::vector<char*> argv;
-  argv.reserve(command.arguments.size() + 1);
-  for (const std::string& argument : command.arguments) argv.push_back(const_cast<char*>(argument.c_str()));
-  argv.push_back(nullptr);
+  std::vector<char*> argv = Pointers(command.arguments);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
@@ -62,10 +83,17 @@ pid_t Start(const Command& command) {
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   std::fflush(nullptr);
   pid_t process = 0;
-  int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), environ);
+  int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), EnvironmentOf(command).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) Fatal("cannot run {}: {}", argv[0], std::strerror(error));
   return process;
+}
+
+void Execute(const Command& command) {
+  std::fflush(nullptr);
+  if (command.folder.empty() || chdir(command.folder.c_str()) == 0)
+    execve(command.arguments[0].c_str(), Pointers(command.arguments).data(), EnvironmentOf(command).data());
+  Fatal("cannot run {}: {}", command.arguments[0], std::strerror(errno));
 }
 
 std::optional<std::string> OutputOf(Command command) {

@@ -16,7 +16,8 @@ struct Command {
   std::string folder;                  // Empty for the current one.
   int output = -1;                     // If set, the file that takes standard output and standard error.
   bool has_input = true;
-  bool has_errors = true;  // Off to drop standard error.
+  bool has_errors = true;                // Off to drop standard error.
+  std::vector<std::string> environment;  // Each NAME=value is added to this command's, or overrides it.
 };
 
 // The program's path, searched for in PATH if it has no slash. Empty if there is none.
@@ -30,6 +31,8 @@ std::string ShellWords(const std::vector<std::string>& words);
 int CreateLog(const std::string& path);
 // Ends this command if the program cannot be started.
 pid_t Start(const Command& command);
+// Replaces this process. Of the command, only the arguments, the folder and the environment count.
+[[noreturn]] void Execute(const Command& command);
 // The standard output of a program that succeeds. Its standard error is dropped.
 std::optional<std::string> OutputOf(Command command);
 // Runs the function in a copy of this process, which must have no other thread. Its result is the exit

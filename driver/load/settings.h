@@ -9,17 +9,21 @@
 namespace goral::driver {
 
 struct LoadSettings {
-  const ssa::Target* target = nullptr;
+  const ssa::Target* target = nullptr;  // Null only where a tool is run for a target that Goral lacks.
+  std::string verb;                     // The one that loads packages.
   std::string current_folder;
   std::string goroot;
   std::vector<std::string> gopath;
   std::string module_cache;
-  std::string proxies;          // GOPROXY
-  std::string private_modules;  // GONOPROXY
+  std::string cache_folder;  // Goral's part of GOCACHE. Empty if there is to be none.
   std::string go111module;
   std::string gowork;
-  std::string runtime_folder;  // Empty for the built-in runtime.
-  std::string mod;             // The -mod flag.
+  bool has_usual_toolchain = true;  // GOTOOLCHAIN names no release.
+  std::vector<std::string>
+      module_variables;                   // The values of all that decide which module provides a package.
+  std::string runtime_folder;             // Empty for the built-in runtime.
+  std::string mod;                        // The -mod flag.
+  std::vector<std::string> module_flags;  // Others that the go command needs to know, such as -modfile=x.
   std::vector<std::string> tags;
   bool trim_paths = false;
 };

@@ -50,7 +50,7 @@ SourceTree::SourceTree(const LoadSettings& settings)
       goroot_source_(settings.goroot + "/src"),
       tags_(*settings.target, ReadFile(goroot_source_ + "/internal/syslist/syslist.go").value_or(""),
             settings.tags),
-      overlay_(*settings.target, settings.runtime_folder),
+      overlay_(settings),
       modules_(settings) {}
 
 Site SourceTree::InGoroot(const std::string& import_path) const {
@@ -82,35 +82,18 @@ Site SourceTree::Find(const std::string& import_path, const Site* importer) cons
 }
 
 Site SourceTree::InModules(const std::string& import_path) const {
-  std::vector<const Module*> candidates;
-  for (const Module& module : modules_.all()) {
-    if (IsWithin(import_path, module.path)) candidates.push_back(&module);
+  if (const Modules::Package* package = modules_.Find(import_path))
+    return {import_path, package->folder, package->module, false, {}, package->error};
+  if (!modules_.is_answered() && !modules_.all().empty() && IsWithin(import_path, modules_.all()[0].path)) {
+    const Module& module = modules_.all()[0];
+    std::string folder = JoinPath(module.folder, PathBelow(import_path, module.path));
+    if (ParentPath(FindAbove(folder, "go.mod")) == module.folder && HasGoFiles(folder))
+      return {import_path, folder, &module};
   }
-  std::ranges::sort(candidates, std::greater(), &Module::path);
-  Site site{import_path};
-  for (const Module* module : candidates) {
-    std::string folder = JoinPath(module->folder, PathBelow(import_path, module->path));
-    if (std::string error = modules_.Prepare(*module); !error.empty()) site.error = error;
-    bool is_nested = module->is_main && ParentPath(FindAbove(folder, "go.mod")) != module->folder;
-    if (!is_nested && HasGoFiles(folder))
-      return {import_path, folder, module, false, {}, modules_.Prepare(*module)};
-  }
-  if (!site.error.empty()) return site;
-  if (!modules_.vendor_folder().empty() && !LooksStandard(import_path)) {
-    site.error = fmt::format("cannot find package {} in {}; run: go mod vendor", import_path,
-                             modules_.vendor_folder());
-  } else if (LooksStandard(import_path)) {
-    site.error = fmt::format("package {} is not in std ({})", import_path, InGoroot(import_path).folder);
-  } else if (modules_.all().empty()) {
-    site.error = fmt::format(
-        "no required module provides package {}: go.mod file not found in current directory or any "
-        "parent directory; to make one:\n\tgo mod init",
-        import_path);
-  } else {
-    site.error =
-        fmt::format("no required module provides package {0}; to add it:\n\tgo get {0}", import_path);
-  }
-  return site;
+  return {.import_path = import_path,
+          .error = LooksStandard(import_path) ? fmt::format("package {} is not in std ({})", import_path,
+                                                            InGoroot(import_path).folder)
+                                              : "no required module provides package " + import_path};
 }
 
 Site SourceTree::InGopath(const std::string& import_path, const Site* importer) const {
@@ -146,24 +129,11 @@ Site SourceTree::OfFolder(const std::string& folder) const {
     }
     return {"_" + folder, folder};
   }
-  if (!modules_.vendor_folder().empty() && IsWithin(folder, modules_.vendor_folder())) {
-    return InModules(std::string(PathBelow(folder, modules_.vendor_folder())));
-  }
   std::string root = ParentPath(FindAbove(folder, "go.mod"));
   for (const Module& module : modules_.all()) {
-    if (module.folder == root)
-      return {JoinPath(module.path, PathBelow(folder, root)),
-              folder,
-              &module,
-              false,
-              {},
-              modules_.Prepare(module)};
+    if (module.folder == root) return {JoinPath(module.path, PathBelow(folder, root)), folder, &module};
   }
-  return {.import_path = folder,
-          .error = modules_.all().empty()
-                       ? "go.mod file not found in current directory or any parent directory; to make "
-                         "one:\n\tgo mod init"
-                       : fmt::format("directory {} is outside the main module and its dependencies", folder)};
+  return {.import_path = folder, .error = fmt::format("directory {} is outside the main module", folder)};
 }
 
 bool SourceTree::MayImport(const Site& importer, const Site& imported) const {

@@ -25,6 +25,7 @@ struct Site {
   bool in_goroot = false;
   std::vector<std::string> listed_files;  // If any, the package is these alone.
   std::string error;                      // Why it was not found.
+  std::vector<std::string> arguments;     // Those that name it alone, if Match gave it.
 };
 
 struct GoFile {
@@ -63,8 +64,11 @@ class SourceTree {
   Site Find(const std::string& import_path, const Site* importer) const;
   // Whether the rule on folders named internal lets the one import the other.
   bool MayImport(const Site& importer, const Site& imported) const;
-  // The packages that the arguments of a command name, without repeats: patterns.cpp.
-  std::vector<Site> Match(const std::vector<std::string>& arguments) const;
+  // The packages that the arguments of a command name, without repeats: patterns.cpp. It settles the modules,
+  // so it comes first, and only once.
+  std::vector<Site> Match(const std::vector<std::string>& arguments);
+  // Prints the go command's own refusal of packages that Match gave, and returns whether it has one.
+  bool GoRefuses(const std::vector<const Site*>& sites) const;
   // Whether the package is one that the pattern names.
   bool IsNamedBy(const std::string& pattern, const Site& site) const;
   Contents Read(const Site& site, bool with_tests) const;
@@ -77,6 +81,7 @@ class SourceTree {
   Site InGopath(const std::string& import_path, const Site* importer) const;
   Site OfFolder(const std::string& folder) const;
   Site OfFiles(const std::vector<std::string>& files) const;
+  std::vector<Site> MatchResolved(const std::vector<std::string>& arguments) const;
   std::vector<Site> Expand(const std::string& pattern) const;
   void Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const;
 

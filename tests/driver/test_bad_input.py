@@ -195,7 +195,6 @@ class BadInput(TreeTest):
 
     @goral_only
     def test_verbs_of_the_go_command(self):
-        self.fails("run 'go vet' on the same tree", "vet", status=2)
         self.fails("unknown command", "biuld", status=2)
 
 

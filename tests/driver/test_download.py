@@ -8,7 +8,7 @@ import threading
 import unittest
 import zipfile
 
-from harness import MODULE, TreeTest, goral_only, library, program
+from harness import MODULE, TreeTest, library, program
 
 NAME = "example.org/Dep@v1.2.0"
 STEM = "/example.org/!dep/@v/v1.2.0"
@@ -42,6 +42,8 @@ class Download(TreeTest):
                 self.send_response(500 if self.path.startswith("/broken") else 404 if body is None else 200)
                 self.end_headers()
                 self.wfile.write(body or b"")
+
+            do_CONNECT = do_GET
 
             def log_message(self, *_):
                 pass
@@ -95,22 +97,20 @@ class Download(TreeTest):
         self.write({"go.sum": ""})
         self.fails("missing go.sum entry", "build")
 
-    @goral_only
     def test_entry_that_leaves_its_folder(self):
         files = {**FILES, f"{NAME}/../stray.go": "package stray\n"}
         self.publish(files, recorded=files)
-        self.fails("stray.go lies outside", "build")
-        self.assert_no_source_was_kept()
+        self.fails("malformed file path", "build")
+        self.assertEqual(list(self.root.glob("gopath/**/*.go")), [])
 
-    @goral_only
     def test_download_that_is_no_archive(self):
         self.served[f"{STEM}.zip"] = b"<html>"
-        self.fails("not a zip file", "build")
+        self.fails("not a valid zip file", "build")
 
-    @goral_only
     def test_private_module_is_not_named_to_the_proxy(self):
-        self.fails("is private", "build", GOPRIVATE="*.org")
-        self.assertEqual(self.asked, [])
+        # As the proxy for HTTPS, the test's server stands in for the module's own host.
+        self.fails("unrecognized import path", "build", GOPRIVATE="*.org", HTTPS_PROXY=self.url, NO_PROXY="", no_proxy="")
+        self.assertEqual(set(self.asked), {"example.org:443"})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Which packages and files a build chooses."""
 
 import json
+import re
 import unittest
 
 from harness import MODULE, TreeTest, goral_only, library, program
@@ -10,7 +11,17 @@ USES_DEP = program("println(dep.Value)", "example.org/dep")
 
 class SourceTrees(TreeTest):
     def files(self, *flags, **env):
-        return json.loads(self.ok("list", "-json", *flags, **env))["GoFiles"]
+        listed = json.loads(self.ok("list", "-json", *flags, **env))["GoFiles"]
+        self.assertEqual(self.compiled(*flags, **env), listed)
+        return listed
+
+    def compiled(self, *flags, **env):
+        """The files in which a build finds the error that each is given."""
+        texts = {path.name: path.read_bytes() for path in self.root.glob("*.go")}
+        self.write({name: text + b'\nvar _ int = ""\n' for name, text in texts.items()})
+        output = self.fails("cannot use", "build", "-gcflags=-e", *flags, **env)
+        self.write(texts)
+        return sorted(set(re.findall(r"^\./(\S+\.go):", output, re.M)))
 
     def test_file_names(self):
         names = ["a.go", "linux.go", "a_linux.go", "a_windows.go", "a_riscv64.go", "a_arm64.go", "a_linux_riscv64.go",
@@ -45,7 +56,7 @@ class SourceTrees(TreeTest):
         self.write({"go.mod": MODULE, "a.go": "package a\nfunc Sum() int { return sum() }\n", "sum_arm64.s": "",
                     "sum_arm64.go": "package a\nfunc sum() int { return vector() }\nfunc vector() int\n",
                     "sum_other.go": "//go:build !arm64\n\npackage a\nfunc sum() int { return 1 }\n"})
-        self.assertEqual(self.files(GOARCH="arm64"), ["a.go", "sum_other.go"])
+        self.assertEqual(self.compiled(GOARCH="arm64"), ["a.go", "sum_other.go"])
         self.write({"page_arm64.go": "package a\nconst PageSize = 16384\n"})
         self.assertEqual(self.files(GOARCH="arm64"), ["a.go", "page_arm64.go", "sum_arm64.go"])
 
@@ -102,13 +113,6 @@ class SourceTrees(TreeTest):
         self.fails("example.org/dep", "build", cwd="app", GOWORK="off")
 
     @goral_only
-    def test_module_cache(self):
-        self.write({"go.mod": MODULE + "require example.org/Dep v1.0.0\n",
-                    "main.go": program("println(dep.Value)", "example.org/Dep")})
-        self.fails("example.org/Dep@v1.0.0", "build")
-        self.write({"gopath/pkg/mod/example.org/!dep@v1.0.0/dep.go": library("dep", "cached")})
-        self.assertEqual(self.ok("run", "."), "cached\n")
-
     def test_gopath_mode(self):
         self.write({"gopath/src/app/main.go": USES_DEP, "gopath/src/example.org/dep/dep.go": library("dep", "gopath")})
         self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "gopath\n")

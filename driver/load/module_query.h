@@ -1,0 +1,23 @@
+// What a build asks GOROOT's go command. Its side is driver/tools/overlay/cmd/go/goral.go.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "driver/load/settings.h"
+
+namespace goral::driver {
+
+// A kind, and then its fields.
+using Record = std::vector<std::string>;
+
+// Which packages the arguments name, and which module provides each that they need. It may download modules.
+// The last answer serves for as long as nothing that the go command looked at has changed. If the module
+// files are wrong, the go command says so and this command ends.
+std::vector<Record> AskAboutModules(const LoadSettings& settings, const std::vector<std::string>& arguments);
+// Lets the go command print what is wrong with the packages, and returns whether it found anything.
+bool GoRefuses(const LoadSettings& settings, const std::vector<std::string>& arguments);
+// Downloads the release of Go that the installed tools are from, and returns its folder.
+std::string FetchGoroot(const LoadSettings& settings);
+
+}  // namespace goral::driver

@@ -1,0 +1,87 @@
+#include "driver/load/tools.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "driver/load/constraints.h"
+#include "driver/load/fatal.h"
+#include "runtime/embedded.h"
+#include "support/digest.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+std::string ToolFolder(const LoadSettings& settings, Digest key) {
+  std::string folder = fmt::format("{}/tools/{}", settings.cache_folder, key.Hex());
+  if (!settings.cache_folder.empty() && MakeFolders(folder) && access(folder.c_str(), W_OK) == 0)
+    return folder;
+  folder = JoinPath(WorkFolder(), key.Hex());
+  MakeFolders(folder);
+  return folder;
+}
+
+// What a tool does depends on its source, and not on which build of Goral compiled it.
+Digest SourceKey(const std::string& goroot) {
+  Digest key = Digest().With(GORAL_VERSION, goroot, GoVersion(goroot));
+  for (const EmbeddedFile& file : EmbeddedFiles()) {
+    if (file.path.starts_with("driver/tools/")) key = key.With(file.path, file.text);
+  }
+  return key;
+}
+
+}  // namespace
+
+std::string GoVersion(const std::string& goroot) {
+  std::string text = ReadFile(goroot + "/VERSION").value_or("");
+  std::string_view rest = text;
+  return std::string(Trim(CutAt(rest, "\n")));
+}
+
+std::string InstalledTools() {
+  for (const char* name : {"libexec/goral", "../libexec/goral"}) {
+    if (std::string folder = BesideThisProgram(name); IsFile(folder + "/VERSION")) return folder;
+  }
+  return "";
+}
+
+std::string FindTool(const LoadSettings& settings, const std::string& name) {
+  if (std::string folder = InstalledTools();
+      !folder.empty() && GoVersion(folder) == GoVersion(settings.goroot) && IsFile(JoinPath(folder, name)))
+    return JoinPath(folder, name);
+  std::string path = JoinPath(ToolFolder(settings, SourceKey(settings.goroot)), name);
+  if (IsFile(path)) return path;
+  // Of several commands that want it at once, one builds it.
+  int lock = open((path + ".lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  flock(lock, LOCK_EX);
+  Command make{.arguments = {RealPath("/proc/self/exe"), "tool", "make", name, path},
+               .has_input = false,
+               .environment = {"GOROOT=" + settings.goroot}};
+  if (!IsFile(path) && Wait(Start(make)) != 0) Fatal("cannot build cmd/{} of {}", name, settings.goroot);
+  close(lock);
+  return path;
+}
+
+Command GoCommand(const LoadSettings& settings, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), FindTool(settings, "go"));
+  std::string tags = settings.target != nullptr ? Join(OwnTags(*settings.target), " ") : "goral";
+  return {.arguments = std::move(arguments),
+          .environment = {"GOROOT=" + settings.goroot, "GORAL_COMMAND=" + ThisCommand().path,
+                          "GORAL_TAGS=" + tags}};
+}
+
+std::string GoBinFolder(const LoadSettings& settings) {
+  std::string command = RealPath("/proc/self/exe");
+  std::string folder = ToolFolder(settings, Digest::Of(command));
+  for (const char* name : {"go", "gofmt"}) {
+    if (symlink(command.c_str(), JoinPath(folder, name).c_str()) != 0 && errno != EEXIST)
+      Fatal("cannot make a link in {}: {}", folder, std::strerror(errno));
+  }
+  return folder;
+}
+
+}  // namespace goral::driver

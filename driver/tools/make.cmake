@@ -1,0 +1,37 @@
+# Has BUILD/goral compile the tools that builds and tests need, into BUILD/libexec/goral.
+set(goroot "$ENV{GOROOT}")
+if(NOT goroot)
+  set(goroot ${BUILD}/goroot)
+endif()
+if(NOT EXISTS ${goroot}/VERSION)
+  execute_process(COMMAND ${BUILD}/goral env GOROOT OUTPUT_VARIABLE goroot OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
+file(GLOB_RECURSE sources ${CMAKE_CURRENT_LIST_DIR}/overlay/*)
+set(key "")
+foreach(source ${sources} ${goroot}/VERSION ${CMAKE_CURRENT_LIST_FILE})
+  file(SHA256 ${source} hash)
+  string(APPEND key ${hash})
+endforeach()
+
+set(folder ${BUILD}/libexec/goral)
+set(stamp ${BUILD}/tools.stamp)
+if(EXISTS ${stamp} AND EXISTS ${folder}/VERSION)
+  file(READ ${stamp} old_key)
+  if(key STREQUAL old_key AND NOT (FOLLOW_COMPILER AND ${BUILD}/goral IS_NEWER_THAN ${stamp}))
+    return()
+  endif()
+endif()
+
+set(ENV{GOROOT} ${goroot})
+foreach(tool go test2json)
+  execute_process(COMMAND ${BUILD}/goral tool make ${tool} ${folder}/${tool} COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+# The first two say which tree the tools are for, and where it can be downloaded.
+foreach(file go.env VERSION LICENSE)
+  if(EXISTS ${goroot}/${file})
+    file(COPY_FILE ${goroot}/${file} ${folder}/${file})
+  endif()
+endforeach()
+file(WRITE ${stamp} ${key})

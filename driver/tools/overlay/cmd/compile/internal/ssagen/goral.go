@@ -1,0 +1,4 @@
+package ssagen
+
+// InitConfig prepares no back end.
+func InitConfig() {}

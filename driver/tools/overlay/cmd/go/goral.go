@@ -1,0 +1,127 @@
+// Goral starts the go command for its verbs, or with one of these in GORAL_REQUEST:
+//
+//	answer   write to GORAL_ANSWER which module provides each package that the verb would build
+//	refuse   print what the verb would refuse, and build nothing
+//	fetch    download this release of Go, and write to GORAL_ANSWER where it is
+
+package main
+
+import (
+	"context"
+	"go/build"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cmd/go/internal/base"
+	"cmd/go/internal/cfg"
+	"cmd/go/internal/fsys"
+	"cmd/go/internal/goral"
+	"cmd/go/internal/gover"
+	"cmd/go/internal/load"
+	"cmd/go/internal/modindex"
+	"cmd/go/internal/modload"
+	"cmd/go/internal/run"
+	"cmd/go/internal/toolchain"
+	"cmd/go/internal/work"
+)
+
+func main() {
+	// GOFLAGS may hold flags of Goral's own verbs.
+	run.CmdRun.Flag.String("targets", "", "")
+	run.CmdRun.Flag.Bool("debug", false, "")
+	if folder := os.Getenv("GORAL_BIN"); folder != "" {
+		cfg.GOROOTbin = folder
+	}
+
+	switch request := os.Getenv("GORAL_REQUEST"); request {
+	case "answer", "answer with tests":
+		goral.AnswerPath = os.Getenv("GORAL_ANSWER")
+		goral.WatchFiles()
+		modindex.Disable()
+		for _, verb := range []*base.Command{work.CmdBuild, work.CmdInstall, run.CmdRun} {
+			verb.Run = func(ctx context.Context, _ *base.Command, arguments []string) {
+				answer(ctx, arguments, verb != work.CmdBuild, request != "answer")
+			}
+		}
+	case "refuse":
+		goral.OnlyRefuses = true
+		modindex.Disable()
+		os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+	case "fetch":
+		goral.AnswerPath = os.Getenv("GORAL_ANSWER")
+		toolchain.Exec(modload.NewState(), gover.LocalToolchain())
+	}
+	os.Unsetenv("GORAL_REQUEST")
+	stockMain()
+}
+
+func hasVersion(argument string) bool {
+	return strings.Contains(argument, "@") && !build.IsLocalImport(argument) && !filepath.IsAbs(argument)
+}
+
+func isGoFile(argument string) bool {
+	if !strings.HasSuffix(argument, ".go") {
+		return false
+	}
+	info, err := fsys.Stat(argument)
+	return err == nil && !info.IsDir()
+}
+
+func answer(ctx context.Context, arguments []string, takesVersions, withTests bool) {
+	state := modload.NewState()
+	if takesVersions && slices.ContainsFunc(arguments, hasVersion) {
+		answerOutsideModule(ctx, state, arguments)
+	} else {
+		state.InitWorkfile()
+		work.BuildInit(state)
+		if !slices.Contains(arguments, "all") {
+			modload.SkipStandardLibrary()
+		}
+		if slices.ContainsFunc(arguments, isGoFile) {
+			goral.Say("files")
+			modload.ImportFromFiles(state, ctx, slices.DeleteFunc(arguments, func(s string) bool { return !isGoFile(s) }))
+		} else {
+			answerPatterns(ctx, state, arguments, withTests)
+		}
+	}
+	modload.SayPackages(state, ctx)
+	goral.Finish()
+}
+
+func answerPatterns(ctx context.Context, state *modload.State, patterns []string, withTests bool) {
+	matches, _ := modload.LoadPackages(state, ctx, modload.PackageOpts{
+		LoadTests:                withTests,
+		ResolveMissingImports:    true,
+		SilencePackageErrors:     true,
+		SilenceUnmatchedWarnings: true,
+	}, patterns...)
+	for _, match := range matches {
+		for _, path := range match.Pkgs {
+			goral.Say("named", path)
+		}
+		if len(match.Errs) > 0 {
+			goral.Say("named", match.Pattern())
+			goral.Say("missing", match.Pattern(), match.Errs[0].Error())
+		} else if len(match.Pkgs) == 0 {
+			goral.Say("unmatched", match.Pattern())
+		}
+	}
+}
+
+func answerOutsideModule(ctx context.Context, state *modload.State, arguments []string) {
+	state.ForceUseModules, state.RootMode = true, modload.NoRoot
+	state.AllowMissingModuleImports()
+	modload.Init(state)
+	work.BuildInit(state)
+	packages, err := load.PackagesAndErrorsOutsideModule(state, ctx, load.PackageOpts{MainOnly: true}, arguments)
+	if err != nil {
+		base.Fatal(err)
+	}
+	load.CheckPackageErrors(packages)
+	goral.Say("volatile")
+	for _, named := range packages {
+		goral.Say("named", named.ImportPath)
+	}
+}

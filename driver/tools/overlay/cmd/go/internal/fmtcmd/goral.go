@@ -1,0 +1,5 @@
+package fmtcmd
+
+import "cmd/go/internal/base"
+
+func gofmtPath() string { return base.Tool("gofmt") }

@@ -1,0 +1,26 @@
+package work
+
+import (
+	"context"
+	"runtime"
+
+	"cmd/go/internal/base"
+	"cmd/go/internal/goral"
+)
+
+// toolID needs no tool to be built. It differs from gc's, so that a shared cache never hands gc an archive
+// that holds export data alone.
+func (b *Builder) toolID(name string) string {
+	if name == "vet" || name == "fix" {
+		return b.stockToolID(name)
+	}
+	return name + " for Goral " + runtime.Version()
+}
+
+// Do is reached once the packages are loaded and found sound.
+func (b *Builder) Do(ctx context.Context, root *Action) {
+	if goral.OnlyRefuses {
+		base.Exit()
+	}
+	b.stockDo(ctx, root)
+}

@@ -1,0 +1,4 @@
+package telemetry
+
+// MaybeParent starts no uploader: what Goral does is not the Go project's data.
+func MaybeParent() {}
