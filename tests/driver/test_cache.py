@@ -147,7 +147,7 @@ class CacheTest(TreeTest):
     def setUp(self):
         super().setUp()
         self.env["GOCACHE"] = str(self.root / ".cache")
-        self.env["TMPDIR"] = str(self.root)
+        self.env["GOTMPDIR"] = str(self.root)
 
     def entries(self):
         return sorted(path for path in (self.root / ".cache/goral").glob("*") if path.is_file())
