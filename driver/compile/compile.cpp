@@ -22,11 +22,6 @@ constexpr std::string_view kRuntimeInits = "runtime.runtimeInits";
 constexpr std::string_view kProgramInits = "runtime.programInits";
 constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
 
-// What later passes and the back end may refer to without the translator having named it.
-constexpr std::string_view kImplicitHelpers[] = {
-    "morestack", "panicBounds", "sigpanic", "memmove", "memclrNoHeapPointers", "newobject", "newarray",
-    "convT16",   "convT32",     "convT64",  "reenter", "loopCounters",         "cards"};
-
 bool IsMadeByLink(Name name) {
   return name.text() == kRuntimeInits || name.text() == kProgramInits || name.text() == kTypelinks ||
          IsRuntimeTable(name) || name.text().starts_with(ssa::kImportPrefix);
@@ -140,8 +135,8 @@ void AddExports(ssagen::Context& context, std::vector<Name>& roots) {
     if (!names.insert(name).second)
       context.program.diagnostics().Error(func->pos, "go:wasmexport: {} is already exported", name);
     if (Name symbol = ssagen::ExportSymbol(context, *func); !symbol.empty()) {
-      roots.insert(roots.end(),
-                   {symbol, context.RuntimeSymbol("callFromHost"), context.RuntimeSymbol("hostStack")});
+      roots.insert(roots.end(), {symbol, context.RuntimeSymbol(ssa::Helper::callFromHost),
+                                 context.RuntimeSymbol(ssa::Helper::hostStack)});
     }
   }
 }
@@ -211,7 +206,7 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   Dependencies dependencies = FindDependencies(context, options);
   if (options.cache != nullptr) cache.Open(*options.cache, std::move(dependencies.stamps), pool);
   auto& pipeline = *new Pipeline(context, options, pool, cache, std::move(dependencies.opaque));
-  for (std::string_view helper : kImplicitHelpers) context.RuntimeSymbol(helper);
+  ssagen::DeclareRuntime(context);
   if (std::vector<Name> unused; options.main == nullptr) {
     AddExports(context, unused);  // For its errors.
   } else {

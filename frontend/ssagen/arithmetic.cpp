@@ -33,9 +33,8 @@ Args ComplexOp(Emitter& e, Token op, const Operand& x, const Operand& y) {
     ValueId first = FloatOp(e, Op::Mul32F, wide[a], wide[b]);
     return FloatOp(e, combine, first, FloatOp(e, Op::Mul32F, wide[c], wide[d]));
   };
-  Args result = op == Token::kMul
-                    ? Args{cross(Op::Sub32F, 0, 2, 1, 3), cross(Op::Add32F, 0, 3, 1, 2)}
-                    : e.Runtime("complex128div", {wide[0], wide[1], wide[2], wide[3]}, {Ty::kF64, Ty::kF64});
+  Args result = op == Token::kMul ? Args{cross(Op::Sub32F, 0, 2, 1, 3), cross(Op::Add32F, 0, 3, 1, 2)}
+                                  : e.Runtime(Helper::complex128div, {wide[0], wide[1], wide[2], wide[3]});
   for (ValueId& part : result) part = ResizeFloat(e, part, e.TyOf(x[0]));
   return result;
 }
@@ -47,7 +46,7 @@ ValueId Shift(Emitter& e, Token op, const Operand& x, const Operand& count) {
   ValueId amount = e.Resize(count[0], Ty::kI64, IsSigned(*count.type));
   std::optional<int64_t> known = e.KnownInteger(amount);
   if (known >= 0 && known < width) return e.Binary(family, x[0], amount);
-  if (IsSigned(*count.type)) e.Check(e.Compare(Op::Leq8, e.Const(Ty::kI64, 0), amount), "panicshift");
+  if (IsSigned(*count.type)) e.Check(e.Compare(Op::Leq8, e.Const(Ty::kI64, 0), amount), Helper::panicshift);
   ValueId in_range = e.Compare(Op::Less8U, amount, e.Const(Ty::kI64, width));
   if (arithmetic) return e.Binary(family, x[0], e.Select(in_range, amount, e.Const(Ty::kI64, width - 1)));
   ValueId shifted = e.Binary(family, x[0], amount);
@@ -69,7 +68,7 @@ ValueId IntegerOp(Emitter& e, Token op, const Operand& x, const Operand& y) {
   }
   GORAL_CHECK(op == Token::kDiv || op == Token::kRem);
   if (e.KnownInteger(y[0]).value_or(0) == 0) {
-    e.Check(e.Compare(Op::Neq8, y[0], e.Const(e.TyOf(y[0]), 0)), "panicdivide");
+    e.Check(e.Compare(Op::Neq8, y[0], e.Const(e.TyOf(y[0]), 0)), Helper::panicdivide);
   }
   if (IsSigned(*x.type)) return e.Binary(op == Token::kDiv ? Op::Div8 : Op::Mod8, x[0], y[0]);
   return e.Binary(op == Token::kDiv ? Op::Div8U : Op::Mod8U, x[0], y[0]);
@@ -142,7 +141,7 @@ ValueId Precedes(Emitter& e, const Operand& x, const Operand& y, bool or_equal) 
   }
   Op signed_op = or_equal ? Op::Leq8 : Op::Less8;
   if (x.type->kind == Kind::kString) {
-    ValueId order = e.Runtime("cmpstring", {x[0], x[1], y[0], y[1]}, {e.word()})[0];
+    ValueId order = e.Runtime(Helper::cmpstring, {x[0], x[1], y[0], y[1]})[0];
     return e.Compare(signed_op, order, e.Word(0));
   }
   return e.Compare(IsSigned(*x.type) ? signed_op : or_equal ? Op::Leq8U : Op::Less8U, x[0], y[0]);
@@ -150,8 +149,9 @@ ValueId Precedes(Emitter& e, const Operand& x, const Operand& y, bool or_equal) 
 
 Operand MinOrMax(Emitter& e, bool is_min, const Operand& x, const Operand& y) {
   if (IsFloat(*x.type)) {
-    std::string name = std::string(is_min ? "fmin" : "fmax") + (x.type->size == 4 ? "32" : "64");
-    return {x.type, e.Runtime(name, {x[0], y[0]}, {e.TyOf(x[0])}, Pointers::kAnalyzed)};
+    Helper helper = x.type->size == 4 ? (is_min ? Helper::fmin32 : Helper::fmax32)
+                                      : (is_min ? Helper::fmin64 : Helper::fmax64);
+    return {x.type, e.Runtime(helper, {x[0], y[0]})};
   }
   ValueId take_y = is_min ? Precedes(e, y, x, false) : Precedes(e, x, y, false);
   Operand result{x.type};

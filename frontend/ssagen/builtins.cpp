@@ -101,7 +101,7 @@ Operand Translator::Length(NodeId operand, bool capacity) {
   if (text != NodeId::kNone) {
     Operand string = Value(text);
     bool of_runes = ElemOf(e_, InfoOf(operand)).size > 1;
-    return e_.Int(of_runes ? e_.Runtime("countrunes", {string[0], string[1]}, {e_.word()})[0] : string[1]);
+    return e_.Int(of_runes ? e_.Runtime(Helper::countrunes, {string[0], string[1]})[0] : string[1]);
   }
   const TypeInfo& type = InfoOf(operand);
   if (type.kind == Kind::kArray || type.kind == Kind::kPointer) {
@@ -111,7 +111,7 @@ Operand Translator::Length(NodeId operand, bool capacity) {
   Operand value = BorrowedValue(operand);
   if (type.kind == Kind::kMap) return e_.Int(MapLength(e_, value));
   if (type.kind == Kind::kChan)
-    return e_.Int(e_.Runtime(capacity ? "chancap" : "chanlen", {value[0]}, {e_.word()})[0]);
+    return e_.Int(e_.Runtime(capacity ? Helper::chancap : Helper::chanlen, {value[0]})[0]);
   return e_.Int(value[capacity ? 2 : 1]);
 }
 
@@ -123,7 +123,7 @@ Operand Translator::Make(NodeId id) {
   e_.SetPos(tree.PosOf(id));
   if (type.kind == Kind::kSlice) return MakeSlice(e_, type, sizes[0], sizes.back());
   if (type.kind == Kind::kMap) return MakeMap(e_, type, sizes[0]);
-  return {&type, e_.Runtime("makechan", {e_.TypeAddr(type), sizes[0]}, {Ty::kPtr})};
+  return {&type, e_.Runtime(Helper::makechan, {e_.TypeAddr(type), sizes[0]})};
 }
 
 // append(slice, make([]T, n)...)

@@ -25,8 +25,8 @@ Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
 Operands InvokeMethod(Emitter& e, const PreparedCall& call) {
   ValueId itab = call.args[0][0];
   e.CheckNil(itab);
-  // The methods follow two pointers and a hash.
-  ValueId code = e.Load(Ty::kPtr, itab, int64_t{3 + call.callee.method_index} * e.word_size());
+  ValueId code = e.Load(Ty::kPtr, itab,
+                        e.context.facts.itab_methods + int64_t{call.callee.method_index} * e.word_size());
   Operands args = call.args;
   args[0] = {&e.Info(Kind::kUnsafePointer), {args[0][1]}};
   return e.Call(call.callee.symbol, code, args, call.callee.results);
@@ -68,7 +68,8 @@ Definition DefineWrapper(Context& context, const Type* receiver, const types::Me
           std::string(method.owner->decl->name.text()) + (method.owner->type_args.empty() ? "" : "[...]");
       std::string package = SymbolPrefix(*method.func->package);
       const Operand texts[] = {e.String(package), e.String(type), e.String(method.name.text())};
-      e.Panic("panicwrap", {texts[0][0], texts[0][1], texts[1][0], texts[1][1], texts[2][0], texts[2][1]});
+      e.Panic(Helper::panicwrap,
+              {texts[0][0], texts[0][1], texts[1][0], texts[1][1], texts[2][0], texts[2][1]});
     });
   }
   PreparedCall call = PrepareMethod(e, Place::Of(params[0]), method);

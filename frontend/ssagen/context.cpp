@@ -63,7 +63,11 @@ Name MethodKey(Name name, const types::Package* package, const Type* signature) 
 }
 
 Context::Context(types::Program& program, const ssa::Target& target, Options options)
-    : program(program), target(target), options(std::move(options)), info(program.sizes()) {
+    : program(program),
+      target(target),
+      options(std::move(options)),
+      info(program.sizes()),
+      facts(ReadRuntimeFacts(program, info)) {
   std::vector<const types::Package*> packages = program.Packages();
   for (const types::Package* package : packages) by_prefix_[Name(SymbolPrefix(*package))] = package;
   // GOROOT goes last, since it supplies only what a package leaves undefined.
@@ -209,8 +213,7 @@ Name Context::Resolve(Name name) {
     std::lock_guard lock(shard.mutex);
     if (auto known = shard.resolved.find(name); known != shard.resolved.end()) return known->second;
   }
-  auto pushed = pushed_.find(name);
-  const types::Object* object = pushed != pushed_.end() ? pushed->second : FindObject(name);
+  const types::Object* object = FindDeclaration(name);
   Name symbol = object != nullptr ? SymbolOf(*object) : name;
   std::lock_guard lock(shard.mutex);
   return shard.resolved[name] = symbol;
@@ -227,15 +230,9 @@ Name Context::ResolveCallee(Name display_name, bool is_method) {
                                types::LookupFieldOrMethod(func->receiver, func->package, func->name));
 }
 
-Name Context::RuntimeSymbol(std::string_view name) {
-  return Resolve(Name(std::string("runtime.").append(name)));
-}
-
-const TypeInfo& Context::KnownType(std::string_view package, std::string_view name) const {
-  const types::Package* home = program.FindPackage(Name(package));
-  const types::Object* object = home != nullptr ? home->Lookup(Name(name)) : nullptr;
-  if (object == nullptr) InternalError(fmt::format("the type {}.{} is missing", package, name));
-  return info(object->type);
+const types::Object* Context::FindDeclaration(Name name) const {
+  auto pushed = pushed_.find(name);
+  return pushed != pushed_.end() ? pushed->second : FindObject(name);
 }
 
 Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
@@ -250,7 +247,7 @@ Name Context::FuncSymbol(const types::Func& func, TypeList type_args) {
 }
 
 Name Context::VarSymbol(const types::Var& var) {
-  return info(var.type).size == 0 && var.linkname.empty() ? RuntimeSymbol("zerobase") : SymbolOf(var);
+  return info(var.type).size == 0 && var.linkname.empty() ? RuntimeSymbol(Helper::zerobase) : SymbolOf(var);
 }
 
 Name Context::FuncValueSymbol(Name function) {

@@ -10,13 +10,17 @@
 #include <unordered_map>
 
 #include "frontend/ssagen/names.h"
+#include "frontend/ssagen/runtime_facts.h"
 #include "frontend/ssagen/type_info.h"
 #include "frontend/types/program.h"
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
 #include "support/function_ref.h"
 
 namespace goral::ssagen {
+
+using ssa::Helper;
 
 class Captures;
 struct Outline;
@@ -59,6 +63,7 @@ class Context {
   const ssa::Target& target;
   const Options options;
   const TypeInfos info;
+  const RuntimeFacts facts;
 
   // May be called for a symbol any number of times.
   Definition Define(Name symbol);
@@ -83,8 +88,9 @@ class Context {
   Name ResolveCallee(Name display_name, bool is_method);
   // Follows linknames to the declaration that has the body or the initializer, or to the last there is.
   const types::Object& Definer(const types::Object& object) const;
-  Name RuntimeSymbol(std::string_view name);
-  const TypeInfo& KnownType(std::string_view package, std::string_view name) const;
+  // What is declared under this name or given it by a //go:linkname, or null.
+  const types::Object* FindDeclaration(Name name) const;
+  Name RuntimeSymbol(Helper helper) { return Resolve(ssa::SymbolOf(helper)); }
 
   Name FuncSymbol(const types::Func& func, TypeList type_args = {});
   Name VarSymbol(const types::Var& var);
@@ -140,7 +146,5 @@ class Context {
 // descriptors.cpp
 uint32_t TypeHash(const Type* type);
 Definition DefineLayout(Context& context, const ssa::Layout& layout);
-// Keys and elements above this size are stored in maps by pointer.
-inline constexpr int64_t kMaxInlineMapItem = 128;
 
 }  // namespace goral::ssagen

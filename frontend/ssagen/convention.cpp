@@ -3,6 +3,7 @@
 
 #include "frontend/ssagen/emitter.h"
 #include "middle/ssa/lengths.h"
+#include "support/check.h"
 
 namespace goral::ssagen {
 namespace {
@@ -230,19 +231,21 @@ Args Emitter::CallScalars(Name symbol, std::span<const ValueId> args, std::span<
   return EmitCall(Op::Call, symbol, std::move(signature), Args(args));
 }
 
-Args Emitter::Runtime(std::string_view name, List args, std::initializer_list<Ty> results,
-                      Pointers pointers) {
-  return CallScalars(context.RuntimeSymbol(name), args, results, pointers);
+Args Emitter::Runtime(Helper helper, std::span<const ValueId> args) {
+  const ssa::HelperInfo& info = ssa::InfoOf(helper, context.target);
+  GORAL_CHECK(std::ranges::equal(args, info.params, {}, [&](ValueId arg) { return TyOf(arg); }));
+  ssa::Signature signature = ScalarSignature(args, info.results);
+  signature.borrows = info.kind != ssa::HelperInfo::kAnalyzed;
+  signature.panics = info.kind == ssa::HelperInfo::kPanics;
+  return EmitCall(Op::Call, context.RuntimeSymbol(helper), std::move(signature), Args(args));
 }
 
-void Emitter::Panic(std::string_view name, List args) {
-  ssa::Signature signature = ScalarSignature(args, {});
-  signature.panics = signature.borrows = true;
-  EmitCall(Op::Call, context.RuntimeSymbol(name), std::move(signature), args);
+void Emitter::Panic(Helper helper, List args) {
+  Runtime(helper, args);
   Leave(ssa::BlockKind::kExit);
 }
 
-void Emitter::Check(ValueId ok, std::string_view panic) {
+void Emitter::Check(ValueId ok, Helper panic) {
   if (KnownInteger(ok) != 1) EmitWithMemory(Op::Check, Ty::kVoid, {ok}, 0, context.RuntimeSymbol(panic).id());
 }
 

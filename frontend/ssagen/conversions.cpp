@@ -8,27 +8,25 @@ namespace goral::ssagen {
 namespace {
 
 Args ToString(Emitter& e, const Operand& value) {
-  const std::initializer_list<Ty> string = {Ty::kPtr, e.word()};
   if (IsInteger(*value.type)) {
-    return e.Runtime("intstring", {ScratchBuffer(e), e.Resize(value[0], Ty::kI64, IsSigned(*value.type))},
-                     string, Pointers::kAnalyzed);
+    return e.Runtime(Helper::intstring,
+                     {ScratchBuffer(e), e.Resize(value[0], Ty::kI64, IsSigned(*value.type))});
   }
   if (ElemOf(e, *value.type).size > 1)
-    return e.Runtime("slicerunetostring", {value[0], value[1], value[2]}, string);
-  return e.Runtime("slicebytetostring", {ScratchBuffer(e), value[0], value[1]}, string, Pointers::kAnalyzed);
+    return e.Runtime(Helper::slicerunetostring, {value[0], value[1], value[2]});
+  return e.Runtime(Helper::slicebytetostring, {ScratchBuffer(e), value[0], value[1]});
 }
 
 Args FromString(Emitter& e, const Operand& value, const TypeInfo& to) {
-  const std::initializer_list<Ty> slice = {Ty::kPtr, e.word(), e.word()};
   const TypeInfo& elem = ElemOf(e, to);
-  if (elem.size > 1) return e.Runtime("stringtoslicerune", {value[0], value[1]}, slice);
+  if (elem.size > 1) return e.Runtime(Helper::stringtoslicerune, {value[0], value[1]});
   if (std::optional<int64_t> length = e.KnownInteger(value[1])) {
     const TypeInfo& array = e.Info(types::ArrayOf(elem.type, *length));
     ValueId bytes = e.New(array);
     if (*length > 0) e.Set(bytes, e.Get(array, value[0]));
     return {bytes, value[1], value[1]};
   }
-  return e.Runtime("stringtoslicebyte", {ScratchBuffer(e), value[0], value[1]}, slice, Pointers::kAnalyzed);
+  return e.Runtime(Helper::stringtoslicebyte, {ScratchBuffer(e), value[0], value[1]});
 }
 
 Operand SliceToArray(Emitter& e, const Operand& slice, const TypeInfo& to) {

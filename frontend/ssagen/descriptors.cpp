@@ -261,8 +261,8 @@ class DescriptorWriter : Record {
   void WriteMapFields() {
     auto [slot, group] = MapStorageOf(context_, shape_);
     uint32_t flags = 0;
-    if (context_.info(shape_->key).size > kMaxInlineMapItem) flags |= kIndirectKey;
-    if (context_.info(shape_->elem).size > kMaxInlineMapItem) flags |= kIndirectElem;
+    if (context_.info(shape_->key).size > context_.facts.largest_inline_key) flags |= kIndirectKey;
+    if (context_.info(shape_->elem).size > context_.facts.largest_inline_element) flags |= kIndirectElem;
     // Equal keys may differ: +0 and -0, or strings of which one keeps a larger array alive.
     if (Contains(context_.info, shape_->key,
                  {Kind::kFloat32, Kind::kFloat64, Kind::kComplex64, Kind::kComplex128, Kind::kInterface,

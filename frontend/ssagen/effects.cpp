@@ -8,35 +8,42 @@
 namespace goral::ssagen {
 namespace {
 
+Helper PrinterOf(Kind kind) {
+  switch (kind) {
+    case Kind::kBool: return Helper::printbool;
+    case Kind::kFloat32: return Helper::printfloat32;
+    case Kind::kFloat64: return Helper::printfloat64;
+    case Kind::kComplex64: return Helper::printcomplex64;
+    case Kind::kComplex128: return Helper::printcomplex128;
+    case Kind::kString: return Helper::printstring;
+    case Kind::kSlice: return Helper::printslice;
+    case Kind::kInterface: return Helper::printpair;
+    default: return Helper::printpointer;
+  }
+}
+
 void PrintOne(Emitter& e, const Operand& value) {
   const TypeInfo& type = *value.type;
   if (IsInteger(type)) {
-    e.Runtime(IsSigned(type) ? "printint" : "printuint", {e.Resize(value[0], Ty::kI64, IsSigned(type))});
+    e.Runtime(IsSigned(type) ? Helper::printint : Helper::printuint,
+              {e.Resize(value[0], Ty::kI64, IsSigned(type))});
     return;
   }
   if (type.kind == Kind::kStruct || type.kind == Kind::kArray) {  // A type argument.
     return e.context.program.diagnostics().Error(e.pos(), "illegal types for operand: print\n\t{}",
                                                  types::TypeString(type.type));
   }
-  std::string helper = "printpointer";
-  if (type.kind == Kind::kSlice) {
-    helper = "printslice";
-  } else if (type.kind == Kind::kInterface) {
-    helper = "printpair";
-  } else if (type.kind <= Kind::kComplex128 || type.kind == Kind::kString) {
-    helper = "print" + types::TypeString(type.underlying);
-  }
-  e.CallScalars(e.context.RuntimeSymbol(helper), value.parts, {}, Pointers::kBorrowed);
+  e.Runtime(PrinterOf(type.kind), value.parts);
 }
 
 void Print(Emitter& e, std::span<const Operand> args, bool as_line) {
-  e.Runtime("printlock", {});
+  e.Runtime(Helper::printlock, {});
   for (const Operand& arg : args) {
-    if (as_line && &arg != args.data()) e.Runtime("printsp", {});
+    if (as_line && &arg != args.data()) e.Runtime(Helper::printsp, {});
     PrintOne(e, arg);
   }
-  if (as_line) e.Runtime("printnl", {});
-  e.Runtime("printunlock", {});
+  if (as_line) e.Runtime(Helper::printnl, {});
+  e.Runtime(Helper::printunlock, {});
 }
 
 }  // namespace
@@ -47,18 +54,18 @@ Operands InvokeBuiltin(Emitter& e, types::Builtin builtin, std::span<const Opera
     case Builtin::kCopy: return {e.Int(CopyElements(e, args[0], args[1]))};
     case Builtin::kRecover:
       e.func().flags.noinline = true;
-      return {{&e.Info(types::AnyType()), e.Runtime("gorecover", {}, {Ty::kPtr, Ty::kPtr})}};
-    case Builtin::kClose: e.Runtime("closechan", {args[0][0]}); break;
+      return {{&e.Info(types::AnyType()), e.Runtime(Helper::gorecover, {})}};
+    case Builtin::kClose: e.Runtime(Helper::closechan, {args[0][0]}); break;
     case Builtin::kDelete: MapDelete(e, args[0], args[1]); break;
     case Builtin::kPrint:
     case Builtin::kPrintln: Print(e, args, builtin == Builtin::kPrintln); break;
     case Builtin::kPanic:
       e.Escape(args[0]);
-      e.Panic("gopanic", {args[0][0], args[0][1]});
+      e.Panic(Helper::gopanic, {args[0][0], args[0][1]});
       break;
     case Builtin::kClear:
       if (args[0].type->kind == Kind::kMap) {
-        e.Runtime("mapclear", {e.TypeAddr(*args[0].type), args[0][0]});
+        e.Runtime(Helper::mapclear, {e.TypeAddr(*args[0].type), args[0][0]});
       } else {
         ClearElements(e, args[0][0], args[0][1], ElemOf(e, *args[0].type));
       }

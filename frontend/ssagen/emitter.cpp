@@ -102,7 +102,7 @@ ValueId Emitter::PinnedSlot(const TypeInfo& type) {
 }
 
 ValueId Emitter::New(ssa::LayoutId layout, int flags) {
-  if (ssa::LayoutOf(layout).size == 0) return RuntimeAddr("zerobase");
+  if (ssa::LayoutOf(layout).size == 0) return RuntimeAddr(Helper::zerobase);
   return Result(EmitWithMemory(Op::Alloc, Ty::kMem, {}, flags, Index(layout)), 0, Ty::kPtr);
 }
 
@@ -214,7 +214,7 @@ Place Emitter::ArrayElement(const Place& array, ValueId index) {
     return Place::At(elem, Element(array.address(), index, elem.size), std::min(array.hold, Hold::kStable));
   }
   // An array that is split has at most one element. With none, this code is never reached.
-  if (array.type->underlying->length == 0) return Place::At(elem, RuntimeAddr("zerobase"));
+  if (array.type->underlying->length == 0) return Place::At(elem, RuntimeAddr(Helper::zerobase));
   Place place = array;
   place.type = &elem;
   return place;

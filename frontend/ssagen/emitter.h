@@ -81,7 +81,7 @@ class Emitter : public ssa::Builder {
   ssa::LayoutId LayoutOf(const TypeInfo& type) const { return context.info.LayoutOf(type); }
   RecordLayout LayOut(std::span<const TypeInfo* const> fields) const;
   ValueId TypeAddr(const TypeInfo& type) { return Addr(context.TypeSymbol(type.type)); }
-  ValueId RuntimeAddr(std::string_view name) { return Addr(context.RuntimeSymbol(name)); }
+  ValueId RuntimeAddr(Helper variable) { return Addr(context.RuntimeSymbol(variable)); }
   std::optional<int64_t> KnownInteger(ValueId value) const;
 
   Operand Zero(const TypeInfo& type);
@@ -127,11 +127,11 @@ class Emitter : public ssa::Builder {
   // A call whose parameters and results are scalars.
   Args CallScalars(Name symbol, std::span<const ValueId> args, std::span<const Ty> results,
                    Pointers pointers);
-  Args Runtime(std::string_view name, List args, std::initializer_list<Ty> results = {},
-               Pointers pointers = Pointers::kBorrowed);
-  // Calls a helper of the runtime that never returns.
-  void Panic(std::string_view name, List args = {});
-  void Check(ValueId ok, std::string_view panic);
+  Args Runtime(Helper helper, std::span<const ValueId> args);
+  Args Runtime(Helper helper, List args) { return Runtime(helper, std::span(args.begin(), args.size())); }
+  // Calls a helper that never returns.
+  void Panic(Helper helper, List args = {});
+  void Check(ValueId ok, Helper panic);
   // Emits a call or system call, and gives one value for each result that is not a block.
   Args EmitCall(Op op, Name symbol, ssa::Signature signature, Args args);
   ssa::Signature ScalarSignature(std::span<const ValueId> args, std::span<const Ty> results) const;

@@ -34,7 +34,7 @@ void ContinueIfSameBytes(Emitter& e, ValueId x, ValueId y, ValueId size, BlockId
                          const ssa::Layout& layout = {}) {
   std::optional<int64_t> known = e.KnownInteger(size);
   if (!known || !IsComparedInLine(e, *known, layout.align)) {
-    return e.ContinueIf(e.Runtime("memequal", {x, y, size}, {Ty::kI8})[0], unequal);
+    return e.ContinueIf(e.Runtime(Helper::memequal, {x, y, size})[0], unequal);
   }
   ForEachChunk(e, *known, layout.align, [&](Ty ty, int64_t offset) {
     bool is_pointer = layout.HasPointerIn(offset, ssa::SizeOf(ty, 0), e.word_size());
@@ -66,7 +66,7 @@ void ContinueIfSameString(Emitter& e, const Operand& x, const Operand& y, BlockI
 void ContinueIfSameInterface(Emitter& e, const Operand& x, const Operand& y, BlockId unequal) {
   ValueId type = DynamicType(e, x);
   e.ContinueIf(e.Equal(type, DynamicType(e, y)), unequal);
-  e.ContinueIf(e.Runtime("efaceeq", {type, x[1], y[1]}, {Ty::kI8})[0], unequal);
+  e.ContinueIf(e.Runtime(Helper::efaceeq, {type, x[1], y[1]})[0], unequal);
 }
 
 void ContinueIfSameFields(Emitter& e, const Place& x, const Place& y, BlockId unequal);
@@ -147,19 +147,20 @@ std::string ShapeName(const TypeInfo& type) {
 }
 
 // The runtime's function for the type, if it has one.
-std::string_view BasicHasher(const TypeInfo& type) {
-  if (type.plain_memory) return type.size == 4 ? "memhash32" : type.size == 8 ? "memhash64" : "";
+std::optional<Helper> BasicHasher(const TypeInfo& type) {
+  if (type.plain_memory && type.size == 4) return Helper::memhash32;
+  if (type.plain_memory && type.size == 8) return Helper::memhash64;
   switch (type.kind) {
-    case Kind::kString: return "strhash";
-    case Kind::kFloat32: return "f32hash";
-    case Kind::kFloat64: return "f64hash";
-    case Kind::kInterface: return IsEmptyInterface(type) ? "nilinterhash" : "interhash";
-    default: return "";
+    case Kind::kString: return Helper::strhash;
+    case Kind::kFloat32: return Helper::f32hash;
+    case Kind::kFloat64: return Helper::f64hash;
+    case Kind::kInterface: return IsEmptyInterface(type) ? Helper::nilinterhash : Helper::interhash;
+    default: return std::nullopt;
   }
 }
 
 ValueId HashParts(Emitter& e, const TypeInfo& type, ValueId address, ValueId seed) {
-  if (type.plain_memory) return e.Runtime("memhash", {address, seed, e.Word(type.size)}, {e.word()})[0];
+  if (type.plain_memory) return e.Runtime(Helper::memhash, {address, seed, e.Word(type.size)})[0];
   ssa::VariableId hash = e.NewVariable(e.word());
   e.Assign(hash, seed);
   auto mix = [&](const TypeInfo& part, ValueId at) {
@@ -252,7 +253,7 @@ Name Context::EqualSymbol(const TypeInfo& type) {
 }
 
 Name Context::HashSymbol(const TypeInfo& type) {
-  if (std::string_view basic = BasicHasher(type); !basic.empty()) return RuntimeSymbol(basic);
+  if (std::optional<Helper> basic = BasicHasher(type)) return RuntimeSymbol(*basic);
   return DeclareHelper(
       *this, "type:.hash." + ShapeName(type), Kind::kUintptr, Kind::kUintptr,
       [&type](Emitter& e, ValueId address, ValueId seed) { return HashParts(e, type, address, seed); });

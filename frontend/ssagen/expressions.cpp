@@ -122,7 +122,7 @@ Operands Translator::Receive(const Operand& channel) {
   const TypeInfo& elem = ElemOf(e_, *channel.type);
   Place value = Place::At(elem, e_.Temporary(elem), Hold::kOwned);
   e_.Clear(value);
-  ValueId ok = e_.Runtime("chanrecv2", {channel[0], value.address()}, {Ty::kI8})[0];
+  ValueId ok = e_.Runtime(Helper::chanrecv2, {channel[0], value.address()})[0];
   return {e_.Get(value), e_.Boolean(ok)};
 }
 

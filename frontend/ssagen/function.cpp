@@ -233,7 +233,7 @@ void Translator::ReturnStatement(NodeId id) {
 }
 
 void Translator::ReturnResults() {
-  if (defers_) e_.Runtime("deferreturn", {});
+  if (defers_) e_.Runtime(Helper::deferreturn, {});
   Operands values;
   for (const types::Var* result : EnclosingVars().results) values.push_back(e_.Get(locals_.at(result)));
   e_.Return(values);
@@ -276,14 +276,14 @@ void Translator::GoOrDefer(NodeId id) {
     closure = Bind(e_, call, types::Signature({}, {}), name, tree.PosOf(id));
   }
   if (!is_go && loop_depth_ == 0 && range_frame_ == ValueId::kNone) {
-    e_.Runtime("deferprocStack", {e_.PinnedSlot(context.KnownType("runtime", "_defer")), closure});
+    e_.Runtime(Helper::deferprocStack, {e_.PinnedSlot(context.facts.defer_record), closure});
     return;
   }
   e_.Escape(closure, 0);
   if (is_go || range_frame_ == ValueId::kNone) {
-    e_.Runtime(is_go ? "newproc" : "deferproc", {closure});
+    e_.Runtime(is_go ? Helper::newproc : Helper::deferproc, {closure});
   } else {
-    e_.Runtime("deferprocat", {closure, DeferToken()});
+    e_.Runtime(Helper::deferprocat, {closure, DeferToken()});
   }
 }
 

@@ -129,7 +129,7 @@ Operands CallHostSuspended(Emitter& e, const types::Func& func, std::span<const 
   SmallVector<const Type*, 1> result;
   for (const TypeInfo* type : HostTypes(e.context, func.type->results)) result.push_back(type->type);
   ValueId shim = e.Addr(DeclareShim(e.context, func, QualifiedName(func) + "-host", CallHost));
-  Operands results = e.Call(e.context.RuntimeSymbol("callHost"), ValueId::kNone, args, result, shim);
+  Operands results = e.Call(e.context.RuntimeSymbol(Helper::callHost), ValueId::kNone, args, result, shim);
   for (const Operand& arg : args) {
     if (arg.type->has_pointers) e.EmitWithMemory(Op::KeepAlive, Ty::kMem, arg.parts);
   }

@@ -32,10 +32,10 @@ Name ConstantBox(Emitter& e, const Operand& value) {
 ValueId Box(Emitter& e, const Operand& value) {
   const TypeInfo& type = *value.type;
   if (type.IsDirect()) return value[0];
-  if (type.size == 0) return e.RuntimeAddr("zerobase");
+  if (type.size == 0) return e.RuntimeAddr(Helper::zerobase);
   if (Name constant = ConstantBox(e, value); !constant.empty()) return e.Addr(constant);
   if (type.size == 1) {
-    ValueId table = e.Offset(e.RuntimeAddr("staticuint64s"), e.context.target.big_endian ? 7 : 0);
+    ValueId table = e.Offset(e.RuntimeAddr(Helper::staticuint64s), e.context.target.big_endian ? 7 : 0);
     return e.Element(table, e.Resize(value[0], e.word(), false), 8);
   }
   ValueId box = e.New(type, ssa::kBox);
@@ -43,8 +43,8 @@ ValueId Box(Emitter& e, const Operand& value) {
   return box;
 }
 
-ValueId FindItab(Emitter& e, std::string_view helper, const TypeInfo& interface, ValueId dynamic) {
-  return e.Runtime(helper, {e.TypeAddr(interface), dynamic}, {Ty::kPtr})[0];
+ValueId FindItab(Emitter& e, Helper helper, const TypeInfo& interface, ValueId dynamic) {
+  return e.Runtime(helper, {e.TypeAddr(interface), dynamic})[0];
 }
 
 }  // namespace
@@ -61,14 +61,16 @@ Operand ToInterface(Emitter& e, const Operand& value, const TypeInfo& interface)
   }
   if (value.type->underlying == interface.underlying) return {&interface, value.parts};
   ValueId dynamic = DynamicType(e, value);
-  return {&interface,
-          {IsEmptyInterface(interface) ? dynamic : FindItab(e, "findItab", interface, dynamic), value[1]}};
+  return {
+      &interface,
+      {IsEmptyInterface(interface) ? dynamic : FindItab(e, Helper::findItab, interface, dynamic), value[1]}};
 }
 
 ValueId DynamicType(Emitter& e, const Operand& interface) {
   if (IsEmptyInterface(*interface.type)) return interface[0];
   return e.Choose(
-      e.NotNil(interface[0]), 1, [&] { return Args{e.Load(Ty::kPtr, interface[0], e.word_size())}; },
+      e.NotNil(interface[0]), 1,
+      [&] { return Args{e.Load(Ty::kPtr, interface[0], e.context.facts.itab_type)}; },
       [&] { return Args{e.Nil()}; })[0];
 }
 
@@ -82,7 +84,7 @@ Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, cons
     e.ContinueIf(e.Equal(dynamic, e.TypeAddr(type)), otherwise, likely);
     return Unbox(e, interface, type);
   }
-  ValueId word = IsEmptyInterface(type) ? dynamic : FindItab(e, "findItab", type, dynamic);
+  ValueId word = IsEmptyInterface(type) ? dynamic : FindItab(e, Helper::findItab, type, dynamic);
   e.ContinueIf(e.NotNil(word), otherwise, likely);
   return {&type, {word, interface[1]}};
 }
@@ -90,13 +92,14 @@ Operand AssertOrJump(Emitter& e, const Operand& interface, ValueId dynamic, cons
 Operand AssertOrPanic(Emitter& e, const Operand& interface, const TypeInfo& type) {
   ValueId dynamic = DynamicType(e, interface);
   if (type.kind == Kind::kInterface) {
-    if (!IsEmptyInterface(type)) return {&type, {FindItab(e, "assertItab", type, dynamic), interface[1]}};
-    e.If(e.Not(e.NotNil(dynamic)), -1, [&] { FindItab(e, "assertItab", type, dynamic); });
+    if (!IsEmptyInterface(type))
+      return {&type, {FindItab(e, Helper::assertItab, type, dynamic), interface[1]}};
+    e.If(e.Not(e.NotNil(dynamic)), -1, [&] { FindItab(e, Helper::assertItab, type, dynamic); });
     return {&type, {dynamic, interface[1]}};
   }
   ValueId wanted = e.TypeAddr(type);
   e.If(e.Not(e.Equal(dynamic, wanted)), -1, [&] {
-    e.Panic("panicdottype", {dynamic, wanted, e.TypeAddr(*interface.type)});
+    e.Panic(Helper::panicdottype, {dynamic, wanted, e.TypeAddr(*interface.type)});
   });
   return Unbox(e, interface, type);
 }

@@ -1,4 +1,4 @@
-// Assumes the layout of internal/runtime/maps, that a map operation keeps no pointer to its key, and that a
+// Assumes that a map operation keeps no pointer to its key, and that a
 // pointer used as a key is in no map unless it has escaped, so that a lookup may take it as a number.
 #include "frontend/ssagen/maps.h"
 
@@ -7,27 +7,32 @@
 namespace goral::ssagen {
 namespace {
 
-constexpr int64_t kGroupSlots = 8;
+// The forms of one operation, by how they take the key.
+struct MapHelpers {
+  Helper by_address;
+  Helper by_string;
+  Helper by_number[2];  // Of 32 and 64 bits.
+};
+constexpr MapHelpers kLookup = {
+    Helper::mapaccess2, Helper::maplookup_faststr, {Helper::maplookup_fast32, Helper::maplookup_fast64}};
+constexpr MapHelpers kAssign = {
+    Helper::mapassign, Helper::mapassign_faststr, {Helper::mapassign_fast32, Helper::mapassign_fast64}};
+constexpr MapHelpers kDelete = {
+    Helper::mapdelete, Helper::mapdelete_faststr, {Helper::mapdelete_fast32, Helper::mapdelete_fast64}};
 
-// Calls the form of a map function that suits the key: some take it by value.
-Args CallWithKey(Emitter& e, std::string helper, const Operand& map, const Operand& key,
-                 std::initializer_list<Ty> results) {
+Args CallWithKey(Emitter& e, const MapHelpers& helpers, const Operand& map, const Operand& key) {
   const TypeInfo& type = *key.type;
-  Args args = {e.TypeAddr(*map.type), map[0]};
-  bool small_elem = ElemOf(e, *map.type).size <= kMaxInlineMapItem;
-  if (small_elem && type.kind == Kind::kString) {
-    helper += "_faststr";
-    args.append(key.parts);
-  } else if (small_elem && type.plain_memory && !type.in_memory && type.leaves.size() == 1 &&
-             type.size >= 4) {
-    bool keeps_pointer = type.has_pointers && helper == "mapassign";
-    helper += "_fast" + std::to_string(8 * type.size) + (keeps_pointer ? "ptr" : "");
-    args.push_back(type.has_pointers && !keeps_pointer ? e.PtrToInt(key[0]) : key[0]);
-  } else {
-    if (helper == "maplookup") helper = "mapaccess2";
-    args.push_back(e.AddressOf(key));
-  }
-  return e.CallScalars(e.context.RuntimeSymbol(helper), args, results, Pointers::kBorrowed);
+  ValueId map_type = e.TypeAddr(*map.type);
+  bool small_elem = ElemOf(e, *map.type).size <= e.context.facts.largest_inline_element;
+  if (small_elem && type.kind == Kind::kString)
+    return e.Runtime(helpers.by_string, {map_type, map[0], key[0], key[1]});
+  if (!small_elem || !type.plain_memory || type.in_memory || type.leaves.size() != 1 || type.size < 4)
+    return e.Runtime(helpers.by_address, {map_type, map[0], e.AddressOf(key)});
+  if (type.has_pointers && &helpers == &kAssign)
+    return e.Runtime(type.size == 4 ? Helper::mapassign_fast32ptr : Helper::mapassign_fast64ptr,
+                     {map_type, map[0], key[0]});
+  return e.Runtime(helpers.by_number[type.size == 4 ? 0 : 1],
+                   {map_type, map[0], type.has_pointers ? e.PtrToInt(key[0]) : key[0]});
 }
 
 Name ZerosSymbol(Context& context, int64_t size) {
@@ -43,45 +48,45 @@ Name ZerosSymbol(Context& context, int64_t size) {
 }  // namespace
 
 MapStorage MapStorageOf(Context& context, const Type* map) {
-  auto stored = [&](const Type* type) {
-    return context.info(type).size <= kMaxInlineMapItem ? type : types::PointerTo(type);
+  auto stored = [&](const Type* type, int64_t largest) {
+    return context.info(type).size <= largest ? type : types::PointerTo(type);
   };
-  const types::Field slot_fields[] = {{Name("Key"), nullptr, stored(map->key)},
-                                      {Name("Elem"), nullptr, stored(map->elem)}};
+  const types::Field slot_fields[] = {
+      {Name("Key"), nullptr, stored(map->key, context.facts.largest_inline_key)},
+      {Name("Elem"), nullptr, stored(map->elem, context.facts.largest_inline_element)}};
   const TypeInfo& slot = context.info(types::StructOf(slot_fields));
-  const types::Field group_fields[] = {{Name("Ctrl"), nullptr, types::Basic(Kind::kUint64)},
-                                       {Name("Slots"), nullptr, types::ArrayOf(slot.type, kGroupSlots)}};
+  const types::Field group_fields[] = {
+      {Name("Ctrl"), nullptr, types::Basic(Kind::kUint64)},
+      {Name("Slots"), nullptr, types::ArrayOf(slot.type, context.facts.slots_in_group)}};
   return {slot, context.info(types::StructOf(group_fields))};
 }
 
 // A small map that does not escape lies in the frame, with its first group.
 Operand MakeMap(Emitter& e, const TypeInfo& type, ValueId hint) {
   constexpr int64_t kLargestFrameGroup = 1024;
-  if (e.KnownInteger(hint).value_or(INT64_MAX) > kGroupSlots) {
-    return {&type, e.Runtime("makemap", {e.TypeAddr(type), hint, e.Nil()}, {Ty::kPtr})};
+  if (e.KnownInteger(hint).value_or(INT64_MAX) > e.context.facts.slots_in_group) {
+    return {&type, e.Runtime(Helper::makemap, {e.TypeAddr(type), hint, e.Nil()})};
   }
-  ValueId map = e.New(e.context.KnownType("internal/runtime/maps", "Map"));
+  ValueId map = e.New(e.context.facts.map);
   if (const TypeInfo& group = MapStorageOf(e.context, type.underlying).group;
       group.size <= kLargestFrameGroup) {
-    // The directory follows a 64-bit count and a seed.
-    e.Store(map, 8 + e.word_size(), e.New(e.LayoutOf(group), ssa::kOptional));
+    e.Store(map, e.context.facts.map_directory, e.New(e.LayoutOf(group), ssa::kOptional));
   }
-  e.Runtime("initsmallmap", {e.TypeAddr(type), map});
+  e.Runtime(Helper::initsmallmap, {e.TypeAddr(type), map});
   return {&type, {map}};
 }
 
 ValueId MapLength(Emitter& e, const Operand& map) {
   return e.Choose(
-      e.NotNil(map[0]), 1, [&] { return Args{e.Resize(e.Load(Ty::kI64, map[0]), e.word(), false)}; },
+      e.NotNil(map[0]), 1,
+      [&] { return Args{e.Resize(e.Load(Ty::kI64, map[0], e.context.facts.map_length), e.word(), false)}; },
       [&] { return Args{e.Word(0)}; })[0];
 }
 
 Place MapLookup(Emitter& e, const Operand& map, const Operand& key, ValueId* found) {
-  // A miss gives the address of this many zero bytes.
-  constexpr int64_t kZeroValSize = 1024;
   const TypeInfo& elem = ElemOf(e, *map.type);
-  bool large = elem.size > kZeroValSize;
-  Args results = CallWithKey(e, "maplookup", map, key, {Ty::kPtr, Ty::kI8});
+  bool large = elem.size > e.context.facts.zero_value_size;
+  Args results = CallWithKey(e, kLookup, map, key);
   if (found != nullptr) *found = results[1];
   return Place::At(
       elem, large ? e.Select(results[1], results[0], e.Addr(ZerosSymbol(e.context, elem.size))) : results[0]);
@@ -89,11 +94,9 @@ Place MapLookup(Emitter& e, const Operand& map, const Operand& key, ValueId* fou
 
 Place MapInsert(Emitter& e, const Operand& map, const Operand& key) {
   e.Escape(key);
-  return Place::At(ElemOf(e, *map.type), CallWithKey(e, "mapassign", map, key, {Ty::kPtr})[0]);
+  return Place::At(ElemOf(e, *map.type), CallWithKey(e, kAssign, map, key)[0]);
 }
 
-void MapDelete(Emitter& e, const Operand& map, const Operand& key) {
-  CallWithKey(e, "mapdelete", map, key, {});
-}
+void MapDelete(Emitter& e, const Operand& map, const Operand& key) { CallWithKey(e, kDelete, map, key); }
 
 }  // namespace goral::ssagen

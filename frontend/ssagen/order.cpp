@@ -35,7 +35,7 @@ bool IsBoxedByValue(const Emitter& e, const TypeInfo& type) {
 // The same for the key of a map.
 bool IsKeyedByValue(const Emitter& e, const TypeInfo& map) {
   const TypeInfo& key = e.Info(map.underlying->key);
-  return ElemOf(e, map).size <= kMaxInlineMapItem && !IsAggregate(key) &&
+  return ElemOf(e, map).size <= e.context.facts.largest_inline_element && !IsAggregate(key) &&
          (key.kind == Kind::kString || (key.plain_memory && key.size >= 4));
 }
 

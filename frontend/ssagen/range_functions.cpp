@@ -24,7 +24,7 @@ enum State : int64_t { kDone, kRunning, kExhausted, kPanicLost, kReady };
 
 ValueId Translator::DeferToken() {
   if (range_frame_ != ValueId::kNone) return e_.Load(Ty::kPtr, range_frame_, kDeferToken);
-  return e_.Runtime("deferrangefunc", {}, {Ty::kPtr})[0];
+  return e_.Runtime(Helper::deferrangefunc, {})[0];
 }
 
 void Translator::RangeFunction(NodeId id, const Operand& iterator) {
@@ -36,7 +36,8 @@ void Translator::RangeFunction(NodeId id, const Operand& iterator) {
   Operand yield = NewClosure(id, e_.Info(iterator.type->underlying->params[0]), frame);
   Invoke(e_, {{Callee::Form::kClosure}, {iterator, yield}});
   ValueId state = e_.Load(e_.word(), frame, kState * word);
-  e_.If(e_.Equal(state, e_.Word(kRunning)), -1, [&] { e_.Panic("panicrangestate", {e_.Word(kPanicLost)}); });
+  e_.If(e_.Equal(state, e_.Word(kRunning)), -1,
+        [&] { e_.Panic(Helper::panicrangestate, {e_.Word(kPanicLost)}); });
   e_.Store(frame, kState * word, e_.Word(kExhausted));
   ValueId taken = e_.Load(e_.word(), frame, kExit * word);
   for (int64_t number = 0; Exit exit : function.exits) {
@@ -52,7 +53,7 @@ void Translator::TranslateRangeBody() {
   ValueId state = e_.Load(e_.word(), range_frame_, kState * e_.word_size());
   e_.If(e_.Compare(Op::Neq8, state, e_.Word(kReady)), -1, [&] {
     e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kDone));
-    e_.Panic("panicrangestate", {state});
+    e_.Panic(Helper::panicrangestate, {state});
   });
   e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kRunning));
   HoistTargets(tree.List(targets));

@@ -125,7 +125,7 @@ void Translator::RangeString(NodeId id, const Operand& text) {
               return Args{lead, e_.Binary(Op::Add8, at, e_.Word(1))};
             },
             [&] {
-              return e_.Runtime("decoderune", {text[0], text[1], at}, {Ty::kI32, e_.word()});
+              return e_.Runtime(Helper::decoderune, {text[0], text[1], at});
             });
         e_.Assign(position, decoded[1]);
         return Iteration{Place::Of(e_.Int(at)), Place::Of({&e_.Info(Kind::kInt32), {decoded[0]}})};
@@ -134,18 +134,18 @@ void Translator::RangeString(NodeId id, const Operand& text) {
 }
 
 void Translator::RangeMap(NodeId id, const Operand& map) {
-  // The iterator starts with the addresses of the key and the element.
-  ValueId iterator = e_.AddressOf(e_.Zero(context.KnownType("internal/runtime/maps", "Iter")));
-  e_.Runtime("mapIterStart", {e_.TypeAddr(*map.type), map[0], iterator});
+  ValueId iterator = e_.AddressOf(e_.Zero(context.facts.map_iterator));
+  e_.Runtime(Helper::mapIterStart, {e_.TypeAddr(*map.type), map[0], iterator});
   RangeLoop(
       id,
       [&](BlockId done) {
-        ValueId key = e_.Load(Ty::kPtr, iterator);
+        ValueId key = e_.Load(Ty::kPtr, iterator, context.facts.iterator_key);
         e_.ContinueIf(e_.NotNil(key), done, 1);
-        return Iteration{Place::At(e_.Info(map.type->underlying->key), key),
-                         Place::At(ElemOf(e_, *map.type), e_.Load(Ty::kPtr, iterator, e_.word_size()))};
+        return Iteration{
+            Place::At(e_.Info(map.type->underlying->key), key),
+            Place::At(ElemOf(e_, *map.type), e_.Load(Ty::kPtr, iterator, context.facts.iterator_element))};
       },
-      [&] { e_.Runtime("mapIterNext", {iterator}); });
+      [&] { e_.Runtime(Helper::mapIterNext, {iterator}); });
 }
 
 }  // namespace goral::ssagen

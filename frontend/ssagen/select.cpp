@@ -19,10 +19,10 @@ struct Communication {
 Args Communicate(Emitter& e, std::span<const Communication> all, bool blocks) {
   if (all.size() == 1) {
     const std::initializer_list<ValueId> args = {all[0].channel, all[0].value.address()};
-    if (blocks && all[0].sends) e.Runtime("chansend1", args);
-    if (blocks) return {e.Word(0), all[0].sends ? e.Bool(false) : e.Runtime("chanrecv2", args, {Ty::kI8})[0]};
-    Args results = all[0].sends ? e.Runtime("selectnbsend", args, {Ty::kI8})
-                                : e.Runtime("selectnbrecv", args, {Ty::kI8, Ty::kI8});
+    if (blocks && all[0].sends) e.Runtime(Helper::chansend1, args);
+    if (blocks) return {e.Word(0), all[0].sends ? e.Bool(false) : e.Runtime(Helper::chanrecv2, args)[0]};
+    Args results =
+        all[0].sends ? e.Runtime(Helper::selectnbsend, args) : e.Runtime(Helper::selectnbrecv, args);
     return {e.Select(results[0], e.Word(0), e.Word(-1)), results.back()};
   }
   int64_t count = std::ssize(all);
@@ -33,15 +33,14 @@ Args Communicate(Emitter& e, std::span<const Communication> all, bool blocks) {
   }
   ValueId order = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kUint16), 2 * count)));
   int64_t sends = std::ranges::count(all, true, &Communication::sends);
-  return e.Runtime("selectgo", {cases, order, e.Word(sends), e.Word(count - sends), e.Bool(blocks)},
-                   {e.word(), Ty::kI8});
+  return e.Runtime(Helper::selectgo, {cases, order, e.Word(sends), e.Word(count - sends), e.Bool(blocks)});
 }
 
 }  // namespace
 
 void Translator::Send(const Operand& channel, const Operand& value) {
   e_.Escape(value);
-  e_.Runtime("chansend1", {channel[0], e_.AddressOf(e_.Stabilize(value))});
+  e_.Runtime(Helper::chansend1, {channel[0], e_.AddressOf(e_.Stabilize(value))});
 }
 
 // The <-c of a clause's statement.

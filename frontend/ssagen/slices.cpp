@@ -29,22 +29,21 @@ ValueId CheckedBound(Emitter& e, int kind, const Operand& bound, ValueId limit) 
 }
 
 // The slice with `count` more elements, which are not yet written.
-Operand Extend(Emitter& e, const Operand& slice, ValueId count, std::string_view grow = "growsliceSpread") {
+Operand Extend(Emitter& e, const Operand& slice, ValueId count, Helper grow = Helper::growsliceSpread) {
   const TypeInfo& elem = ElemOf(e, *slice.type);
   if (elem.has_pointers) e.Escape(slice[0], 1);
   ValueId length = e.Binary(Op::Add8, slice[1], count);
   // Taking the length from the call saves keeping it across.
-  return {slice.type, e.Choose(
-                          e.Compare(Op::Leq8U, length, slice[2]), 1,
-                          [&] {
-                            return Args{slice[0], length, slice[2]};
-                          },
-                          [&] {
-                            return e.Runtime(
-                                grow,
-                                {slice[0], length, slice[2], count, e.Addr(e.context.LayoutSymbol(elem))},
-                                {Ty::kPtr, e.word(), e.word()});
-                          })};
+  return {
+      slice.type,
+      e.Choose(
+          e.Compare(Op::Leq8U, length, slice[2]), 1,
+          [&] {
+            return Args{slice[0], length, slice[2]};
+          },
+          [&] {
+            return e.Runtime(grow, {slice[0], length, slice[2], count, e.Addr(e.context.LayoutSymbol(elem))});
+          })};
 }
 
 // Where the last `count` elements start. They must be more than none, or the pointer could pass the end.
@@ -55,7 +54,7 @@ ValueId Tail(Emitter& e, const Operand& slice, ValueId count) {
 void MoveElements(Emitter& e, ValueId to, ValueId from, ValueId count, const TypeInfo& elem) {
   if (elem.size == 0) return;
   if (elem.has_pointers) e.Escape(from, 1);
-  e.Runtime("memmove", {to, from, e.Scale(count, elem.size)});
+  e.Runtime(Helper::memmove, {to, from, e.Scale(count, elem.size)});
 }
 
 }  // namespace
@@ -101,12 +100,12 @@ Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const
 Operand MakeSlice(Emitter& e, const TypeInfo& type, ValueId length, ValueId capacity) {
   const TypeInfo& elem = ElemOf(e, type);
   ValueId most = e.Word(MaxElements(e, elem));
-  e.Check(AtMost(e, length, most), "panicMakeSliceLen");
+  e.Check(AtMost(e, length, most), Helper::panicMakeSliceLen);
   if (capacity != length) {
-    e.Check(AtMost(e, capacity, most), "panicMakeSliceCap");
-    e.Check(AtMost(e, length, capacity), "panicMakeSliceCap");
+    e.Check(AtMost(e, capacity, most), Helper::panicMakeSliceCap);
+    e.Check(AtMost(e, length, capacity), Helper::panicMakeSliceCap);
   }
-  if (elem.size == 0) return {&type, {e.RuntimeAddr("zerobase"), length, capacity}};
+  if (elem.size == 0) return {&type, {e.RuntimeAddr(Helper::zerobase), length, capacity}};
   ValueId array = e.EmitWithMemory(Op::AllocArray, Ty::kMem, {capacity}, 0, Index(e.LayoutOf(elem)));
   return {&type, {e.Result(array, 0, Ty::kPtr), length, capacity}};
 }
@@ -114,7 +113,7 @@ Operand MakeSlice(Emitter& e, const TypeInfo& type, ValueId length, ValueId capa
 Operand Append(Emitter& e, const Operand& slice, std::span<const Operand> items) {
   if (items.empty()) return slice;
   ValueId count = e.Word(std::ssize(items));
-  Operand grown = Extend(e, slice, count, "growslice");
+  Operand grown = Extend(e, slice, count, Helper::growslice);
   ValueId tail = Tail(e, grown, count);
   int64_t offset = 0;
   for (const Operand& item : items) {
@@ -133,7 +132,7 @@ Operand AppendAll(Emitter& e, const Operand& slice, const Operand& items) {
 
 Operand AppendZeros(Emitter& e, const Operand& slice, ValueId count) {
   const TypeInfo& elem = ElemOf(e, *slice.type);
-  e.Check(AtMost(e, count, e.Word(MaxElements(e, elem))), "panicMakeSliceLen");
+  e.Check(AtMost(e, count, e.Word(MaxElements(e, elem))), Helper::panicMakeSliceLen);
   Operand grown = Extend(e, slice, count);
   e.If(e.Compare(Op::Neq8, count, e.Word(0)), 1,
        [&] { ClearElements(e, Tail(e, grown, count), count, elem); });
@@ -147,13 +146,13 @@ ValueId CopyElements(Emitter& e, const Operand& to, const Operand& from) {
 }
 
 void ClearElements(Emitter& e, ValueId base, ValueId count, const TypeInfo& elem) {
-  if (elem.size > 0) e.Runtime("memclrNoHeapPointers", {base, e.Scale(count, elem.size)});
+  if (elem.size > 0) e.Runtime(Helper::memclrNoHeapPointers, {base, e.Scale(count, elem.size)});
 }
 
 Operand SliceFromPointer(Emitter& e, const TypeInfo& type, ValueId pointer, ValueId length) {
   bool is_string = type.kind == Kind::kString;
   int64_t size = ElemOf(e, type).size;
-  std::string_view bad_length = is_string ? "panicUnsafeStringLen" : "panicUnsafeSliceLen";
+  Helper bad_length = is_string ? Helper::panicUnsafeStringLen : Helper::panicUnsafeSliceLen;
   uint64_t all = ~uint64_t{0} >> (64 - 8 * e.word_size());
   e.Check(AtMost(e, length, e.Word(static_cast<int64_t>(all / std::max<int64_t>(size, 2)))), bad_length);
   // The bytes must fit between the pointer and the end of the address space; after nil there are none.
@@ -163,7 +162,7 @@ Operand SliceFromPointer(Emitter& e, const TypeInfo& type, ValueId pointer, Valu
   ValueId too_long =
       size > 0 ? e.Compare(Op::Less8U, room, e.Scale(length, size)) : e.Compare(Op::Neq8, length, e.Word(0));
   e.If(too_long, -1, [&] {
-    e.Check(e.NotNil(pointer), is_string ? "panicUnsafeStringNil" : "panicUnsafeSliceNil");
+    e.Check(e.NotNil(pointer), is_string ? Helper::panicUnsafeStringNil : Helper::panicUnsafeSliceNil);
     if (size > 0) e.Panic(bad_length);
   });
   return {&type, is_string ? Args{pointer, length} : Args{pointer, length, length}};
@@ -175,22 +174,20 @@ ValueId ScratchBuffer(Emitter& e) {
 }
 
 Operand Concatenate(Emitter& e, std::span<const Operand> strings) {
-  constexpr size_t kMostInRegisters = 4;
-  const Ty string[] = {Ty::kPtr, e.word()};
+  constexpr Helper kByCount[] = {Helper::concatstring2, Helper::concatstring3, Helper::concatstring4};
   Args args = {ScratchBuffer(e)};
-  std::string helper = "concatstring";
-  if (strings.size() <= kMostInRegisters) {
+  Helper helper = Helper::concatstrings;
+  if (strings.size() - 2 < std::size(kByCount)) {
     for (const Operand& piece : strings) args.append(piece.parts);
-    helper += std::to_string(strings.size());
+    helper = kByCount[strings.size() - 2];
   } else {
     ValueId list = e.Temporary(e.Info(types::ArrayOf(types::Basic(Kind::kString), std::ssize(strings))));
     for (int64_t index = 0; const Operand& piece : strings)
       e.Set(e.Offset(list, piece.type->size * index++), piece);
     ValueId count = e.Word(std::ssize(strings));
     for (ValueId part : {list, count, count}) args.push_back(part);
-    helper += 's';
   }
-  return {strings[0].type, e.CallScalars(e.context.RuntimeSymbol(helper), args, string, Pointers::kAnalyzed)};
+  return {strings[0].type, e.Runtime(helper, args)};
 }
 
 }  // namespace goral::ssagen

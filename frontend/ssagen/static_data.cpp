@@ -160,7 +160,7 @@ std::string StaticData::NameFor(NodeId expression, std::string_view kind) const 
 }
 
 Name StaticData::SymbolFor(NodeId expression, const TypeInfo& type, ssa::Section section) const {
-  if (type.size == 0) return at_.context.RuntimeSymbol("zerobase");
+  if (type.size == 0) return at_.context.RuntimeSymbol(Helper::zerobase);
   std::string_view kind = section == ssa::Section::kReadOnly ? "value"
                           : type.kind == Kind::kArray        ? "array"
                                                              : "var";

@@ -31,7 +31,7 @@ Args ApplyVectorOp(Emitter& e, const IntrinsicCall& call) {
   const ssa::OpInfo& info = e.context.target.Info(op);
   // The library asks before it uses a feature, so this is never reached.
   if (info.is_missing) {
-    e.Panic("panicNoFeature");
+    e.Panic(Helper::panicNoFeature);
     return {};
   }
   std::optional<int64_t> field = info.has_aux ? e.KnownInteger(call[0]) : 0;

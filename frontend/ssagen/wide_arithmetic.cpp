@@ -35,8 +35,8 @@ Args SubtractByComparing(Emitter& e, Call call) {
 }
 
 Args Divide(Emitter& e, Call call) {
-  e.Check(e.Compare(Op::Neq8, call[2], e.Const(Ty::kI64, 0)), "panicdivide");
-  e.Check(e.Compare(Op::Less8U, call[0], call[2]), "panicoverflow");
+  e.Check(e.Compare(Op::Neq8, call[2], e.Const(Ty::kI64, 0)), Helper::panicdivide);
+  e.Check(e.Compare(Op::Less8U, call[0], call[2]), Helper::panicoverflow);
   ValueId quotient = ApplyToThree(e, Op::DivWide, call);
   return {quotient, e.Binary(Op::Sub8, call[1], e.Binary(Op::Mul8, quotient, call[2]))};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "middle/ssa/bypass.h"
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/target.h"
 
 namespace goral::ipo {
@@ -49,9 +50,8 @@ int64_t BufferLength(const Func& func, LayoutId element) {
 }
 
 bool IsFirstGrowth(const Func& func, const Value& value) {
-  static const Name kGrowslice("runtime.growslice");
   constexpr int kDeepestPhi = 3;
-  if (value.op != Op::Call || value.symbol() != kGrowslice || func.flags.in_runtime) return false;
+  if (!Calls(value, Helper::growslice) || func.flags.in_runtime) return false;
   const Value& added = func[value.args[kAdded]];
   return IsIntConst(added.op) && added.aux > 0 && MayBeZero(func, value.args[kOldCapacity], kDeepestPhi) &&
          func[value.args[kElement]].op == Op::Addr && added.aux <= BufferLength(func, ElementOf(func, value));

@@ -1,9 +1,9 @@
 #include "middle/ipo/placement.h"
 
 #include <algorithm>
-#include <string>
 
 #include "middle/ipo/buffers.h"
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/target.h"
 
 namespace goral::ipo {
@@ -72,9 +72,9 @@ class Placer {
       return;
     ValueId descriptor = Insert(Op::Addr, Ty::kPtr, {}, LayoutSymbol(allocation.layout()).id());
     if (allocation.op == Op::Alloc) {
-      MakeCall(id, "runtime.newobject", {descriptor});
+      MakeCall(id, Helper::newobject, {descriptor});
     } else {
-      MakeCall(id, "runtime.newarray", {descriptor, allocation.args[0]});
+      MakeCall(id, Helper::newarray, {descriptor, allocation.args[0]});
     }
     if (is_held) Hold(id, result);
   }
@@ -113,20 +113,20 @@ class Placer {
     Ty ty = func_[integer].ty;
     if (!IsInteger(ty) || ty == Ty::kI8 || SizeOf(ty, 0) != LayoutOf(func_[id].layout()).size) return false;
     func_.ReplaceWith(store, id);
-    MakeCall(id, "runtime.convT" + std::to_string(8 * SizeOf(ty, 0)), {integer});
+    MakeCall(id,
+             ty == Ty::kI16   ? Helper::convT16
+             : ty == Ty::kI32 ? Helper::convT32
+                              : Helper::convT64,
+             {integer});
     return true;
   }
 
-  void MakeCall(ValueId id, std::string_view helper, Args args) {
-    Signature signature;
-    for (int32_t index = 0; ValueId arg : args)
-      signature.params.push_back({func_[arg].ty, Part::Place::kIntReg, index++});
-    signature.results.push_back({Ty::kPtr, Part::Place::kIntReg, 0});
+  void MakeCall(ValueId id, Helper helper, Args args) {
     Value& call = func_[id];
     args.push_back(call.args.back());
     call.op = Op::Call;
-    call.sym = Name(helper).id();
-    call.aux = Index(func_.signatures.Add(std::move(signature)));
+    call.sym = SymbolOf(helper).id();
+    call.aux = Index(func_.signatures.Add(HelperSignature(helper, *func_.target)));
     call.args = std::move(args);
   }
 

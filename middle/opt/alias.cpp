@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -139,7 +140,7 @@ bool Aliases::MayChange(const Value& value, const Access& read) const {
     case Op::KeepAlive: return false;
     // No register survives a call, so it pays to look past only one that is seldom made.
     case Op::Call:
-      return (value.symbol() != growslice_ && value.symbol() != growslice_spread_) ||
+      return (!Calls(value, Helper::growslice) && !Calls(value, Helper::growsliceSpread)) ||
              func_.flags.in_runtime || read.may_be_address;
     default: return true;
   }

@@ -48,8 +48,6 @@ class Aliases {
 
   const ssa::Func& func_;
   IdSet<ssa::SlotId> exposed_;
-  Name growslice_{"runtime.growslice"};
-  Name growslice_spread_{"runtime.growsliceSpread"};
   std::vector<ssa::ValueId> phis_;  // Those that AcrossPhi has reached.
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "middle/ssa/addresses.h"
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -11,10 +12,7 @@ using namespace ssa;
 
 namespace {
 
-// As in runtime/core/cards.go. Marking an address's card covers the kCardSize bytes from that address.
-constexpr int kCardShift = 9;
 constexpr int64_t kCardSize = int64_t{1} << kCardShift;
-constexpr int64_t kCardCount = int64_t{1} << 24;
 
 class BarrierInserter {
  public:
@@ -102,7 +100,6 @@ class BarrierInserter {
   // A signal may stop the goroutine before the mark, and then the collector must find the pointers in its
   // hands. The write's id passes to the last new memory state, so that its readers need no change.
   void Mark(BlockId block, const Group& group) {
-    static const Name kCards("runtime.cards");
     bool has_result = func_[group.last].op == Op::Result;
     ValueId state = has_result ? func_[group.last].args[0] : group.last;
     ValueId memory = func_.values.Add(func_[state]);
@@ -117,7 +114,8 @@ class BarrierInserter {
     ValueId address = emit(Op::PtrToInt, word_, {group.base, memory});
     ValueId index = emit(Sized(Op::Shr8U, word_), word_, {address, constant(Ty::kI64, kCardShift)});
     index = emit(Sized(Op::And8, word_), word_, {index, constant(word_, kCardCount - 1)});
-    ValueId card = emit(Op::AddPtr, Ty::kPtr, {emit(Op::Addr, Ty::kPtr, {}, 0, kCards.id()), index});
+    ValueId card =
+        emit(Op::AddPtr, Ty::kPtr, {emit(Op::Addr, Ty::kPtr, {}, 0, SymbolOf(Helper::cards).id()), index});
     memory = emit(Op::SetCard, Ty::kMem, {card, memory});
     for (ValueId kept : group.kept) memory = emit(Op::KeepAlive, Ty::kMem, {kept, memory});
     func_[state] = std::exchange(func_[memory], Value());

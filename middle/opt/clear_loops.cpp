@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -109,11 +110,10 @@ void Replace(Func& func, BlockId id, const ClearLoop& loop) {
   ValueId count = emit(Sized(Op::Sub8, word), word, {end, loop.counter});
   ValueId bytes =
       emit(Sized(Op::Mul8, word), word, {count, emit(Sized(Op::Const8, word), word, {}, loop.size)});
-  Signature signature{.params = {{Ty::kPtr, Part::Place::kIntReg, 0}, {word, Part::Place::kIntReg, 1}}};
   Value& call = func[loop.last_write];
   call.op = Op::Call;
-  call.aux = Index(func.signatures.Add(std::move(signature)));
-  call.sym = Name("runtime.memclrNoHeapPointers").id();
+  call.aux = Index(func.signatures.Add(HelperSignature(Helper::memclrNoHeapPointers, *func.target)));
+  call.sym = SymbolOf(Helper::memclrNoHeapPointers).id();
   call.args = {loop.element, bytes, loop.memory};
   func[id].values.push_back(loop.last_write);
   func.KeepOnlySuccessor(id, 1);

@@ -5,6 +5,7 @@
 #include "middle/ssa/bypass.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/runtime.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -16,10 +17,7 @@ namespace {
 constexpr size_t kMaxExpandedCalls = 8;
 constexpr size_t kMaxGuards = 16;
 
-bool Pushes(const Value& value) {
-  static const Name kPush("runtime.deferprocStack");
-  return value.op == Op::Call && value.symbol() == kPush;
-}
+bool Pushes(const Value& value) { return Calls(value, Helper::deferprocStack); }
 
 // The calls of deferprocStack that have run, oldest first; nothing if that depends on the path.
 using Pending = std::optional<Args>;
@@ -43,9 +41,6 @@ class DeferExpander {
  private:
   // A defer statement that can run twice takes another helper, so back edges change nothing.
   bool Survey() {
-    static const Name kReturn("runtime.deferreturn");
-    static const Name kPushToHeap("runtime.deferproc");
-    static const Name kPushGroup("runtime.deferrangefunc");
     Store<BlockId, Pending> at_end(func_.blocks.size());
     IdSet<BlockId> visited(func_.blocks.size());
     for (BlockId block : ReversePostorder(func_)) {
@@ -54,10 +49,10 @@ class DeferExpander {
         const Value& value = func_[id];
         if (value.op == Op::Store) NoteStore(value);
         if (value.op != Op::Call) continue;
-        if (value.symbol() == kPushToHeap || value.symbol() == kPushGroup) return false;
+        if (Calls(value, Helper::deferproc) || Calls(value, Helper::deferrangefunc)) return false;
         if (pending && Pushes(value)) pending->push_back(id);
-        if (pending && value.symbol() == kReturn) returns_.emplace_back(id, *pending);
-        if (!pending && value.symbol() == kReturn) uncertain_returns_.push_back(id);
+        if (pending && Calls(value, Helper::deferreturn)) returns_.emplace_back(id, *pending);
+        if (!pending && Calls(value, Helper::deferreturn)) uncertain_returns_.push_back(id);
       }
       at_end[block] = std::move(pending);
       visited.Insert(block);
@@ -132,27 +127,28 @@ class DeferExpander {
     return name.starts_with(kFuncValuePrefix) ? Name(name.substr(kFuncValuePrefix.size())) : Name();
   }
 
-  // A record starts with its func value and its link, and the goroutine's second word is the newest record.
+  // Unlinks each record before its call, as the runtime would.
   void Expand(ValueId call, const Args& pending) {
     BlockId block = func_[call].block;
     std::vector<ValueId> added;
     auto emit = [&](Op op, Ty ty, const Args& args, int64_t aux = 0, uint32_t sym = 0) {
       return added.emplace_back(func_.NewValue(block, op, ty, args, func_[call].loc, aux, sym));
     };
-    auto second_word = [&](ValueId base) {
-      return emit(Op::OffPtr, Ty::kPtr, {base}, func_.target->word_size);
+    auto word_of = [&](ValueId base, int64_t word) {
+      return word == 0 ? base : emit(Op::OffPtr, Ty::kPtr, {base}, word * func_.target->word_size);
     };
     int64_t signature = Index(func_.signatures.Add({.params = {{Ty::kPtr, Part::Place::kClosure}}}));
     ValueId memory = func_[call].args.back();
     for (size_t index = pending.size(); index-- > 0;) {
       ValueId record = func_[pending[index]].args[0];
       ValueId closure = func_[pending[index]].args[1];
-      ValueId link = emit(Op::Load, Ty::kPtr, {second_word(record), memory});
-      memory = emit(Op::Store, Ty::kMem, {second_word(emit(Op::GetG, Ty::kPtr, {memory})), link, memory});
+      ValueId link = emit(Op::Load, Ty::kPtr, {word_of(record, kDeferLinkWord), memory});
+      memory = emit(Op::Store, Ty::kMem,
+                    {word_of(emit(Op::GetG, Ty::kPtr, {memory}), kNewestDeferWord), link, memory});
       if (Name function = FunctionOf(func_[closure]); !function.empty()) {
         memory = emit(Op::Call, Ty::kMem, {closure, memory}, signature, function.id());
       } else {
-        closure = emit(Op::Load, Ty::kPtr, {record, memory});
+        closure = emit(Op::Load, Ty::kPtr, {word_of(record, kDeferFuncWord), memory});
         ValueId code = emit(Op::Load, Ty::kPtr, {closure, memory});
         memory = emit(Op::CallIndirect, Ty::kMem, {code, closure, memory}, signature);
       }

@@ -1,5 +1,7 @@
 #include "middle/ssa/addresses.h"
 
+#include "middle/ssa/runtime.h"
+
 namespace goral::ssa {
 
 ValueId RootOf(const Func& func, ValueId address) {
@@ -22,10 +24,8 @@ BaseAndOffset SplitAddress(const Func& func, ValueId address) {
 
 bool IsNewObject(const Func& func, const Value& value) {
   if (value.op != Op::Result || value.ty != Ty::kPtr) return false;
-  static const Name kNewObject("runtime.newobject");
-  static const Name kNewArray("runtime.newarray");
   const Value& call = func[value.args[0]];
-  return call.op == Op::Call && (call.symbol() == kNewObject || call.symbol() == kNewArray);
+  return Calls(call, Helper::newobject) || Calls(call, Helper::newarray);
 }
 
 }  // namespace goral::ssa
