@@ -43,7 +43,7 @@ endif()
 file(GLOB GORAL_TARGET_FOLDERS CONFIGURE_DEPENDS ${patterns})
 list(TRANSFORM GORAL_TARGET_FOLDERS REPLACE "/+[^/]*$" "")
 
-foreach(folder support gen middle frontend backends runtime driver)
+foreach(folder support gen middle frontend backends link runtime driver)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

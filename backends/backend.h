@@ -1,4 +1,4 @@
-// What the driver asks of the back ends: the targets, code for one function, and the object file.
+// What the driver asks of the back ends: the targets, and code for one function.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,6 @@
 
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
-#include "support/thread_pool.h"
 
 namespace goral::backend {
 
@@ -28,23 +27,5 @@ bool HasHugeFrame(const ssa::Func& func);
 // Turns generic SSA without Alloc and AllocArray into code. The function is used up. Any thread may call
 // this.
 ssa::Symbol CompileFunction(ssa::Func& func, const Options& options);
-
-// The only global symbol of the object.
-inline constexpr std::string_view kEntrySymbol = "runtime.entry";
-
-// Writes one relocatable object. Within a section, symbols keep their order, so code addresses ascend. A weak
-// relocation whose target is absent gives 0. Returns a message if it fails, and else the empty string.
-std::string WriteObject(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
-                        const std::string& path, ThreadPool& pool);
-
-struct ModuleOptions {
-  bool strip = false;    // Leave out the names of functions.
-  bool reactor = false;  // Export _initialize instead of _start.
-};
-
-// For a stack machine: links the symbols into a complete module, and writes that. It answers like
-// WriteObject.
-std::string WriteModule(const ssa::Target& target, std::span<const ssa::Symbol* const> symbols,
-                        const ModuleOptions& options, const std::string& path);
 
 }  // namespace goral::backend

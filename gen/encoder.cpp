@@ -68,7 +68,7 @@ std::string Encoder(const Description& description) {
     instruction_cases += fmt::format("    case {}: return {}(a{});\n", count++, cpp.Use(function), args);
   }
   return Preamble(description,
-                  {"backends/native/assembler.h", "backends/native/machine.h", "middle/opt/bit_vector.h"}) +
+                  {"backends/common/assembler.h", "backends/common/machine.h", "middle/opt/bit_vector.h"}) +
          fmt::format(R"(namespace goral::rules::{} {{
 namespace {{
 {}void EncodeValue(backend::Assembler& a, ssa::Op op, const backend::Operands& o) {{

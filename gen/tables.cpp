@@ -153,7 +153,12 @@ std::string TargetDefinition(const Description& description) {
     target.Member("level", "kLevels[0].name");
     target.Member("level_mask", "kLevels[0].includes");
   }
-  target.Scalars({"emulator", "host_machine", "stack_machine", "word_size", "big_endian", "unaligned"});
+  target.Scalars({"emulator", "host_machine", "object_format", "single_threaded", "has_host", "checks_nil",
+                  "word_size"});
+  int64_t address_size = description.Number("address_size");
+  target.Member("address_size",
+                std::to_string(address_size != 0 ? address_size : description.Number("word_size")));
+  target.Scalars({"big_endian", "unaligned"});
   target.Member("int_arg_registers", std::to_string(description.Values("int_args").size()));
   target.Member("float_arg_registers", std::to_string(description.Values("float_args").size()));
   target.Member("runtime_source", Quoted(RuntimeSource(description)));
@@ -167,9 +172,14 @@ std::string TargetDefinition(const Description& description) {
          target.Definition("constexpr ssa::Target kTarget");
 }
 
+std::string_view BackEndOf(const Description& description) {
+  return description.IsStackMachine() ? "wasm" : "native";
+}
+
 std::string MachineDefinition(const Description& description) {
   SettingWriter machine(description);
   machine.Member("target", "&kTarget");
+  machine.Member("back_end", fmt::format("&backend::{}::kBackEnd", BackEndOf(description)));
   machine.Member("rules", "{MatchValue, MatchBlock}");
   machine.Member("encoders", "&kEncoders");
   machine.Member("ops", "kOpConstraints");
@@ -202,7 +212,7 @@ std::string GenericOpsTable(const Description& description) {
 }
 
 std::string Tables(const Description& description) {
-  return Preamble(description, {"backends/native/machine.h"}) +
+  return Preamble(description, {fmt::format("backends/{}/back_end.h", BackEndOf(description))}) +
          fmt::format(R"(namespace goral::rules::{} {{
 bool MatchValue(opt::Rewriter& r, ssa::ValueId id);
 bool MatchBlock(opt::Rewriter& r, const ssa::Block& root);

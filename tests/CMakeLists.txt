@@ -12,7 +12,7 @@ foreach(folder ${folders})
 endforeach()
 
 # The meanings of ops are only in the descriptions, so their test reads those.
-target_link_libraries(backends_test goral_gen)
+target_link_libraries(backends_test goral_gen goral_link)
 list(JOIN GORAL_TARGET_FOLDERS "\",\"" target_folders)
 target_compile_definitions(backends_test PRIVATE GORAL_TARGET_FOLDERS="${target_folders}")
 

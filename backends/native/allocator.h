@@ -9,8 +9,8 @@
 // allocator.cpp handles instructions, allocator_edges.cpp the ends of blocks, and spill_slots.cpp memory.
 #pragma once
 
+#include "backends/common/liveness.h"
 #include "backends/native/code.h"
-#include "backends/native/liveness.h"
 #include "backends/native/parallel_move.h"
 
 namespace goral::backend {

@@ -1,7 +1,7 @@
 // Drops the values that an earlier instruction has left in a register or in the flags.
 #include <algorithm>
 
-#include "backends/native/unit.h"
+#include "backends/native/schedule.h"
 
 namespace goral::backend {
 namespace {

@@ -1,11 +1,12 @@
 // The checker of the register allocator and of the stack maps' pointers.
+#include "backends/native/check_allocation.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "backends/native/checkers.h"
-#include "backends/native/holdings.h"
+#include "backends/common/holdings.h"
 #include "middle/ssa/text.h"
 
 namespace goral::backend {

@@ -1,7 +1,7 @@
 // Encoded code whose jumps are still open, and the step that closes them.
 #pragma once
 
-#include "backends/native/assembler.h"
+#include "backends/common/assembler.h"
 #include "backends/native/code.h"
 
 namespace goral::backend {

@@ -1,7 +1,8 @@
 // A function after register allocation: instructions over registers and spill slots.
 #pragma once
 
-#include "backends/native/machine.h"
+#include "backends/common/machine.h"
+#include "backends/common/spills.h"
 
 namespace goral::backend {
 
@@ -28,32 +29,7 @@ struct Inst {
   }
 };
 
-// Indices into one of Code's lists.
-struct Range {
-  uint32_t begin = 0;
-  uint32_t end = 0;
-  bool empty() const { return begin == end; }
-};
-
-template <typename T>
-std::span<const T> Slice(const std::vector<T>& items, Range range) {
-  return std::span(items).subspan(range.begin, range.end - range.begin);
-}
-
-template <typename T>
-uint32_t Count(const std::vector<T>& items) {
-  return static_cast<uint32_t>(items.size());
-}
-
-// Where a value lies while it is in no register.
-struct Spill {
-  static constexpr uint32_t kNoSlot = UINT32_MAX;
-  uint32_t slot = kNoSlot;  // In units of kSpillUnit bytes.
-  bool at_definition = false;
-};
-inline constexpr int kSpillUnit = 8;
-
-struct Code {
+struct Code : Spills {
   struct Block {
     Range insts;
     Inst ending{Inst::Kind::kOp};  // Only its registers count.
@@ -63,19 +39,10 @@ struct Code {
     Range moves;
     RegSet spoilable = 0;  // After a branch: the registers that the other way does not need.
   };
-  struct Call {
-    ssa::ValueId value;
-    Range pointers;  // What lives across it in spill slots.
-  };
 
   std::vector<Inst> insts;
   Store<ssa::BlockId, Block> blocks;
-  std::vector<Way> edges;   // To each successor.
-  std::vector<Call> calls;  // The safe points.
-  std::vector<ssa::ValueId> pointers;
-  // The entry of ValueId::kNone is a slot in which cycles of moves are broken.
-  Store<ssa::ValueId, Spill> spills;
-  uint32_t spill_units = 0;
+  std::vector<Way> edges;  // To each successor.
 };
 
 }  // namespace goral::backend

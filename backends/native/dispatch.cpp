@@ -1,6 +1,6 @@
 #include "backends/native/dispatch.h"
 
-#include "backends/native/unit.h"
+#include "backends/common/unit.h"
 
 namespace goral::backend {
 

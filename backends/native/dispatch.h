@@ -2,7 +2,7 @@
 // instructions that choose the next: that saves a jump, and the processor predicts each copy apart.
 #pragma once
 
-#include "backends/native/block_order.h"
+#include "backends/common/block_order.h"
 #include "backends/native/code.h"
 
 namespace goral::backend {

@@ -1,8 +1,8 @@
 // Encodes allocated code, with its prologue, epilogues and the moves on its edges.
 #pragma once
 
+#include "backends/common/frame.h"
 #include "backends/native/chunks.h"
-#include "backends/native/frame.h"
 
 namespace goral::backend {
 

@@ -1,7 +1,8 @@
 // Reorders the lowered values of each block.
+#include "backends/native/schedule.h"
+
 #include <algorithm>
 
-#include "backends/native/unit.h"
 #include "middle/opt/bit_vector.h"
 #include "support/check.h"
 

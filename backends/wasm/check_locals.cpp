@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "backends/native/holdings.h"
+#include "backends/common/holdings.h"
 #include "middle/ssa/text.h"
 
 namespace goral::backend::wasm {

@@ -1,7 +1,7 @@
 // The checker of the assignment of locals, for GORAL_VERIFY.
 #pragma once
 
-#include "backends/native/frame.h"
+#include "backends/common/frame.h"
 #include "backends/wasm/locals.h"
 
 namespace goral::backend::wasm {

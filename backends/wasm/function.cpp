@@ -1,15 +1,16 @@
 // Makes the graph of one function: its blocks, and the paths by which it is suspended and resumed.
+#include "backends/wasm/function.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <optional>
 
-#include "backends/native/checkers.h"
+#include "backends/common/check_slots.h"
 #include "backends/wasm/check_locals.h"
 #include "backends/wasm/operands.h"
 #include "backends/wasm/structure.h"
-#include "backends/wasm/wasm.h"
 #include "middle/ssa/verifier.h"
 
 namespace goral::backend::wasm {
@@ -86,7 +87,7 @@ class FunctionWriter {
 
   // Each local that is live across some call has a word of the frame, or two.
   void LayOutFrame() {
-    Code code;
+    Spills code;
     code.spills.resize(func_.values.size());
     save_slots_.resize(locals_.locals.size(), Spill::kNoSlot);
     save_counts_.resize(locals_.locals.size());
@@ -394,12 +395,7 @@ class FunctionWriter {
 }  // namespace
 
 Symbol EmitFunction(Unit& unit, std::string* listing) {
-  Symbol symbol = FunctionWriter(unit, listing != nullptr).Run(listing);
-  symbol.frame->display_name = unit.func.display_name;
-  symbol.frame->flags = unit.func.flags;
-  symbol.frame->locs = std::move(unit.func.locs);
-  symbol.frame->inlined = std::move(unit.func.inlined);
-  return symbol;
+  return FunctionWriter(unit, listing != nullptr).Run(listing);
 }
 
 }  // namespace goral::backend::wasm

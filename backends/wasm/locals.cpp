@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/native/liveness.h"
+#include "backends/common/liveness.h"
 #include "middle/ssa/cleanup.h"
 
 namespace goral::backend::wasm {

@@ -1,8 +1,8 @@
 // Decides where each lowered value is kept: on the operand stack, in a local, or nowhere.
 #pragma once
 
-#include "backends/native/block_order.h"
-#include "backends/native/unit.h"
+#include "backends/common/block_order.h"
+#include "backends/common/unit.h"
 #include "backends/wasm/convention.h"
 
 namespace goral::backend::wasm {

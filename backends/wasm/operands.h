@@ -1,7 +1,7 @@
 // Writes the code of lowered values: trees of operands, locals, and the arguments and results of calls.
 #pragma once
 
-#include "backends/native/frame.h"
+#include "backends/common/frame.h"
 #include "backends/wasm/locals.h"
 #include "backends/wasm/writer.h"
 

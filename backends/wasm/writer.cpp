@@ -14,16 +14,6 @@ constexpr int OrdinalOf(ValueType type) { return kI32 - type; }
 
 }  // namespace
 
-void Writer::Unsigned(uint64_t number) {
-  for (; number >= 0x80; number >>= 7) Put(static_cast<int64_t>(number | 0x80), 1);
-  Put(static_cast<int64_t>(number), 1);
-}
-
-void Writer::Signed(int64_t number) {
-  for (; number < -0x40 || number >= 0x40; number >>= 7) Put(number | 0x80, 1);
-  Put(number & 0x7f, 1);
-}
-
 void Writer::Counted(std::string_view bytes) {
   Unsigned(bytes.size());
   Append(bytes);

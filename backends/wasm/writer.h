@@ -1,7 +1,7 @@
 // Appends the instructions that the back end needs for itself. Those of lowered values come from rules/wasm.
 #pragma once
 
-#include "backends/native/assembler.h"
+#include "backends/common/assembler.h"
 #include "backends/wasm/convention.h"
 
 namespace goral::backend::wasm {
@@ -26,8 +26,6 @@ class Writer : public Assembler {
  public:
   Writer() : Assembler(false) {}
 
-  void Unsigned(uint64_t number);
-  void Signed(int64_t number);
   // A length, and then the bytes.
   void Counted(std::string_view bytes);
 

@@ -10,6 +10,7 @@
 
 #include "middle/ipo/summary.h"
 #include "middle/ssa/symbol.h"
+#include "support/varint.h"
 
 namespace goral::driver {
 
@@ -22,10 +23,7 @@ class Encoder {
   // What has been written since the last call.
   std::string Take() { return std::exchange(out_, {}); }
 
-  void Number(uint64_t value) {
-    for (; value >= 0x80; value >>= 7) out_.push_back(static_cast<char>(value | 0x80));
-    out_.push_back(static_cast<char>(value));
-  }
+  void Number(uint64_t value) { AppendVarint(out_, value); }
   void Bytes(std::string_view bytes);
   void Write(Name name);
   void Write(const ssa::Symbol& symbol);

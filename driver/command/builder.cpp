@@ -6,7 +6,6 @@
 #include <cstring>
 #include <unordered_map>
 
-#include "backends/backend.h"
 #include "driver/command/build_info.h"
 #include "driver/command/environment.h"
 #include "driver/command/output.h"
@@ -23,11 +22,20 @@
 namespace goral::driver {
 namespace {
 
-std::string FindLinker() {
-  for (const char* name : {"ld.lld-19", "ld.lld"}) {
-    if (std::string path = FindProgram(name); !path.empty()) return path;
+// Empty if the target's writer needs none.
+std::string FindLinker(const ssa::Target& target) {
+  std::span<const std::string_view> names = link::WriterFor(target).LinkerNames();
+  for (std::string_view name : names) {
+    if (std::string path = FindProgram(std::string(name)); !path.empty()) return path;
   }
-  Fatal("cannot find the linker ld.lld in PATH; install it, on Debian with: apt install lld-19");
+  if (names.empty()) return "";
+  Fatal("cannot find the linker {} in PATH; install it, on Debian with: apt install lld-19", names.back());
+}
+
+link::Options LinkOptions(const BuildFlags& flags) {
+  return {.mode = flags.build_mode == "c-shared" ? link::BuildMode::kLibrary : link::BuildMode::kExecutable,
+          .strip_symbols = flags.strip,
+          .strip_debug_info = flags.strip_debug_info};
 }
 
 bool WantsNotes(const PackageFlags& flags) { return flags.notes > 0 || flags.note_bounds_checks; }
@@ -94,7 +102,7 @@ CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
                          .main = main ? &main->package : nullptr,
                          .verify = verify,
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
-                         .module = {.strip = flags_.strip, .reactor = flags_.build_mode == "c-shared"},
+                         .link = LinkOptions(flags_),
                          .cache = cache_.enabled() ? &cache_ : nullptr,
                          .key = Digest().With(TargetName(target), target.level, verify)};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main, checkout_);
@@ -108,7 +116,8 @@ Receipt Builder::ReceiptFor(const LoadedPackage* main) const {
   for (const auto& [variable, value] : options.strings) inputs = inputs.With(variable, value);
   if (std::string profile = ProfilePath(flags_, main); !profile.empty())
     inputs = inputs.With(ReadFile(profile).value_or("unreadable"));
-  if (main && !options.target->stack_machine) inputs = inputs.With(FileIdentity(FindLinker()));
+  if (std::string linker = main ? FindLinker(*options.target) : ""; !linker.empty())
+    inputs = inputs.With(FileIdentity(linker));
   for (const LoadedPackage* loaded : loader_.packages()) {
     if (loaded->is_named) slot = slot.With(loaded->site.import_path, loaded->site.folder);
     inputs = inputs.With(loaded->key, DigestOf(FlagsOf(*loaded)));
@@ -165,12 +174,11 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   std::string executable = fmt::format("{}/{}.exe", WorkFolder(), getpid());
   Command link;
   options.object_path = executable;
-  if (!options.target->stack_machine) {
+  if (std::string program = FindLinker(*options.target); !program.empty()) {
     options.object_path = fmt::format("{}/{}.o", WorkFolder(), getpid());
-    link.arguments = {FindLinker(), "-static",          "-e", std::string(backend::kEntrySymbol), "-o",
-                      executable,   options.object_path};
-    if (flags_.strip || flags_.strip_debug_info)
-      link.arguments.emplace_back(flags_.strip ? "--strip-all" : "--strip-debug");
+    link.arguments =
+        link::WriterFor(*options.target).LinkerArguments(options.link, options.object_path, executable);
+    link.arguments.insert(link.arguments.begin(), program);
     if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(link.arguments));
   }
   pid_t linker = 0;
@@ -195,7 +203,8 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
 }
 
 bool Builder::Link(LoadedPackage& main, const std::string& output) {
-  if (flags_.build_mode != "exe" && !tree_.settings().target->stack_machine)
+  const ssa::Target& target = *tree_.settings().target;
+  if (!link::WriterFor(target).Supports(target, LinkOptions(flags_).mode))
     Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
   if (flags_.version_control != "false" && !main.is_test_main)
     checkout_ = FindCheckout(tree_, main.site, flags_.version_control == "true");
@@ -234,7 +243,7 @@ std::vector<std::string> Launcher(const ssa::Target& target, const std::string& 
   if (!words->front().empty()) return *words;
   if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
   Fatal("cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install {}",
-        name, TargetName(target), target.stack_machine ? "nodejs" : "qemu-user");
+        name, TargetName(target), target.has_host ? "nodejs" : "qemu-user");
 }
 
 }  // namespace goral::driver

@@ -162,7 +162,7 @@ class PackageTest {
     if (build_.dry_run) return Result::kPassed;
     setenv("PWD", site_.folder.c_str(), 1);
     // Through it, the test can start programs for its own machine.
-    if (test_.exec.empty() && !IsHost(target()) && !target().stack_machine)
+    if (test_.exec.empty() && !IsHost(target()) && !target().has_host)
       setenv("GORAL_EMULATOR", command.arguments[0].c_str(), 1);
     if (!IsCached()) return Run(command, nullptr);
     TestCache cache(site_, executable, command.arguments, folder_ + "/inputs");

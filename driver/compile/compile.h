@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/backend.h"
 #include "driver/cache/disk_cache.h"
 #include "frontend/types/program.h"
+#include "link/formats/writer.h"
 #include "middle/ssa/target.h"
 #include "support/thread_pool.h"
 
@@ -44,8 +44,8 @@ struct CompileOptions {
   std::map<std::string, std::string, std::less<>> strings;
   bool verify = false;      // Check the SSA after each pass.
   std::string dump_ssa;     // The symbol of a function to print after each pass.
-  std::string object_path;  // For a stack machine, the finished module goes here.
-  backend::ModuleOptions module;
+  std::string object_path;  // What the target's writer makes.
+  link::Options link;
   const ipo::Profile* profile = nullptr;  // Of -pgo.
   Reports* reports = nullptr;             // Set if there is any of -m, -d and GOSSAFUNC.
   // Called with the size of the program in memory once the object is complete, while other work is still to

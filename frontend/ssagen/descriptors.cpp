@@ -3,6 +3,7 @@
 
 #include "frontend/ssagen/context.h"
 #include "frontend/ssagen/maps.h"
+#include "support/varint.h"
 
 namespace goral::ssagen {
 namespace {
@@ -54,8 +55,7 @@ class Record {
 
 void AppendCounted(std::string& bytes, std::string_view text) {
   size_t length = text.size();
-  for (; length >= 0x80; length >>= 7) bytes += static_cast<char>(length | 0x80);
-  bytes += static_cast<char>(length);
+  AppendVarint(bytes, length);
   bytes += text;
 }
 

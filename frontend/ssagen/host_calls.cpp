@@ -70,7 +70,7 @@ bool CheckSignature(Context& context, const types::Func& func, std::string_view 
                                  Kind::kFloat32, Kind::kFloat64, Kind::kUnsafePointer};
     return std::ranges::count(kAllowed, types::UnderlyingKind(type)) > 0;
   };
-  if (!context.target.stack_machine) return fail("only supported on wasm");
+  if (!context.target.has_host) return fail("only supported on wasm");
   for (const Type* param : func.type->params) {
     if (!is_allowed(param) && !types::IsString(param))
       return fail("unsupported parameter type " + types::TypeString(param));

@@ -181,12 +181,6 @@ std::string SymbolPrefix(const types::Package& package) {
   return prefix;
 }
 
-std::string_view PrefixOfSymbol(std::string_view symbol) {
-  symbol = symbol.substr(0, symbol.find_first_of("([{:"));
-  size_t dot = symbol.find('.', symbol.rfind('/') + 1);
-  return dot == std::string_view::npos ? "" : symbol.substr(0, dot);
-}
-
 std::string QualifiedName(const types::Object& object) {
   return SymbolPrefix(*object.package).append(".").append(object.name.text());
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "frontend/types/object.h"
+#include "middle/ssa/symbol.h"
 
 namespace goral::ssagen {
 
@@ -19,7 +20,7 @@ std::string ReflectString(const types::Type* type);
 // A package's path as symbols start with it: punctuation and the dots in its last element are escaped.
 std::string SymbolPrefix(const types::Package& package);
 // The prefix of the package that a symbol or a display name belongs to. Empty if there is none.
-std::string_view PrefixOfSymbol(std::string_view symbol);
+using ssa::PrefixOfSymbol;
 std::string QualifiedName(const types::Object& object);
 
 // A symbol, and what tracebacks show of it: there, type arguments are "[...]".

@@ -157,8 +157,8 @@ Operand SliceFromPointer(Emitter& e, const TypeInfo& type, ValueId pointer, Valu
   e.Check(AtMost(e, length, e.Word(static_cast<int64_t>(all / std::max<int64_t>(size, 2)))), bad_length);
   // The bytes must fit between the pointer and the end of the address space; after nil there are none.
   ValueId room = e.Unary(Op::Neg8, e.PtrToInt(pointer));
-  // There, addresses are narrower than a word.
-  if (e.context.target.stack_machine) room = e.Resize(e.Resize(room, Ty::kI32, false), e.TyOf(room), false);
+  if (int bytes = e.context.target.address_size; bytes < e.word_size())
+    room = e.Resize(e.Resize(room, ssa::IntegerOfSize(bytes), false), e.TyOf(room), false);
   ValueId too_long =
       size > 0 ? e.Compare(Op::Less8U, room, e.Scale(length, size)) : e.Compare(Op::Neq8, length, e.Word(0));
   e.If(too_long, -1, [&] {

@@ -68,7 +68,7 @@ bool MayFollowProfile(const Func& func) { return !func.flags.in_runtime && !func
 // A signal may move a goroutine to another thread anywhere outside the runtime, so code that finds its
 // thread through the goroutine register must stay inside.
 bool MayMoveInto(const Func& caller, const Func& callee) {
-  if (!callee.flags.in_runtime || caller.flags.in_runtime || caller.target->stack_machine) return true;
+  if (!callee.flags.in_runtime || caller.flags.in_runtime || caller.target->single_threaded) return true;
   return std::ranges::none_of(callee.layout, [&](BlockId block) {
     return std::ranges::any_of(callee[block].values, [&](ValueId id) { return callee[id].op == Op::GetG; });
   });

@@ -133,7 +133,7 @@ class BarrierInserter {
 
 void InsertWriteBarriers(Func& func) {
   // Without threads, the runtime marks in one pause.
-  if (func.target->stack_machine) return;
+  if (func.target->single_threaded) return;
   BarrierInserter inserter(func);
   for (BlockId block : func.layout) inserter.Run(block);
 }

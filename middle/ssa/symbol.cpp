@@ -4,6 +4,12 @@
 
 namespace goral::ssa {
 
+std::string_view PrefixOfSymbol(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find_first_of("([{:"));
+  size_t dot = symbol.find('.', symbol.rfind('/') + 1);
+  return dot == std::string_view::npos ? "" : symbol.substr(0, dot);
+}
+
 void Symbol::PutInteger(const Target& target, uint64_t offset, int width, uint64_t value) {
   size = std::max(size, offset + width);
   if (bytes.size() < offset + width) {

@@ -87,6 +87,9 @@ inline constexpr std::string_view kImportPrefix = "import:";
 // Starts the symbol of a function that the host calls by the rest of the name.
 inline constexpr std::string_view kExportPrefix = "export:";
 
+// The part of a symbol that spells its package, or nothing.
+std::string_view PrefixOfSymbol(std::string_view symbol);
+
 enum class Section : uint8_t {
   kText,
   kReadOnly,

@@ -48,9 +48,13 @@ struct Target {
   std::string_view level;  // The variable's value.
   uint32_t level_mask = 0;
   std::string_view emulator;
-  std::string_view host_machine;  // What uname calls a machine that needs no emulator.
-  bool stack_machine = false;     // WebAssembly: the back end links a module, instead of writing an object.
+  std::string_view host_machine;           // What uname calls a machine that needs no emulator.
+  std::string_view object_format = "elf";  // Names the writer in link/formats.
+  bool single_threaded = false;            // There is one thread, and no signal interrupts it.
+  bool has_host = false;    // A program is a module inside a host, which imports and exports functions.
+  bool checks_nil = false;  // Nothing faults, so code tests for nil and calls runtime.sigpanic.
   int word_size = 8;
+  int address_size = 8;  // The low bytes of a word that an address may use.
   bool big_endian = false;
   bool unaligned = false;  // Unaligned accesses are fast.
   // As in internal/abi, since reflect assigns arguments too.

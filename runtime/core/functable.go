@@ -1,4 +1,4 @@
-// Reading the function table. driver/compile/runtime_tables.cpp writes it and describes the format.
+// Reading the function table. link/runtime_tables.cpp writes it and describes the format.
 
 package runtime
 

@@ -3,11 +3,14 @@
 
 #include <algorithm>
 
+#include "backends/common/check_slots.h"
 #include "backends/native/allocator.h"
-#include "backends/native/checkers.h"
+#include "backends/native/check_allocation.h"
+#include "backends/native/schedule.h"
 #include "backends/wasm/check_locals.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/text.h"
+#include "tests/unit/backends/helpers.h"
 
 namespace goral::backend {
 namespace {
@@ -47,7 +50,7 @@ class Checkers : public testing::TestWithParam<const Machine*> {
     opt::Rewriter(*func_, GetParam()->rules).Lower();
     ssa::RemoveCopies(*func_);
     ssa::RemoveDeadValues(*func_);
-    if (!GetParam()->target->stack_machine) Schedule(*unit_);
+    if (HasRegisters(*GetParam())) Schedule(*unit_);
     order_ = std::make_unique<BlockOrder>(*func_);
   }
 
@@ -78,7 +81,7 @@ class Checkers : public testing::TestWithParam<const Machine*> {
 };
 
 TEST_P(Checkers, FindPlantedFaults) {
-  if (GetParam()->target->stack_machine) return CheckLocals();
+  if (!HasRegisters(*GetParam())) return CheckLocals();
   Liveness liveness(*unit_, *order_);
   const Code good = Allocator(*unit_, *order_, liveness).Run();
   ssa::FrameInfo info;

@@ -8,8 +8,8 @@
 #include <set>
 #include <sstream>
 
-#include "backends/native/assembler.h"
-#include "backends/native/machine.h"
+#include "backends/common/assembler.h"
+#include "backends/common/machine.h"
 #include "tests/unit/backends/helpers.h"
 
 namespace goral::backend {
@@ -205,7 +205,7 @@ TEST_P(EncodingTest, AgreesWithLlvm) {
 
 std::vector<const Machine*> RegisterMachines() {
   std::vector<const Machine*> machines(AllMachines().begin(), AllMachines().end());
-  std::erase_if(machines, [](const Machine* machine) { return machine->target->stack_machine; });
+  std::erase_if(machines, [](const Machine* machine) { return !HasRegisters(*machine); });
   return machines;
 }
 

@@ -9,9 +9,12 @@
 #include <random>
 #include <sstream>
 
+#include "backends/common/machine.h"
 #include "middle/opt/bit_vector.h"
 
 namespace goral::backend {
+
+inline bool HasRegisters(const Machine& machine) { return !machine.allocate.empty(); }
 
 struct TemporaryFolder {
   TemporaryFolder() { EXPECT_NE(mkdtemp(path.data()), nullptr); }

@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "backends/backend.h"
-#include "backends/native/assembler.h"
-#include "backends/native/machine.h"
+#include "backends/common/assembler.h"
+#include "backends/common/machine.h"
 #include "gen/prover/formula.h"
 #include "gen/prover/solver.h"
 #include "tests/unit/backends/helpers.h"
@@ -115,7 +115,7 @@ class Planner {
 
   bool IsValid(const Step& step) {
     Operands operands{.aux = Pack(step)};
-    if (!machine_.target->stack_machine) {
+    if (HasRegisters(machine_)) {
       operands.result = machine_.allocate[kMaxArgs];
       for (size_t index = 0; index < kMaxArgs; ++index) operands.args[index] = machine_.allocate[index];
     }
@@ -197,8 +197,8 @@ std::string Describe(const Target& target, const Trial& trial, std::string_view 
 // One line for each op that does not do what it means.
 std::string FindMismatches(const Machine& machine, const gen::Description& description,
                            const std::vector<Trial>& trials) {
-  std::string records = machine.target->stack_machine ? ExecuteModule(machine, trials)
-                                                      : ExecuteNative(machine, description, trials);
+  std::string records =
+      !HasRegisters(machine) ? ExecuteModule(machine, trials) : ExecuteNative(machine, description, trials);
   if (records.size() != trials.size() * kRecordSize) return std::string(kUnfinished);
   auto record = [&](size_t index) {
     return std::string_view(records).substr(index * kRecordSize, kRecordSize);

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "backends/backend.h"
+#include "link/formats/writer.h"
 #include "tests/unit/backends/helpers.h"
 #include "tests/unit/backends/trials.h"
 
@@ -114,7 +115,7 @@ std::string ExecuteNative(const Machine& machine, const gen::Description& descri
   const Target& target = *machine.target;
   std::deque<Symbol> symbols;
   Symbol& data = symbols.emplace_back(Symbol{.name = Name("data"), .section = Section::kData, .align = 16});
-  FunctionBuilder entry(target, kEntrySymbol);
+  FunctionBuilder entry(target, link::kEntrySymbol);
   for (size_t index = 0; index < trials.size(); ++index) {
     FunctionBuilder function(target, fmt::format("{}.{}", trials[index].subject->name, index));
     function.AddTrial(trials[index], static_cast<int64_t>(index) * kRecordSize, data);
@@ -131,12 +132,12 @@ std::string ExecuteNative(const Machine& machine, const gen::Description& descri
   for (const Symbol& symbol : symbols) pointers.push_back(&symbol);
   TemporaryFolder folder;
   ThreadPool pool(1);
-  EXPECT_EQ(WriteObject(target, pointers, folder.path + "/program.o", pool), "");
+  EXPECT_EQ(link::WriterFor(target).Write({target, pointers}, folder.path + "/program.o", pool), "");
   setenv("GORAL_TEST_FOLDER", folder.path.c_str(), 1);
   auto run = [](const std::string& command) {
     return std::system(("cd \"$GORAL_TEST_FOLDER\" && " + command).c_str()) == 0;
   };
-  EXPECT_TRUE(run(fmt::format("ld.lld-19 -static -e {} -o program program.o", kEntrySymbol)));
+  EXPECT_TRUE(run(fmt::format("ld.lld-19 -static -e {} -o program program.o", link::kEntrySymbol)));
   // The emulator may lack a feature that the host has.
   if (!run(fmt::format("{} program >out", target.emulator)))
     run(fmt::format("test $(uname -m) = {} && ./program >out", target.host_machine));

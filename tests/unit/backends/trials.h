@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "backends/native/machine.h"
+#include "backends/common/machine.h"
 #include "gen/description.h"
 #include "middle/opt/bit_vector.h"
 

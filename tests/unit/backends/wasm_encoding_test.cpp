@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdlib>
 
-#include "backends/native/machine.h"
+#include "backends/common/machine.h"
 #include "backends/wasm/writer.h"
 #include "support/files.h"
 #include "tests/unit/backends/helpers.h"
@@ -48,7 +48,7 @@ std::string Assemble(const std::string& source) {
 
 TEST(WasmEncoding, MatchesLlvm) {
   const Machine& machine =
-      **std::ranges::find_if(AllMachines(), [](const Machine* each) { return each->target->stack_machine; });
+      **std::ranges::find_if(AllMachines(), [](const Machine* each) { return !HasRegisters(*each); });
   Writer writer;
   writer.listing = true;
   for (size_t op = Index(ssa::Op::kFirstTarget); op < machine.target->ops.size(); ++op) {

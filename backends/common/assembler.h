@@ -1,0 +1,74 @@
+// The buffer to which generated encoders append bytes, relocations and the lines of a listing.
+#pragma once
+
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "middle/ssa/symbol.h"
+#include "support/varint.h"
+
+namespace goral::backend {
+
+class Assembler {
+ public:
+  struct Line {
+    uint32_t offset;
+    std::string text;
+  };
+  // A relocation against an 8-byte constant that follows the function's code.
+  struct Literal {
+    uint32_t reloc;
+    int64_t bits;
+  };
+
+  explicit Assembler(bool big_endian) : big_endian_(big_endian) {}
+
+  // Appends the low `count` bytes, in the target's order.
+  void Put(int64_t bits, int count) {
+    if (size_ + sizeof bits > buffer_.size()) Grow(sizeof bits);
+    uint64_t ordered = big_endian_ ? __builtin_bswap64(bits << (64 - 8 * count)) : bits;
+    std::memcpy(buffer_.data() + size_, &ordered, sizeof ordered);
+    size_ += count;
+  }
+  void push_back(char byte) { Put(byte, 1); }
+  void Unsigned(uint64_t number) { AppendVarint(*this, number); }
+  void Signed(int64_t number) { AppendSignedVarint(*this, number); }
+  void Append(std::string_view bytes);
+  // Overwrites four bytes that were appended earlier.
+  void Patch32(uint32_t offset, uint32_t bits) {
+    uint32_t ordered = big_endian_ ? __builtin_bswap32(bits) : bits;
+    std::memcpy(buffer_.data() + offset, &ordered, sizeof ordered);
+  }
+  // Applies the ELF relocation `type` to the bytes that follow. Without a symbol it does nothing.
+  void Relocate(int64_t type, uint32_t symbol, int64_t addend);
+  void RelocateToLiteral(int64_t type, int64_t bits);
+
+  void StartLine() { lines.push_back({size_, ""}); }
+  void Print(std::string_view text) { lines.back().text += text; }
+  void PrintNumber(int64_t number);
+  void PrintSymbol(uint32_t symbol);
+  // `words` are separated by spaces.
+  void PrintWord(int64_t index, std::string_view words);
+
+  uint32_t size() const { return size_; }
+  std::string_view bytes() const { return {buffer_.data(), size_}; }
+  void Clear();
+
+  bool listing = false;
+  bool unencodable = false;  // A `where` clause has failed. They are checked only while listing.
+  bool flags_live = false;   // What comes next lies between a comparison and its user.
+  std::vector<ssa::Reloc> relocs;
+  std::vector<Literal> literals;
+  std::vector<Line> lines;
+
+ private:
+  void Grow(size_t extra);
+
+  bool big_endian_;
+  uint32_t size_ = 0;
+  std::string buffer_;
+};
+
+}  // namespace goral::backend

@@ -1,0 +1,163 @@
+#include "backends/common/block_order.h"
+
+#include <algorithm>
+
+namespace goral::backend {
+
+using namespace ssa;
+
+namespace {
+
+constexpr float kIterations = 8;
+constexpr float kColdShare = 1.0F / 64;
+constexpr float kMaxFrequency = 1e9;
+
+}  // namespace
+
+BlockOrder::BlockOrder(const Func& func) : func_(func), infos_(func.blocks.size()), loops_(1) {
+  if (Traverse()) GroupLoops();
+  Number();
+  Estimate();
+}
+
+// Makes a reverse postorder in which a likely successor comes first. Returns whether there is a cycle.
+bool BlockOrder::Traverse() {
+  enum State : uint8_t { kNew, kOpen, kDone };
+  Store<BlockId, State> states(func_.blocks.size(), kNew);
+  SmallVector<Edge, 32> stack;
+  bool cyclic = false;
+  auto enter = [&](BlockId block) {
+    cyclic |= states[block] == kOpen;
+    if (states[block] != kNew) return;
+    states[block] = kOpen;
+    stack.push_back({block, static_cast<uint32_t>(func_[block].succs.size())});
+  };
+  blocks_.reserve(func_.layout.size());
+  enter(BlockId::kEntry);
+  while (!stack.empty()) {
+    Edge& top = stack.back();
+    const Block& block = func_[top.block];
+    if (top.index > 0) {
+      --top.index;
+      enter(block.succs[block.likely < 0 && block.succs.size() == 2 ? 1 - top.index : top.index].block);
+    } else {
+      states[top.block] = kDone;
+      blocks_.push_back(top.block);
+      stack.pop_back();
+    }
+  }
+  std::ranges::reverse(blocks_);
+  return cyclic;
+}
+
+// Gives each loop a range of ranks where its header stood, and fills the ranges in the old order.
+void BlockOrder::GroupLoops() {
+  Dominators dominators(func_);
+  Loops loops(func_, dominators);
+  loops_.resize(loops.count() + 1);
+  Store<LoopId, uint32_t> sizes(loops_.size());
+  for (BlockId block : blocks_) ++sizes[infos_[block].loop = loops.Of(block)];
+  for (uint32_t index = 1; index < loops_.size(); ++index) {
+    auto id = static_cast<LoopId>(index);
+    loops_[id].header = loops[id].header;
+    loops_[id].parent = loops[id].parent;
+    loops_[loops[id].parent].innermost = false;
+    sizes[loops[id].parent] += sizes[id];
+  }
+  Store<LoopId, uint32_t> next(loops_.size());
+  for (BlockId block : std::vector(blocks_)) {
+    LoopId id = infos_[block].loop;
+    if (IsHeader(block)) {
+      LoopInfo& loop = loops_[id];
+      next[id] = loop.first_rank = next[loop.parent];
+      next[loop.parent] += sizes[id];
+      loop.last_rank = next[loop.parent] - 1;
+    }
+    blocks_[next[id]++] = block;
+  }
+}
+
+void BlockOrder::Number() {
+  uint32_t position = 1;
+  for (uint32_t rank = 0; rank < blocks_.size(); ++rank) {
+    BlockInfo& info = infos_[blocks_[rank]];
+    info.rank = rank;
+    info.start = position;
+    info.end = position + static_cast<uint32_t>(func_[blocks_[rank]].values.size()) + 1;
+    position = info.end + 1;
+  }
+  loops_[LoopId::kNone].last_rank = static_cast<uint32_t>(blocks_.size()) - 1;
+  for (LoopInfo& loop : loops_) {
+    loop.start = infos_[blocks_[loop.first_rank]].start;
+    loop.end = infos_[blocks_[loop.last_rank]].end;
+  }
+}
+
+bool BlockOrder::LeavesLoop(BlockId from, BlockId to) const {
+  const LoopInfo& loop = loops_[infos_[from].loop];
+  return infos_[to].rank < loop.first_rank || infos_[to].rank > loop.last_rank;
+}
+
+// However unlikely a way out of a loop is, the loop is left as often as it is entered.
+bool BlockOrder::IsColdEdge(BlockId from, size_t succ) const {
+  const Block& block = func_[from];
+  BlockId to = block.succs[succ].block;
+  if (infos_[from].cold || infos_[to].cold) return true;
+  if (block.kind == BlockKind::kRecover) return succ == 1;
+  return block.succs.size() == 2 && block.likely == (succ == 0 ? -1 : 1) && !LeavesLoop(from, to) &&
+         !infos_[block.succs[1 - succ].block].cold;
+}
+
+float BlockOrder::EdgeFrequency(BlockId from, size_t succ) const {
+  const Block& block = func_[from];
+  float frequency = infos_[from].frequency;
+  if (!infos_[from].cold && IsColdEdge(from, succ)) return frequency * kColdShare;
+  if (LeavesLoop(from, block.succs[succ].block)) return frequency / kIterations;
+  if (block.succs.size() != 2) return frequency / static_cast<float>(block.succs.size());
+  bool other_is_rare =
+      (!infos_[from].cold && IsColdEdge(from, 1 - succ)) || LeavesLoop(from, block.succs[1 - succ].block);
+  return other_is_rare ? frequency : frequency / 2;
+}
+
+void BlockOrder::Estimate() {
+  for (size_t rank = blocks_.size(); rank-- > 1;) {
+    const Block& block = func_[blocks_[rank]];
+    auto is_cold = [&](Edge succ) { return infos_[succ.block].cold; };
+    infos_[blocks_[rank]].cold =
+        block.succs.empty() ? block.kind == BlockKind::kExit : std::ranges::all_of(block.succs, is_cold);
+  }
+  infos_[BlockId::kEntry].frequency = 1;
+  for (BlockId id : std::span(blocks_).subspan(1)) {
+    bool cold = true;
+    float frequency = 0;
+    for (Edge pred : func_[id].preds) {
+      if (IsBackEdge(pred.block, id)) continue;
+      cold &= IsColdEdge(pred.block, pred.index);
+      frequency += EdgeFrequency(pred.block, pred.index);
+    }
+    infos_[id].cold = cold;
+    infos_[id].frequency = std::min(IsHeader(id) ? frequency * kIterations : frequency, kMaxFrequency);
+  }
+}
+
+std::vector<BlockId> BlockOrder::ForEmission() const {
+  std::vector<BlockId> order = blocks_;
+  for (uint32_t index = 1; index < loops_.size(); ++index) {
+    const LoopInfo& loop = loops_[static_cast<LoopId>(index)];
+    const Block& header = func_[loop.header];
+    auto is_exit = [&](Edge succ) { return LeavesLoop(loop.header, succ.block) && !infos_[succ.block].cold; };
+    if (header.succs.size() != 2 || std::ranges::none_of(header.succs, is_exit)) continue;
+    uint32_t last = loop.last_rank;
+    while (last > loop.first_rank && infos_[order[last]].cold) --last;
+    if (func_[order[last]].kind != BlockKind::kPlain || func_[order[last]].succs[0].block != loop.header)
+      continue;
+    std::rotate(&order[loop.first_rank], &order[loop.first_rank] + 1, &order[last] + 1);
+  }
+  std::erase_if(order, [&](BlockId block) { return infos_[block].cold; });
+  for (BlockId block : blocks_) {
+    if (infos_[block].cold) order.push_back(block);
+  }
+  return order;
+}
+
+}  // namespace goral::backend

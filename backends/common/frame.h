@@ -1,0 +1,28 @@
+// Lays out the frame, and says what is live in it at each safe point.
+#pragma once
+
+#include "backends/common/block_order.h"
+#include "backends/common/spills.h"
+#include "backends/common/unit.h"
+#include "middle/ssa/symbol.h"
+
+namespace goral::backend {
+
+// From SP up: outgoing arguments, spill slots, the other slots by ascending size, and the return address.
+struct Frame {
+  uint32_t size = 0;
+  uint32_t spill_base = 0;
+  Store<ssa::SlotId, int64_t> slot_offsets;
+  std::vector<uint32_t> words_to_clear;  // Offsets of pointers that the collector could see before any store.
+  Store<ssa::ValueId, uint32_t> maps;    // For each safe point, an index into FrameInfo::maps.
+
+  uint32_t OffsetOf(Spill spill) const { return spill_base + spill.slot * kSpillUnit; }
+};
+
+// Also fills in what `info` says of objects, stack maps and arguments.
+Frame BuildFrame(const Unit& unit, const BlockOrder& order, const Spills& spills, ssa::FrameInfo& info);
+
+// The size of a frame that holds only the return address.
+int MinFrameSize(const Machine& machine);
+
+}  // namespace goral::backend

@@ -1,0 +1,45 @@
+// One function on its way through a back end, and the passes that every back end has.
+#pragma once
+
+#include "backends/common/machine.h"
+#include "middle/ssa/func.h"
+
+namespace goral::backend {
+
+struct Unit {
+  ssa::Func& func;
+  const Machine& machine;
+  // Two slots without a layout stand for the caller's SP and for this function's.
+  ssa::SlotId incoming{};
+  ssa::SlotId outgoing{};
+  int64_t outgoing_size = 0;
+  ssa::ValueId first_of_rules{};  // Values from here on were made by the target's rules.
+  bool verify = false;            // Run the checkers.
+  bool needs_frame = false;       // It calls, or reads its return address.
+  bool needs_stack = false;       // It calls something other than a panic helper.
+};
+
+// In Value::flags of a call: the callee cannot grow the stack or reach the collector.
+inline constexpr uint8_t kNoSafePoint = 64;
+// In those of a machine op: what the flags hold after it has a later user.
+inline constexpr uint8_t kFlagsStay = 128;
+
+constexpr bool IsCall(ssa::Op op) { return op == ssa::Op::Call || op == ssa::Op::CallIndirect; }
+
+// The register of each argument of an expanded call, but for the code of an indirect one and for mem.
+SmallVector<Reg, 16> ArgumentRegisters(const Machine& machine, const ssa::Signature& signature);
+// Likewise for the controls of a return.
+SmallVector<Reg, 16> ResultRegisters(const Machine& machine, const ssa::Signature& signature);
+
+// Spells out what no rule lowers: checks become branches, Move and Zero become loads, stores or calls, and
+// whatever is passed on the stack is stored and loaded.
+//
+// Ensures: Args lead the entry block and Results follow their producer at once, each at most once. Calls and
+//          returns have only the operands that travel in registers. From here on the order of values alone
+//          orders memory accesses, and memory arguments mean nothing.
+void Expand(Unit& unit);
+
+// Applies the target's rules, to users before their arguments.
+void Lower(Unit& unit);
+
+}  // namespace goral::backend

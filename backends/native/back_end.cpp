@@ -1,0 +1,44 @@
+#include "backends/native/back_end.h"
+
+#include "backends/common/check_slots.h"
+#include "backends/native/allocator.h"
+#include "backends/native/check_allocation.h"
+#include "backends/native/emit.h"
+#include "backends/native/schedule.h"
+#include "middle/ssa/verifier.h"
+
+namespace goral::backend::native {
+namespace {
+
+constexpr Pass kPasses[] = {
+    {"expand", Expand},
+    {"lower", Lower},
+    {"schedule", Schedule},
+    {"byproducts", UseByproducts},
+};
+
+ssa::Symbol AllocateAndEncode(Unit& unit, std::string* listing) {
+  ssa::Func& func = unit.func;
+  BlockOrder order(func);
+  Liveness liveness(unit, order);
+  Code code = Allocator(unit, order, liveness).Run();
+
+  ssa::Symbol symbol{.name = func.name, .section = ssa::Section::kText};
+  symbol.frame = std::make_unique<ssa::FrameInfo>();
+  ssa::FrameInfo& info = *symbol.frame;
+  Frame frame = BuildFrame(unit, order, code, info);
+  if (unit.verify) {
+    ssa::RequireNoFault(func, FindAllocationFault(unit, order, liveness, code, frame, info));
+    ssa::RequireNoFault(func, FindSlotFault(unit, frame, info));
+  }
+  Chunks chunks = Emit(unit, order, code, frame, listing != nullptr);
+  if (listing != nullptr) info.locs = func.locs;
+  Assemble(unit.machine, chunks, symbol, listing);
+  return symbol;
+}
+
+}  // namespace
+
+const BackEnd kBackEnd = {kPasses, AllocateAndEncode};
+
+}  // namespace goral::backend::native

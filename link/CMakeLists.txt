@@ -1,0 +1,1 @@
+goral_library(goral_link . goral_backends)

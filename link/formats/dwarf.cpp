@@ -1,0 +1,324 @@
+#include "link/formats/dwarf.h"
+
+#include <unordered_map>
+#include <utility>
+
+namespace goral::link {
+namespace {
+
+using ssa::FrameInfo;
+using ssa::InlineId;
+
+constexpr int kVersion = 4;
+
+// The numbers are those of the DWARF standard.
+enum Tag : uint8_t { kTagCompileUnit = 0x11, kTagInlinedSubroutine = 0x1d, kTagSubprogram = 0x2e };
+enum Attribute : uint8_t {
+  kAtName = 0x03,
+  kAtStmtList = 0x10,
+  kAtLowPc = 0x11,
+  kAtHighPc = 0x12,
+  kAtLanguage = 0x13,
+  kAtInline = 0x20,
+  kAtProducer = 0x25,
+  kAtAbstractOrigin = 0x31,
+  kAtExternal = 0x3f,
+  kAtRanges = 0x55,
+  kAtCallFile = 0x58,
+  kAtCallLine = 0x59,
+};
+enum Form : uint8_t {
+  kFormAddr = 0x01,
+  kFormString = 0x08,
+  kFormData1 = 0x0b,
+  kFormUdata = 0x0f,
+  kFormRef4 = 0x13,
+  kFormSecOffset = 0x17,
+  kFormFlagPresent = 0x19,
+};
+enum LineOp : uint8_t {
+  kExtended = 0,
+  kAdvancePc = 2,
+  kAdvanceLine = 3,
+  kSetFile = 4,
+  kFirstSpecial = 13,
+  kExtendedEndSequence = 1,
+  kExtendedSetAddress = 2,
+};
+enum FrameOp : uint8_t {
+  kAdvanceLoc4 = 0x04,
+  kUndefined = 0x07,
+  kSameValue = 0x08,
+  kDefCfa = 0x0c,
+  kDefCfaOffset = 0x0e,
+  kAdvanceLoc = 0x40,
+  kOffset = 0x80,
+};
+constexpr int kLanguageGo = 0x16;
+
+// Our own numbers for the shapes of entries.
+enum Abbreviation : uint8_t { kNoEntry, kUnit, kFunction, kInlinedFunction, kInlinedCall };
+
+// A special opcode of the line table covers this many line steps, from the lowest on.
+constexpr int kLowestLineStep = -4;
+constexpr int kLineSteps = 10;
+
+void PutBytes(Assembler& out, std::initializer_list<int> bytes) {
+  for (int byte : bytes) out.Put(byte, 1);
+}
+
+void PutString(Assembler& out, std::string_view text) {
+  out.Append(text);
+  out.Put(0, 1);
+}
+
+class DwarfWriter {
+ public:
+  explicit DwarfWriter(const Machine& machine) : machine_(machine), word_(machine.target->word_size) {}
+
+  std::array<DebugSection, kDebugSectionCount> Write(std::span<const PlacedCode> functions) {
+    uint64_t end = functions.empty() ? 0 : functions.back().offset + functions.back().symbol->size;
+    StartUnit(end);
+    CommonFrameEntry();
+    for (const PlacedCode& code : functions) {
+      Function(code);
+      Lines(code);
+      Frame(code);
+    }
+    info_.contents.Put(kNoEntry, 1);
+    EndRecord(info_.contents, 0);
+    LineTable(end);
+    return {std::move(abbreviations_), std::move(info_), std::move(ranges_), std::move(lines_),
+            std::move(frames_)};
+  }
+
+ private:
+  // The code of an inlined call, with that of the calls inside it.
+  struct CallExtent {
+    std::vector<std::pair<uint64_t, uint64_t>> ranges;
+    std::vector<InlineId> inner;
+  };
+
+  DebugSection NewSection(std::string_view relocations_name) const {
+    return {relocations_name.substr(5), relocations_name, Assembler(machine_.target->big_endian)};
+  }
+
+  void PutAddress(DebugSection& section, uint64_t offset) const {
+    section.addresses.push_back({section.contents.size(), offset});
+    section.contents.Put(0, word_);
+  }
+
+  // A record starts with the length of the rest of it.
+  static uint32_t StartRecord(Assembler& out) {
+    out.Put(0, 4);
+    return out.size() - 4;
+  }
+  static void EndRecord(Assembler& out, uint32_t start) { out.Patch32(start, out.size() - start - 4); }
+
+  uint32_t FileNumber(Name file) {
+    auto [entry, is_new] = file_numbers_.try_emplace(file, files_.size() + 1);
+    if (is_new) files_.push_back(file);
+    return entry->second;
+  }
+
+  void StartUnit(uint64_t end) {
+    Assembler& shapes = abbreviations_.contents;
+    PutBytes(shapes,
+             {kUnit, kTagCompileUnit, true, kAtName, kFormString, kAtProducer, kFormString, kAtLanguage,
+              kFormData1, kAtStmtList, kFormSecOffset, kAtLowPc, kFormAddr, kAtHighPc, kFormUdata, 0, 0});
+    PutBytes(shapes, {kFunction, kTagSubprogram, true, kAtName, kFormString, kAtExternal, kFormFlagPresent,
+                      kAtLowPc, kFormAddr, kAtHighPc, kFormUdata, 0, 0});
+    PutBytes(shapes,
+             {kInlinedFunction, kTagSubprogram, false, kAtName, kFormString, kAtInline, kFormData1, 0, 0});
+    PutBytes(shapes, {kInlinedCall, kTagInlinedSubroutine, true, kAtAbstractOrigin, kFormRef4, kAtRanges,
+                      kFormSecOffset, kAtCallFile, kFormUdata, kAtCallLine, kFormUdata, 0, 0, kNoEntry});
+    Assembler& out = info_.contents;
+    StartRecord(out);
+    out.Put(kVersion, 2);
+    out.Put(0, 4);
+    PutBytes(out, {word_, kUnit});
+    PutString(out, "main");
+    PutString(out, "Goral");
+    out.Put(kLanguageGo, 1);
+    out.Put(0, 4);
+    PutAddress(info_, 0);
+    out.Unsigned(end);
+  }
+
+  void Function(const PlacedCode& code) {
+    const FrameInfo& frame = *code.symbol->frame;
+    Assembler& out = info_.contents;
+    Store<InlineId, CallExtent> extents(std::max<size_t>(frame.inlined.size(), 1));
+    for (size_t i = 0; i < frame.loc_ranges.size(); ++i) {
+      uint64_t start = code.offset + frame.loc_ranges[i].pc;
+      uint64_t end =
+          code.offset + (i + 1 < frame.loc_ranges.size() ? frame.loc_ranges[i + 1].pc : code.symbol->size);
+      for (InlineId id = frame.locs[frame.loc_ranges[i].loc].inlined; id != InlineId::kNone && start < end;) {
+        InlineId outer = frame.locs[frame.inlined[id].call_site].inlined;
+        auto& ranges = extents[id].ranges;
+        if (ranges.empty()) {
+          extents[outer].inner.push_back(id);
+          DeclareInlined(frame.inlined[id].display_name);
+        }
+        if (ranges.empty() || ranges.back().second != start) ranges.emplace_back(start, end);
+        ranges.back().second = end;
+        id = outer;
+      }
+    }
+    out.Put(kFunction, 1);
+    PutString(out, code.symbol->name.text());
+    PutAddress(info_, code.offset);
+    out.Unsigned(code.symbol->size);
+    InlinedCalls(frame, extents, InlineId::kNone);
+  }
+
+  void DeclareInlined(Name name) {
+    constexpr int kWasInlined = 1;
+    if (!inlined_entries_.try_emplace(name, info_.contents.size()).second) return;
+    info_.contents.Put(kInlinedFunction, 1);
+    PutString(info_.contents, name.text());
+    info_.contents.Put(kWasInlined, 1);
+  }
+
+  void InlinedCalls(const FrameInfo& frame, const Store<InlineId, CallExtent>& extents, InlineId outer) {
+    Assembler& out = info_.contents;
+    for (InlineId id : extents[outer].inner) {
+      const ssa::Loc& site = frame.locs[frame.inlined[id].call_site];
+      out.Put(kInlinedCall, 1);
+      out.Put(inlined_entries_[frame.inlined[id].display_name], 4);
+      out.Put(ranges_.contents.size(), 4);
+      out.Unsigned(FileNumber(site.file));
+      out.Unsigned(site.line);
+      // These count from the unit's lowest address, so they need no relocation.
+      for (auto [start, end] : extents[id].ranges) {
+        for (uint64_t offset : {start, end}) ranges_.contents.Put(static_cast<int64_t>(offset), word_);
+      }
+      for (int i = 0; i < 2; ++i) ranges_.contents.Put(0, word_);
+      InlinedCalls(frame, extents, id);
+    }
+    out.Put(kNoEntry, 1);
+  }
+
+  // All functions are in one sequence of the line table.
+  void Lines(const PlacedCode& code) {
+    const FrameInfo& frame = *code.symbol->frame;
+    for (const FrameInfo::LocRange& range : frame.loc_ranges) {
+      const ssa::Loc& loc = frame.locs[range.loc];
+      if (loc.file == row_.file && loc.line == row_.line && range.pc != 0) continue;
+      if (loc.file != row_.file) {
+        line_program_.Put(kSetFile, 1);
+        line_program_.Unsigned(FileNumber(loc.file));
+      }
+      int64_t line_step = int64_t{loc.line} - row_.line;
+      uint64_t pc_step = code.offset + range.pc - row_offset_;
+      if (line_step < kLowestLineStep || line_step >= kLowestLineStep + kLineSteps) {
+        line_program_.Put(kAdvanceLine, 1);
+        line_program_.Signed(std::exchange(line_step, 0));
+      }
+      if (pc_step >= (256 - kFirstSpecial) / kLineSteps) {
+        line_program_.Put(kAdvancePc, 1);
+        line_program_.Unsigned(std::exchange(pc_step, 0));
+      }
+      line_program_.Put(
+          kFirstSpecial + line_step - kLowestLineStep + static_cast<int64_t>(pc_step) * kLineSteps, 1);
+      row_ = loc;
+      row_offset_ = code.offset + range.pc;
+    }
+  }
+
+  void LineTable(uint64_t end) {
+    Assembler& out = lines_.contents;
+    StartRecord(out);
+    out.Put(kVersion, 2);
+    uint32_t header = StartRecord(out);
+    // The instruction size, operations in an instruction, and that each row is a statement.
+    PutBytes(out, {1, 1, true, kLowestLineStep, kLineSteps, kFirstSpecial});
+    // The operand counts of the standard opcodes, and an empty list of folders.
+    PutBytes(out, {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 0});
+    for (Name file : files_) {
+      PutString(out, file.empty() ? "??" : file.text());
+      PutBytes(out, {0, 0, 0});
+    }
+    out.Put(0, 1);
+    EndRecord(out, header);
+    PutBytes(out, {kExtended, word_ + 1, kExtendedSetAddress});
+    PutAddress(lines_, 0);
+    out.Append(line_program_.bytes());
+    out.Put(kAdvancePc, 1);
+    out.Unsigned(end - row_offset_);
+    PutBytes(out, {kExtended, 1, kExtendedEndSequence});
+    EndRecord(out, 0);
+  }
+
+  bool HasFrameRegisters() const { return machine_.dwarf_stack_pointer != machine_.dwarf_return_address; }
+
+  void EndFrameEntry(uint32_t start) {
+    while (frames_.contents.size() % word_ != 0) frames_.contents.Put(0, 1);
+    EndRecord(frames_.contents, start);
+  }
+
+  void CommonFrameEntry() {
+    if (!HasFrameRegisters()) return;
+    constexpr int kFrameVersion = 3;
+    Assembler& out = frames_.contents;
+    StartRecord(out);
+    out.Put(-1, 4);
+    // No augmentation, and code is counted in bytes.
+    PutBytes(out, {kFrameVersion, 0, 1});
+    out.Signed(-word_);
+    out.Unsigned(machine_.dwarf_return_address);
+    out.Put(kDefCfa, 1);
+    out.Unsigned(machine_.dwarf_stack_pointer);
+    out.Unsigned(0);
+    EndFrameEntry(0);
+  }
+
+  // The return address is the frame's top word, or in the link register while there is no frame.
+  void Frame(const PlacedCode& code) {
+    if (!HasFrameRegisters()) return;
+    const FrameInfo& frame = *code.symbol->frame;
+    Assembler& out = frames_.contents;
+    uint32_t start = StartRecord(out);
+    out.Put(0, 4);
+    PutAddress(frames_, code.offset);
+    out.Put(static_cast<int64_t>(code.symbol->size), word_);
+    uint32_t pc = 0;
+    FrameOp rule = kDefCfa;
+    for (const FrameInfo::DepthRange& range : frame.depths) {
+      uint32_t step = range.pc - std::exchange(pc, range.pc);
+      out.Put(step < kAdvanceLoc ? kAdvanceLoc + step : uint32_t{kAdvanceLoc4}, 1);
+      if (step >= kAdvanceLoc) out.Put(step, 4);
+      out.Put(kDefCfaOffset, 1);
+      out.Unsigned(range.depth & ~FrameInfo::kLinkUnsaved);
+      bool is_in_link = range.depth == 0 || (range.depth & FrameInfo::kLinkUnsaved) != 0;
+      FrameOp next = frame.flags.topframe ? kUndefined : is_in_link ? kSameValue : kOffset;
+      if (next == std::exchange(rule, next)) continue;
+      next == kOffset ? PutBytes(out, {kOffset + machine_.dwarf_return_address, 1})
+                      : PutBytes(out, {next, machine_.dwarf_return_address});
+    }
+    EndFrameEntry(start);
+  }
+
+  const Machine& machine_;
+  int word_;
+  DebugSection abbreviations_ = NewSection(".rela.debug_abbrev");
+  DebugSection info_ = NewSection(".rela.debug_info");
+  DebugSection ranges_ = NewSection(".rela.debug_ranges");
+  DebugSection lines_ = NewSection(".rela.debug_line");
+  DebugSection frames_ = NewSection(".rela.debug_frame");
+  std::unordered_map<Name, uint32_t> inlined_entries_;
+  std::unordered_map<Name, uint32_t> file_numbers_;
+  std::vector<Name> files_;
+  Assembler line_program_{machine_.target->big_endian};
+  ssa::Loc row_{.line = 1};  // The last of the line table.
+  uint64_t row_offset_ = 0;
+};
+
+}  // namespace
+
+std::array<DebugSection, kDebugSectionCount> DescribeCode(const Machine& machine,
+                                                          std::span<const PlacedCode> functions) {
+  return DwarfWriter(machine).Write(functions);
+}
+
+}  // namespace goral::link

@@ -1,0 +1,42 @@
+// Describes functions, inlined calls, lines and frames in DWARF 4, for debuggers and profilers.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "backends/common/assembler.h"
+#include "backends/common/machine.h"
+
+namespace goral::link {
+
+using backend::Assembler;
+using backend::Machine;
+
+struct PlacedCode {
+  const ssa::Symbol* symbol;
+  uint64_t offset;  // In the text section.
+};
+
+struct DebugSection {
+  // A word of the section that must come to hold the address of a place in the text section.
+  struct Address {
+    uint32_t at;
+    uint64_t offset;
+  };
+
+  std::string_view name;
+  std::string_view relocations_name;
+  Assembler contents;
+  std::vector<Address> addresses;
+};
+
+inline constexpr int kDebugSectionCount = 5;
+
+// The functions must ascend. The sections refer to each other by plain offsets, so an executable can hold
+// those of only one object.
+std::array<DebugSection, kDebugSectionCount> DescribeCode(const Machine& machine,
+                                                          std::span<const PlacedCode> functions);
+
+}  // namespace goral::link

@@ -1,0 +1,293 @@
+// Writes the symbols of a program as one relocatable ELF object.
+#include <elf.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "backends/common/assembler.h"
+#include "backends/common/machine.h"
+#include "link/formats/dwarf.h"
+#include "link/formats/writer.h"
+#include "support/align.h"
+
+namespace goral::link {
+namespace {
+
+using ssa::Symbol;
+
+// Each of the first four has a section symbol with its number, which is what relocations refer to. The
+// relocations of section N are in section N + kBss.
+enum SectionIndex : uint8_t {
+  kNull,
+  kText,
+  kReadOnly,
+  kData,
+  kBss,
+  kSymbols = 2 * kBss,
+  kStrings,
+  kFirstDebug,  // Each is followed by its relocations.
+  kSectionCount = kFirstDebug + 2 * kDebugSectionCount
+};
+
+struct ElfSection {
+  std::string_view name;
+  uint32_t type = SHT_NULL;
+  uint64_t flags = 0;
+  uint64_t align = 0;
+  uint64_t size = 0;
+  uint32_t link = 0;
+  uint32_t info = 0;
+  uint64_t entry_size = 0;
+};
+
+struct Place {
+  SectionIndex section = kNull;
+  uint64_t offset = 0;
+};
+
+// These names spell out their contents, and would only bloat the executable.
+bool IsAnonymous(std::string_view name) {
+  return name.starts_with("string:") || name.starts_with("mask:") || name.starts_with("name:") ||
+         name.starts_with("layout:");
+}
+
+class ObjectWriter {
+ public:
+  ObjectWriter(const ssa::Target& target, std::span<const Symbol* const> symbols)
+      : target_(target),
+        machine_(backend::MachineOf(target)),
+        symbols_(symbols),
+        word_(target.word_size),
+        contents_(kSectionCount, Assembler(target.big_endian)) {}
+
+  std::string Write(const std::string& path, ThreadPool& pool) {
+    for (const Symbol* symbol : symbols_) Add(*symbol);
+    std::string failure;
+    pool.Submit([&] { AddDebugSections(); });
+    pool.Submit([&] {
+      failure = AddContents();
+      ListSymbols();
+    });
+    pool.Wait();
+    if (!failure.empty()) return failure;
+    std::ofstream file(path, std::ios::binary);
+    WriteSections(file);
+    file.close();
+    return file ? "" : fmt::format("cannot write {}: {}", path, std::strerror(errno));
+  }
+
+ private:
+  static void PadTo(Assembler& out, uint64_t size) {
+    while (out.size() < size) out.Put(0, static_cast<int>(std::min<uint64_t>(size - out.size(), 8)));
+  }
+
+  void Add(const Symbol& symbol) {
+    SectionIndex index = symbol.section == ssa::Section::kText       ? kText
+                         : symbol.section == ssa::Section::kReadOnly ? kReadOnly
+                                                                     : kData;
+    if (index == kData && symbol.bytes.empty() && symbol.relocs.empty()) index = kBss;
+    ElfSection& section = sections_[index];
+    uint64_t offset = AlignUp(section.size, symbol.align);
+    section.align = std::max<uint64_t>(section.align, symbol.align);
+    section.size = offset + std::max<uint64_t>(symbol.size, symbol.bytes.size());
+    if (symbol.name.id() >= places_.size()) places_.resize(size_t{symbol.name.id()} * 2 + 1);
+    places_[symbol.name.id()] = {index, offset};
+  }
+
+  std::string AddContents() {
+    for (const Symbol* symbol : symbols_) {
+      auto [section, offset] = places_[symbol->name.id()];
+      if (section == kBss) continue;
+      PadTo(contents_[section], offset);
+      contents_[section].Append(symbol->bytes);
+      PadTo(contents_[section], offset + symbol->size);
+      for (const ssa::Reloc& reloc : symbol->relocs) {
+        if (!Relocate(*symbol, reloc))
+          return fmt::format("{} refers to {}, which is not defined", symbol->name.text(),
+                             reloc.target.text());
+      }
+    }
+    return "";
+  }
+
+  bool Relocate(const Symbol& symbol, const ssa::Reloc& reloc) {
+    Place from = places_[symbol.name.id()];
+    Place to = reloc.target.id() < places_.size() ? places_[reloc.target.id()] : Place();
+    if (to.section == kNull) return reloc.weak;
+    int64_t type = reloc.kind == ssa::RelocKind::kAddress ? machine_.elf_address
+                   : reloc.kind == ssa::RelocKind::kAddress32
+                       ? machine_.elf_address32
+                       : Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget);
+    PutRelocation(contents_[from.section + kBss], from.offset + reloc.offset, type,
+                  {to.section, to.offset + reloc.addend});
+    return true;
+  }
+
+  void PutRelocation(Assembler& out, uint64_t offset, int64_t type, Place to) const {
+    PutWord(out, offset);
+    PutWord(out, word_ == 8 ? ELF64_R_INFO(to.section, type) : ELF32_R_INFO(to.section, type));
+    PutWord(out, to.offset);
+  }
+
+  void AddDebugSections() {
+    std::vector<PlacedCode> functions;
+    for (const Symbol* symbol : symbols_) {
+      if (symbol->frame != nullptr) functions.push_back({symbol, places_[symbol->name.id()].offset});
+    }
+    uint32_t index = kFirstDebug;
+    for (DebugSection& section : DescribeCode(machine_, functions)) {
+      sections_[index] = {section.name, SHT_PROGBITS, 0, 1};
+      sections_[index + 1] = {
+          section.relocations_name, SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, index, 3U * word_};
+      contents_[index] = std::move(section.contents);
+      for (auto [at, offset] : section.addresses)
+        PutRelocation(contents_[index + 1], at, machine_.elf_address, {kText, offset});
+      index += 2;
+    }
+  }
+
+  void PutWord(Assembler& out, uint64_t word) const { out.Put(static_cast<int64_t>(word), word_); }
+
+  uint32_t AddString(std::string_view text) {
+    Assembler& strings = contents_[kStrings];
+    uint32_t offset = strings.size();
+    strings.Append(text);
+    strings.Put(0, 1);
+    return offset;
+  }
+
+  void ListSymbol(std::string_view name, int binding, int type, Place place, uint64_t size) {
+    Assembler& out = contents_[kSymbols];
+    auto put_extent = [&] {
+      PutWord(out, place.offset);
+      PutWord(out, size);
+    };
+    out.Put(AddString(name), 4);
+    if (word_ == 4) put_extent();
+    out.Put(ELF64_ST_INFO(binding, type), 1);
+    out.Put(STV_DEFAULT, 1);
+    out.Put(place.section, 2);
+    if (word_ == 8) put_extent();
+    if (binding == STB_LOCAL) ++sections_[kSymbols].info;
+  }
+
+  void ListSymbols() {
+    ListSymbol("", STB_LOCAL, STT_NOTYPE, {}, 0);
+    for (SectionIndex section : {kText, kReadOnly, kData, kBss})
+      ListSymbol("", STB_LOCAL, STT_SECTION, {section}, 0);
+    const Symbol* entry = nullptr;
+    for (const Symbol* symbol : symbols_) {
+      std::string_view name = symbol->name.text();
+      if (name == kEntrySymbol) {
+        entry = symbol;
+      } else if (!IsAnonymous(name)) {
+        Place place = places_[symbol->name.id()];
+        ListSymbol(name, STB_LOCAL, place.section == kText ? STT_FUNC : STT_OBJECT, place, symbol->size);
+      }
+    }
+    if (entry != nullptr)
+      ListSymbol(kEntrySymbol, STB_GLOBAL, STT_FUNC, places_[entry->name.id()], entry->size);
+  }
+
+  int HeaderSize() const { return word_ == 8 ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr); }
+  int SectionHeaderSize() const { return word_ == 8 ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr); }
+
+  void PutHeader(Assembler& out) const {
+    out.Append(ELFMAG);
+    out.Put(word_ == 8 ? ELFCLASS64 : ELFCLASS32, 1);
+    out.Put(target_.big_endian ? ELFDATA2MSB : ELFDATA2LSB, 1);
+    out.Put(EV_CURRENT, 1);
+    PadTo(out, EI_NIDENT);
+    out.Put(ET_REL, 2);
+    out.Put(machine_.elf_machine, 2);
+    out.Put(EV_CURRENT, 4);
+    for (int word : {0, 0, HeaderSize()}) PutWord(out, word);
+    out.Put(machine_.elf_flags, 4);
+    for (int half : {HeaderSize(), 0, 0, SectionHeaderSize(), int{kSectionCount}, int{kStrings}})
+      out.Put(half, 2);
+  }
+
+  // The file is the header, the section headers, and then the sections, each padded to a multiple of 8.
+  void WriteSections(std::ostream& file) {
+    uint32_t names[kSectionCount];
+    for (int index = 0; index < kSectionCount; ++index) names[index] = AddString(sections_[index].name);
+    Assembler head(target_.big_endian);
+    PutHeader(head);
+    uint64_t first = AlignUp(HeaderSize() + kSectionCount * SectionHeaderSize(), 8);
+    uint64_t offset = first;
+    for (int index = 0; index < kSectionCount; ++index) {
+      const ElfSection& section = sections_[index];
+      Assembler& contents = contents_[index];
+      head.Put(names[index], 4);
+      head.Put(section.type, 4);
+      for (uint64_t word : {section.flags, uint64_t{0}, index == kNull ? 0 : offset,
+                            index == kBss ? section.size : contents.size()}) {
+        PutWord(head, word);
+      }
+      head.Put(section.link, 4);
+      head.Put(section.info, 4);
+      PutWord(head, section.align);
+      PutWord(head, section.entry_size);
+      PadTo(contents, AlignUp(contents.size(), 8));
+      offset += contents.size();
+    }
+    PadTo(head, first);
+    file << head.bytes();
+    for (const Assembler& contents : contents_) file << contents.bytes();
+  }
+
+  const ssa::Target& target_;
+  const Machine& machine_;
+  std::span<const Symbol* const> symbols_;
+  uint8_t word_;
+  std::vector<Assembler> contents_;
+  std::vector<Place> places_;  // By the id of the name.
+  ElfSection sections_[kSectionCount] = {
+      {},
+      {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 1},
+      {".rodata", SHT_PROGBITS, SHF_ALLOC, 1},
+      {".data", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, 1},
+      {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE, 1},
+      {".rela.text", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kText, 3U * word_},
+      {".rela.rodata", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kReadOnly, 3U * word_},
+      {".rela.data", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kData, 3U * word_},
+      {".symtab", SHT_SYMTAB, 0, word_, 0, kStrings, 0, word_ == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)},
+      {".strtab", SHT_STRTAB, 0, 1},
+  };
+};
+
+class Elf : public Writer {
+ public:
+  bool Supports(const ssa::Target& /*target*/, BuildMode mode) const override {
+    return mode == BuildMode::kExecutable;
+  }
+
+  std::string Write(const Image& image, const std::string& path, ThreadPool& pool) const override {
+    return ObjectWriter(image.target, image.symbols).Write(path, pool);
+  }
+
+  std::span<const std::string_view> LinkerNames() const override {
+    static constexpr std::string_view kNames[] = {"ld.lld-19", "ld.lld"};
+    return kNames;
+  }
+
+  std::vector<std::string> LinkerArguments(const Options& options, const std::string& object,
+                                           const std::string& output) const override {
+    std::vector<std::string> arguments = {"-static", "-e", std::string(kEntrySymbol), "-o", output, object};
+    if (options.strip_symbols || options.strip_debug_info)
+      arguments.emplace_back(options.strip_symbols ? "--strip-all" : "--strip-debug");
+    return arguments;
+  }
+};
+
+}  // namespace
+
+const Writer& ElfWriter() {
+  static const Elf kWriter;
+  return kWriter;
+}
+
+}  // namespace goral::link
