@@ -9,6 +9,17 @@
 namespace goral::gen {
 namespace {
 
+// The sets of types that the value and then its arguments may have, as OpInfo holds them.
+std::string Types(const OpDecl& op) {
+  auto set_of = [](const Operand& operand) {
+    return operand.is_word ? "ssa::kWordType" : fmt::format("{:#x}", operand.tys);
+  };
+  std::string args;
+  for (const Operand& arg : op.args) args += set_of(arg) + ", ";
+  return fmt::format("{}, {{{}}}",
+                     op.results.empty() ? fmt::format("{:#x}", op.tys()) : set_of(op.results.back()), args);
+}
+
 std::string OpInfos(const Description& description) {
   static constexpr std::string_view kSymKinds[] = {"kNone", "kSymbol", "kSlot", "kLayout", "kPlace"};
   std::string rows;
@@ -16,10 +27,10 @@ std::string OpInfos(const Description& description) {
     if (op.kind != OpDecl::Kind::kValue) continue;
     bool reads_memory = !op.args.empty() && op.args.back().IsMemory() && op.name != "Result";
     bool is_missing = op.generic && !op.feature.empty() && !description.features.contains(op.feature);
-    rows +=
-        fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}, {}}},\n", Quoted(op.name),
-                    op.variadic ? -1 : static_cast<int>(op.args.size()), kSymKinds[static_cast<int>(op.sym)],
-                    !op.fields.empty(), op.commutative, reads_memory, is_missing);
+    rows += fmt::format("  {{{}, {}, ssa::SymKind::{}, {}, {}, {}, {}, {}}},\n", Quoted(op.name),
+                        op.variadic ? -1 : static_cast<int>(op.args.size()),
+                        kSymKinds[static_cast<int>(op.sym)], !op.fields.empty(), op.commutative, reads_memory,
+                        is_missing, op.generic ? Types(op) : "");
   }
   return fmt::format("constexpr ssa::OpInfo kOps[] = {{\n{}}};\n", rows);
 }
@@ -194,17 +205,6 @@ std::string MachineDefinition(const Description& description) {
 }
 
 }  // namespace
-
-std::string GenericOpsHeader(const Description& description) {
-  std::string names;
-  for (const OpDecl& op : description.ops) {
-    if (op.kind == OpDecl::Kind::kValue) names += fmt::format("  {},\n", op.name);
-  }
-  return Preamble(description, {}) + fmt::format(
-                                         "#pragma once\n#include <cstdint>\nnamespace goral::ssa {{\n"
-                                         "enum class Op : uint16_t {{\n{}  kFirstTarget,\n}};\n}}\n",
-                                         names);
-}
 
 std::string GenericOpsTable(const Description& description) {
   return Preamble(description, {"middle/ssa/target.h"}) + "namespace goral::ssa {\n" + OpInfos(description) +

@@ -56,7 +56,7 @@ class Expander {
     value.args = Args(args);
     Keep(id);
   }
-  ValueId Constant(Ty ty, int64_t number) { return Add(Sized(Op::Const8, ty), ty, {}, number); }
+  ValueId Constant(Ty ty, int64_t number) { return Add(Sized(Family::Const, ty), ty, {}, number); }
   ValueId Address(SlotId slot, int64_t offset) {
     return Add(Op::SlotAddr, Ty::kPtr, {}, offset, Index(slot));
   }
@@ -137,7 +137,7 @@ class Expander {
       case Op::AllocArray: InternalError("an allocation reached the back end");
       default:
         Keep(id);
-        if (value.op >= Op::AtomicLoad8 && value.op <= Op::AtomicCompareSwap64) GatherResults(id, nullptr);
+        if (IsAtomic(value.op)) GatherResults(id, nullptr);
         return;
     }
     func_.ReplaceWith(id, memory_);
@@ -152,7 +152,7 @@ class Expander {
 
   void CheckBounds(ValueId index, ValueId limit, int64_t kind) {
     static const Name kPanicBounds("runtime.panicBounds");
-    Op compare = (kind & ~kUnsignedIndex) == kIndex ? Op::Less8U : Op::Leq8U;
+    Family compare = (kind & ~kUnsignedIndex) == kIndex ? Family::LessU : Family::LeqU;
     Panic(Add(Sized(compare, word_), Ty::kI8, {index, limit}), kPanicBounds,
           {index, limit, Constant(Ty::kI8, kind)});
   }

@@ -20,7 +20,7 @@ class Speller {
       loc_ = func_[id].loc;
       if (op == Op::CheckNil) {
         CheckNil(id);
-      } else if (op >= Op::AtomicLoad8 && op <= Op::AtomicCompareSwap64) {
+      } else if (IsAtomic(op)) {
         bool has_result = next + 1 < input.size() && func_[input[next + 1]].op == Op::Result;
         atomic_result = Atomic(id, has_result ? func_[input[next + 1]].ty : Ty::kI8);
       } else if (op == Op::Result && func_[func_[id].args[0]].op != Op::Call &&
@@ -50,20 +50,22 @@ class Speller {
     const Value value = func_[id];
     ValueId address = value.args[0];
     ValueId memory = value.args.back();
-    if (value.op <= Op::AtomicLoad64) {
+    if (Is(value.op, Family::AtomicLoad)) {
       func_.ReplaceWith(id, memory);
       return Add(Op::Load, loaded, {address, memory});
     }
     ValueId stored = value.args[1];
     Ty ty = func_[stored].ty;
     ValueId result = Add(Op::Load, ty, {address, memory});
-    if (value.op >= Op::AtomicCompareSwap32) {
+    if (Is(value.op, Family::AtomicCompareSwap)) {
       ValueId old = result;
-      result = Add(ty == Ty::kPtr ? Op::EqPtr : Sized(Op::Eq8, ty), Ty::kI8, {old, stored});
+      result = Add(ty == Ty::kPtr ? Op::EqPtr : Sized(Family::Eq, ty), Ty::kI8, {old, stored});
       stored = Add(Op::Select, ty, {result, value.args[2], old});
-    } else if (value.op >= Op::AtomicAdd32) {
-      Op op8 = value.op >= Op::AtomicOr32 ? Op::Or8 : value.op >= Op::AtomicAnd32 ? Op::And8 : Op::Add8;
-      stored = Add(Sized(op8, ty), ty, {result, stored});
+    } else if (Is(value.op, Family::AtomicAdd, Family::AtomicAnd, Family::AtomicOr)) {
+      Family family = Is(value.op, Family::AtomicOr)    ? Family::Or
+                      : Is(value.op, Family::AtomicAnd) ? Family::And
+                                                        : Family::Add;
+      stored = Add(Sized(family, ty), ty, {result, stored});
     }
     func_[id].op = Op::Store;
     func_[id].args = {address, stored, memory};

@@ -14,7 +14,7 @@ class AddressExpression {
   bool HasAddress(ValueId id) {
     const ssa::Value& value = e_.func()[id];
     if (id < first_) return false;
-    if (!ssa::Between(value.op, Op::Add8, Op::Trunc64to32)) return value.op == Op::PtrToInt;
+    if (!ssa::IsPure(value.op)) return value.op == Op::PtrToInt;
     if (auto known = has_address_.find(id); known != has_address_.end()) return known->second;
     bool has = ssa::IsInteger(value.ty) &&
                std::ranges::any_of(value.args, [&](ValueId arg) { return HasAddress(arg); });
@@ -40,14 +40,15 @@ class AddressExpression {
   std::optional<Sum> AsSum(ValueId id) {
     const ssa::Value value = e_.func()[id];
     if (value.op == Op::PtrToInt) return Sum{value.args[0], ValueId::kNone};
-    bool adds = value.op == ssa::Sized(Op::Add8, e_.word());
-    if (!adds && value.op != ssa::Sized(Op::Sub8, e_.word())) return std::nullopt;
+    bool adds = value.op == ssa::Sized(Family::Add, e_.word());
+    if (!adds && value.op != ssa::Sized(Family::Sub, e_.word())) return std::nullopt;
     size_t side = adds && HasAddress(value.args[1]) ? 1 : 0;
     ValueId term = value.args[1 - side];
     std::optional<Sum> sum = HasAddress(term) ? std::nullopt : AsSum(value.args[side]);
     if (!sum) return sum;
-    if (!adds) term = e_.Unary(Op::Neg8, term);
-    return Sum{sum->pointer, sum->offset == ValueId::kNone ? term : e_.Binary(Op::Add8, sum->offset, term)};
+    if (!adds) term = e_.Unary(Family::Neg, term);
+    return Sum{sum->pointer,
+               sum->offset == ValueId::kNone ? term : e_.Binary(Family::Add, sum->offset, term)};
   }
 
  private:

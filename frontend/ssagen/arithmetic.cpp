@@ -7,15 +7,15 @@ namespace {
 
 using Token = syntax::Op;
 
-ValueId FloatOp(Emitter& e, Op op32, ValueId x, ValueId y) {
-  return e.Emit(ssa::Sized32(op32, e.TyOf(x)), e.TyOf(x), {x, y});
+ValueId FloatOp(Emitter& e, Family family, ValueId x, ValueId y) {
+  return e.Emit(ssa::Sized(family, e.TyOf(x)), e.TyOf(x), {x, y});
 }
 
-Op FloatFamily(Token op) {
-  return op == Token::kAdd   ? Op::Add32F
-         : op == Token::kSub ? Op::Sub32F
-         : op == Token::kMul ? Op::Mul32F
-                             : Op::Div32F;
+Family FloatFamily(Token op) {
+  return op == Token::kAdd   ? Family::AddF
+         : op == Token::kSub ? Family::SubF
+         : op == Token::kMul ? Family::MulF
+                             : Family::DivF;
 }
 
 ValueId ResizeFloat(Emitter& e, ValueId x, Ty to) {
@@ -29,11 +29,11 @@ Args ComplexOp(Emitter& e, Token op, const Operand& x, const Operand& y) {
   // Products of complex64 values are worked out in full precision.
   Args wide;
   for (ValueId part : {x[0], x[1], y[0], y[1]}) wide.push_back(ResizeFloat(e, part, Ty::kF64));
-  auto cross = [&](Op combine, int a, int b, int c, int d) {
-    ValueId first = FloatOp(e, Op::Mul32F, wide[a], wide[b]);
-    return FloatOp(e, combine, first, FloatOp(e, Op::Mul32F, wide[c], wide[d]));
+  auto cross = [&](Family combine, int a, int b, int c, int d) {
+    ValueId first = FloatOp(e, Family::MulF, wide[a], wide[b]);
+    return FloatOp(e, combine, first, FloatOp(e, Family::MulF, wide[c], wide[d]));
   };
-  Args result = op == Token::kMul ? Args{cross(Op::Sub32F, 0, 2, 1, 3), cross(Op::Add32F, 0, 3, 1, 2)}
+  Args result = op == Token::kMul ? Args{cross(Family::SubF, 0, 2, 1, 3), cross(Family::AddF, 0, 3, 1, 2)}
                                   : e.Runtime(Helper::complex128div, {wide[0], wide[1], wide[2], wide[3]});
   for (ValueId& part : result) part = ResizeFloat(e, part, e.TyOf(x[0]));
   return result;
@@ -41,13 +41,14 @@ Args ComplexOp(Emitter& e, Token op, const Operand& x, const Operand& y) {
 
 ValueId Shift(Emitter& e, Token op, const Operand& x, const Operand& count) {
   bool arithmetic = op == Token::kShr && IsSigned(*x.type);
-  Op family = op == Token::kShl ? Op::Shl8 : arithmetic ? Op::Shr8 : Op::Shr8U;
+  Family family = op == Token::kShl ? Family::Shl : arithmetic ? Family::Shr : Family::ShrU;
   int64_t width = x.type->size * 8;
   ValueId amount = e.Resize(count[0], Ty::kI64, IsSigned(*count.type));
   std::optional<int64_t> known = e.KnownInteger(amount);
   if (known >= 0 && known < width) return e.Binary(family, x[0], amount);
-  if (IsSigned(*count.type)) e.Check(e.Compare(Op::Leq8, e.Const(Ty::kI64, 0), amount), Helper::panicshift);
-  ValueId in_range = e.Compare(Op::Less8U, amount, e.Const(Ty::kI64, width));
+  if (IsSigned(*count.type))
+    e.Check(e.Compare(Family::Leq, e.Const(Ty::kI64, 0), amount), Helper::panicshift);
+  ValueId in_range = e.Compare(Family::LessU, amount, e.Const(Ty::kI64, width));
   if (arithmetic) return e.Binary(family, x[0], e.Select(in_range, amount, e.Const(Ty::kI64, width - 1)));
   ValueId shifted = e.Binary(family, x[0], amount);
   return e.Select(in_range, shifted, e.Const(e.TyOf(x[0]), 0));
@@ -55,48 +56,48 @@ ValueId Shift(Emitter& e, Token op, const Operand& x, const Operand& count) {
 
 ValueId IntegerOp(Emitter& e, Token op, const Operand& x, const Operand& y) {
   switch (op) {
-    case Token::kAdd: return e.Binary(Op::Add8, x[0], y[0]);
-    case Token::kSub: return e.Binary(Op::Sub8, x[0], y[0]);
-    case Token::kMul: return e.Binary(Op::Mul8, x[0], y[0]);
-    case Token::kAnd: return e.Binary(Op::And8, x[0], y[0]);
-    case Token::kOr: return e.Binary(Op::Or8, x[0], y[0]);
-    case Token::kXor: return e.Binary(Op::Xor8, x[0], y[0]);
-    case Token::kAndNot: return e.Binary(Op::And8, x[0], e.Unary(Op::Com8, y[0]));
+    case Token::kAdd: return e.Binary(Family::Add, x[0], y[0]);
+    case Token::kSub: return e.Binary(Family::Sub, x[0], y[0]);
+    case Token::kMul: return e.Binary(Family::Mul, x[0], y[0]);
+    case Token::kAnd: return e.Binary(Family::And, x[0], y[0]);
+    case Token::kOr: return e.Binary(Family::Or, x[0], y[0]);
+    case Token::kXor: return e.Binary(Family::Xor, x[0], y[0]);
+    case Token::kAndNot: return e.Binary(Family::And, x[0], e.Unary(Family::Com, y[0]));
     case Token::kShl:
     case Token::kShr: return Shift(e, op, x, y);
     default: break;
   }
   GORAL_CHECK(op == Token::kDiv || op == Token::kRem);
   if (e.KnownInteger(y[0]).value_or(0) == 0) {
-    e.Check(e.Compare(Op::Neq8, y[0], e.Const(e.TyOf(y[0]), 0)), Helper::panicdivide);
+    e.Check(e.Compare(Family::Neq, y[0], e.Const(e.TyOf(y[0]), 0)), Helper::panicdivide);
   }
-  if (IsSigned(*x.type)) return e.Binary(op == Token::kDiv ? Op::Div8 : Op::Mod8, x[0], y[0]);
-  return e.Binary(op == Token::kDiv ? Op::Div8U : Op::Mod8U, x[0], y[0]);
+  if (IsSigned(*x.type)) return e.Binary(op == Token::kDiv ? Family::Div : Family::Mod, x[0], y[0]);
+  return e.Binary(op == Token::kDiv ? Family::DivU : Family::ModU, x[0], y[0]);
 }
 
 ValueId IntegerToFloat(Emitter& e, const Operand& x, Ty to) {
   auto convert = [&](ValueId value) {
-    return e.Emit(ssa::Sized32(e.TyOf(value) == Ty::kI32 ? Op::Cvt32to32F : Op::Cvt64to32F, to), to, {value});
+    return e.Emit(ssa::Sized(Family::CvtToF, e.TyOf(value), to), to, {value});
   };
   bool is_signed = IsSigned(*x.type);
   if (x.type->size < 4 || (x.type->size == 4 && is_signed))
     return convert(e.Resize(x[0], Ty::kI32, is_signed));
   if (x.type->size == 4 || is_signed) return convert(e.Resize(x[0], Ty::kI64, is_signed));
   return e.Choose(
-      e.Compare(Op::Leq8, e.Const(Ty::kI64, 0), x[0]), 1, [&] { return Args{convert(x[0])}; },
+      e.Compare(Family::Leq, e.Const(Ty::kI64, 0), x[0]), 1, [&] { return Args{convert(x[0])}; },
       [&] {
         // Halve it, keeping the lowest bit so that it still rounds the same way.
         ValueId one = e.Const(Ty::kI64, 1);
-        ValueId low = e.Binary(Op::And8, x[0], one);
-        ValueId half = convert(e.Binary(Op::Or8, e.Binary(Op::Shr8U, x[0], one), low));
-        return Args{FloatOp(e, Op::Add32F, half, half)};
+        ValueId low = e.Binary(Family::And, x[0], one);
+        ValueId half = convert(e.Binary(Family::Or, e.Binary(Family::ShrU, x[0], one), low));
+        return Args{FloatOp(e, Family::AddF, half, half)};
       })[0];
 }
 
 ValueId FloatToInteger(Emitter& e, ValueId x, const TypeInfo& to) {
   Ty from = e.TyOf(x);
   auto convert = [&](ValueId value, Ty ty) {
-    return e.Emit(ssa::Sized32(from == Ty::kF32 ? Op::Cvt32Fto32 : Op::Cvt64Fto32, ty), ty, {value});
+    return e.Emit(ssa::Sized(Family::CvtF, from, ty), ty, {value});
   };
   if (to.size < 8 || IsSigned(to)) {
     bool narrow = to.size < 4 || (to.size == 4 && IsSigned(to));
@@ -104,11 +105,11 @@ ValueId FloatToInteger(Emitter& e, ValueId x, const TypeInfo& to) {
   }
   ValueId limit = e.Float(from, 0x1p63);
   return e.Choose(
-      e.Emit(ssa::Sized32(Op::Less32F, from), Ty::kI8, {x, limit}), 1,
+      e.Emit(ssa::Sized(Family::LessF, from), Ty::kI8, {x, limit}), 1,
       [&] { return Args{convert(x, Ty::kI64)}; },
       [&] {
-        ValueId low = convert(FloatOp(e, Op::Sub32F, x, limit), Ty::kI64);
-        return Args{e.Binary(Op::Or8, low, e.Const(Ty::kI64, INT64_MIN))};
+        ValueId low = convert(FloatOp(e, Family::SubF, x, limit), Ty::kI64);
+        return Args{e.Binary(Family::Or, low, e.Const(Ty::kI64, INT64_MIN))};
       })[0];
 }
 
@@ -117,10 +118,10 @@ ValueId FloatToInteger(Emitter& e, ValueId x, const TypeInfo& to) {
 Operand ApplyUnary(Emitter& e, Token op, const Operand& x) {
   if (op == Token::kPlus) return x;
   if (op == Token::kNot) return {x.type, {e.Not(x[0])}};
-  if (IsInteger(*x.type)) return {x.type, {e.Unary(op == Token::kNeg ? Op::Neg8 : Op::Com8, x[0])}};
+  if (IsInteger(*x.type)) return {x.type, {e.Unary(op == Token::kNeg ? Family::Neg : Family::Com, x[0])}};
   Operand negated = x;
   for (ValueId& part : negated.parts)
-    part = e.Emit(ssa::Sized32(Op::Neg32F, e.TyOf(part)), e.TyOf(part), {part});
+    part = e.Emit(ssa::Sized(Family::NegF, e.TyOf(part)), e.TyOf(part), {part});
   return negated;
 }
 
@@ -137,14 +138,14 @@ Operand ShiftCount(Emitter& e, const types::Constant& count) {
 
 ValueId Precedes(Emitter& e, const Operand& x, const Operand& y, bool or_equal) {
   if (IsFloat(*x.type)) {
-    return e.Emit(ssa::Sized32(or_equal ? Op::Leq32F : Op::Less32F, e.TyOf(x[0])), Ty::kI8, {x[0], y[0]});
+    return e.Emit(ssa::Sized(or_equal ? Family::LeqF : Family::LessF, e.TyOf(x[0])), Ty::kI8, {x[0], y[0]});
   }
-  Op signed_op = or_equal ? Op::Leq8 : Op::Less8;
+  Family signed_op = or_equal ? Family::Leq : Family::Less;
   if (x.type->kind == Kind::kString) {
     ValueId order = e.Runtime(Helper::cmpstring, {x[0], x[1], y[0], y[1]})[0];
     return e.Compare(signed_op, order, e.Word(0));
   }
-  return e.Compare(IsSigned(*x.type) ? signed_op : or_equal ? Op::Leq8U : Op::Less8U, x[0], y[0]);
+  return e.Compare(IsSigned(*x.type) ? signed_op : or_equal ? Family::LeqU : Family::LessU, x[0], y[0]);
 }
 
 Operand MinOrMax(Emitter& e, bool is_min, const Operand& x, const Operand& y) {

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "frontend/ssagen/emitter.h"
-#include "middle/ssa/lengths.h"
 #include "support/check.h"
 
 namespace goral::ssagen {
@@ -89,7 +88,7 @@ void Emitter::Flatten(const Operand& value, bool as_block, Args& parts) {
 
 Operand Emitter::Assemble(const TypeInfo& type, std::span<const ValueId> leaves) {
   for (size_t leaf = 0; leaf < leaves.size(); ++leaf) {
-    if (type.leaves[leaf].is_length) func()[leaves[leaf]].sym = ssa::kIsLength;
+    if (type.leaves[leaf].is_length) Noting(ssa::kIsLength, leaves[leaf]);
   }
   if (!type.in_memory) return {&type, Args(leaves)};
   ValueId address = Temporary(type);

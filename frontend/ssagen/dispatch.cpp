@@ -6,7 +6,7 @@ namespace goral::ssagen {
 namespace {
 
 using ssa::BlockId;
-using ssa::Op;
+using ssa::Family;
 using ssa::ValueId;
 
 constexpr size_t kMostTestsInARow = 3;
@@ -29,13 +29,13 @@ struct Search {
   ValueId Const(uint64_t bits) const {
     return builder.Const(builder.TyOf(value), static_cast<int64_t>(bits));
   }
-  ValueId From(uint64_t low) const { return builder.Binary(Op::Sub8, value, Const(low)); }
+  ValueId From(uint64_t low) const { return builder.Binary(Family::Sub, value, Const(low)); }
 
   void Table(std::span<const Run> runs) const {
     uint64_t low = runs.front().low;
     uint64_t last = runs.back().high - low;
     ValueId index = From(low);
-    builder.ContinueIf(builder.Compare(Op::Leq8U, index, Const(last)), otherwise);
+    builder.ContinueIf(builder.Compare(Family::LeqU, index, Const(last)), otherwise);
     std::vector<BlockId> targets(last + 1, otherwise);
     for (const Run& run : runs) std::fill_n(&targets[run.low - low], run.high - run.low + 1, run.target);
     index = builder.Resize(index, builder.word(), false);
@@ -47,7 +47,7 @@ struct Search {
       for (const Run& run : runs) {
         ValueId matches = run.low == run.high
                               ? builder.Equal(value, Const(run.low))
-                              : builder.Compare(Op::Leq8U, From(run.low), Const(run.high - run.low));
+                              : builder.Compare(Family::LeqU, From(run.low), Const(run.high - run.low));
         BlockId next = builder.NewBlock();
         builder.Branch(matches, run.target, next);
         builder.Start(next);
@@ -60,8 +60,8 @@ struct Search {
     }
     size_t middle = runs.size() / 2;
     BlockId upper = builder.NewBlock();
-    builder.ContinueIf(builder.Compare(is_signed ? Op::Less8 : Op::Less8U, value, Const(runs[middle].low)),
-                       upper);
+    builder.ContinueIf(
+        builder.Compare(is_signed ? Family::Less : Family::LessU, value, Const(runs[middle].low)), upper);
     Among(runs.first(middle));
     builder.Start(upper);
     Among(runs.subspan(middle));

@@ -122,9 +122,7 @@ int Emitter::NotesOf(Leaf leaf) const {
 }
 
 ValueId Emitter::LoadLeaf(ValueId address, Leaf leaf) {
-  ValueId load = Noting(NotesOf(leaf), Load(leaf.ty, address, leaf.offset));
-  if (leaf.is_length) func()[load].aux = ssa::kLoadsLength;
-  return load;
+  return Noting(NotesOf(leaf) | (leaf.is_length ? ssa::kIsLength : 0), Load(leaf.ty, address, leaf.offset));
 }
 
 void Emitter::StoreLeaf(ValueId address, Leaf leaf, ValueId value) {

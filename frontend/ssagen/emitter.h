@@ -8,6 +8,7 @@ namespace goral::ssagen {
 
 using ssa::Args;
 using ssa::BlockId;
+using ssa::Family;
 using ssa::Op;
 using ssa::Ty;
 using ssa::ValueId;

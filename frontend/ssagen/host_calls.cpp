@@ -31,7 +31,7 @@ Operands Retype(Emitter& e, std::span<const Operand> values, std::span<const Typ
     Operand& value = converted.emplace_back(Operand{type});
     for (Leaf leaf : type->leaves) {
       ValueId from = leaves[next++];
-      if (type->kind == Kind::kBool) from = e.Compare(Op::Neq8, from, e.Const(e.TyOf(from), 0));
+      if (type->kind == Kind::kBool) from = e.Compare(Family::Neq, from, e.Const(e.TyOf(from), 0));
       value.parts.push_back(e.TyOf(from) == leaf.ty ? from : e.Resize(from, leaf.ty, false));
     }
   }

@@ -49,12 +49,12 @@ Args VforkCall(Emitter& e, Call call) {
   OwnFrame(e).func().flags.returns_twice = true;
   ValueId result = SystemCall(e, call)[0];
   return e.Choose(
-      e.Compare(Op::Less8U, result, e.Word(-kLastErrno)), 1,
+      e.Compare(Family::LessU, result, e.Word(-kLastErrno)), 1,
       [&] {
         return Args{result, e.Word(0)};
       },
       [&] {
-        return Args{e.Word(-1), e.Unary(Op::Neg8, result)};
+        return Args{e.Word(-1), e.Unary(Family::Neg, result)};
       });
 }
 
@@ -73,29 +73,29 @@ Args CodeAddress(Emitter& e, Call call) { return {e.Load(e.word(), call.args[0][
 
 ValueId Widened(Emitter& e, ValueId x) { return e.TyOf(x) < Ty::kI32 ? e.Resize(x, Ty::kI32, false) : x; }
 int64_t BitsOf(const Emitter& e, ValueId x) { return int64_t{8} * ssa::SizeOf(e.TyOf(x), 0); }
-ValueId Apply(Emitter& e, Op op32, ValueId x) {
-  return e.Emit(ssa::Sized32(op32, e.TyOf(x)), e.TyOf(x), {x});
+ValueId Apply(Emitter& e, Family family, ValueId x) {
+  return e.Emit(ssa::Sized(family, e.TyOf(x)), e.TyOf(x), {x});
 }
-ValueId Count(Emitter& e, Op op32, ValueId x) { return e.Resize(Apply(e, op32, x), e.word(), false); }
+ValueId Count(Emitter& e, Family family, ValueId x) { return e.Resize(Apply(e, family, x), e.word(), false); }
 
 Args TrailingZeros(Emitter& e, Call call) {
   ValueId x = Widened(e, call[0]);
-  if (x != call[0]) x = e.Binary(Op::Or8, x, e.Const(Ty::kI32, int64_t{1} << BitsOf(e, call[0])));
-  return {Count(e, Op::TrailingZeros32, x)};
+  if (x != call[0]) x = e.Binary(Family::Or, x, e.Const(Ty::kI32, int64_t{1} << BitsOf(e, call[0])));
+  return {Count(e, Family::TrailingZeros, x)};
 }
 
 Args BitLength(Emitter& e, Call call) {
   ValueId x = Widened(e, call[0]);
-  ValueId zeros = Count(e, Op::LeadingZeros32, x);
-  return {e.Binary(Op::Sub8, e.Word(BitsOf(e, x)), zeros)};
+  ValueId zeros = Count(e, Family::LeadingZeros, x);
+  return {e.Binary(Family::Sub, e.Word(BitsOf(e, x)), zeros)};
 }
 
-Args LeadingZeros(Emitter& e, Call call) { return {Count(e, Op::LeadingZeros32, call[0])}; }
-Args OnesCount(Emitter& e, Call call) { return {Count(e, Op::PopCount32, Widened(e, call[0]))}; }
+Args LeadingZeros(Emitter& e, Call call) { return {Count(e, Family::LeadingZeros, call[0])}; }
+Args OnesCount(Emitter& e, Call call) { return {Count(e, Family::PopCount, Widened(e, call[0]))}; }
 
-template <Op kOp32>
+template <Family kFamily>
 Args SameType(Emitter& e, Call call) {
-  return {Apply(e, kOp32, call[0])};
+  return {Apply(e, kFamily, call[0])};
 }
 
 template <Op kOp, Ty kTo>
@@ -105,18 +105,18 @@ Args Reinterpret(Emitter& e, Call call) {
 
 Args RotateLeft(Emitter& e, Call call) {
   Ty ty = e.TyOf(call[0]);
-  return {e.Emit(ssa::Sized32(Op::RotateLeft32, ty), ty, {call[0], e.Resize(call[1], Ty::kI64, true)})};
+  return {e.Emit(ssa::Sized(Family::RotateLeft, ty), ty, {call[0], e.Resize(call[1], Ty::kI64, true)})};
 }
 
 Args WideProduct(Emitter& e, Call call) {
   Ty ty = e.TyOf(call[0]);
-  return {e.Emit(ssa::Sized32(Op::MulHigh32U, ty), ty, {call[0], call[1]}),
-          e.Binary(Op::Mul8, call[0], call[1])};
+  return {e.Emit(ssa::Sized(Family::MulHighU, ty), ty, {call[0], call[1]}),
+          e.Binary(Family::Mul, call[0], call[1])};
 }
 
 Args CheckedProduct(Emitter& e, Call call) {
   Args product = WideProduct(e, call);
-  return {product[1], e.Compare(Op::Neq8, product[0], e.Word(0))};
+  return {product[1], e.Compare(Family::Neq, product[0], e.Word(0))};
 }
 
 Args KeepAlive(Emitter& e, Call call) {
@@ -176,12 +176,12 @@ constexpr Entry kIntrinsics[] = {
     {kBits, "LeadingZeros LeadingZeros32 LeadingZeros64", LeadingZeros},
     {kBits, "Len Len8 Len16 Len32 Len64", BitLength},
     {kBits, "OnesCount OnesCount16 OnesCount32 OnesCount64", OnesCount},
-    {kBits, "ReverseBytes ReverseBytes32 ReverseBytes64 Bswap32 Bswap64", SameType<Op::ByteSwap32>},
+    {kBits, "ReverseBytes ReverseBytes32 ReverseBytes64 Bswap32 Bswap64", SameType<Family::ByteSwap>},
     {kBits, "RotateLeft RotateLeft32 RotateLeft64", RotateLeft},
     {"math/bits internal/runtime/math", "Mul Mul64", WideProduct},
     {"internal/runtime/math", "MulUintptr", CheckedProduct},
-    {"math", "Sqrt sqrt", SameType<Op::Sqrt32F>},
-    {"math", "Abs", SameType<Op::Abs32F>},
+    {"math", "Sqrt sqrt", SameType<Family::SqrtF>},
+    {"math", "Abs", SameType<Family::AbsF>},
     {"math", "Float32bits", Reinterpret<Op::FloatToBits32, Ty::kI32>},
     {"math", "Float64bits", Reinterpret<Op::FloatToBits64, Ty::kI64>},
     {"math", "Float32frombits", Reinterpret<Op::BitsToFloat32, Ty::kF32>},

@@ -51,7 +51,7 @@ void Translator::TranslateRangeBody() {
   Operands values = e_.Begin(e_.Infos(yield->params), e_.Infos(yield->results));
   ReceiveCaptures(&range_frame_);
   ValueId state = e_.Load(e_.word(), range_frame_, kState * e_.word_size());
-  e_.If(e_.Compare(Op::Neq8, state, e_.Word(kReady)), -1, [&] {
+  e_.If(e_.Compare(Family::Neq, state, e_.Word(kReady)), -1, [&] {
     e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kDone));
     e_.Panic(Helper::panicrangestate, {state});
   });

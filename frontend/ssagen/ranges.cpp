@@ -107,7 +107,7 @@ void Translator::RangeCounted(NodeId id, const TypeInfo& index_type, ValueId cou
         e_.ContinueIf(Precedes(e_, index, {&index_type, {count}}, false), done, 1);
         return Iteration{Place::Of(index), WantsElement(id) ? element(index[0]) : Place()};
       },
-      [&] { e_.Assign(counter, e_.Binary(Op::Add8, index[0], e_.Const(ty, 1))); });
+      [&] { e_.Assign(counter, e_.Binary(Family::Add, index[0], e_.Const(ty, 1))); });
 }
 
 void Translator::RangeString(NodeId id, const Operand& text) {
@@ -117,12 +117,12 @@ void Translator::RangeString(NodeId id, const Operand& text) {
       id,
       [&](BlockId done) {
         ValueId at = e_.Read(position);
-        e_.ContinueIf(e_.Compare(Op::Less8, at, text[1]), done, 1);
+        e_.ContinueIf(e_.Compare(Family::Less, at, text[1]), done, 1);
         ValueId lead = e_.Resize(e_.Load(Ty::kI8, e_.Element(text[0], at, 1)), Ty::kI32, false);
         Args decoded = e_.Choose(
-            e_.Compare(Op::Less8U, lead, e_.Const(Ty::kI32, 0x80)), 1,
+            e_.Compare(Family::LessU, lead, e_.Const(Ty::kI32, 0x80)), 1,
             [&] {
-              return Args{lead, e_.Binary(Op::Add8, at, e_.Word(1))};
+              return Args{lead, e_.Binary(Family::Add, at, e_.Word(1))};
             },
             [&] {
               return e_.Runtime(Helper::decoderune, {text[0], text[1], at});

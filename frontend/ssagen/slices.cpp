@@ -3,7 +3,6 @@
 #include "frontend/ssagen/slices.h"
 
 #include "frontend/ssagen/arithmetic.h"
-#include "middle/ssa/lengths.h"
 
 namespace goral::ssagen {
 namespace {
@@ -17,7 +16,7 @@ int64_t MaxElements(const Emitter& e, const TypeInfo& elem) {
 ValueId AtMost(Emitter& e, ValueId count, ValueId limit) {
   std::optional<int64_t> known = e.KnownInteger(count);
   if (count == limit || (known >= 0 && known <= e.KnownInteger(limit))) return e.Bool(true);
-  return e.Compare(Op::Leq8U, count, limit);
+  return e.Compare(Family::LeqU, count, limit);
 }
 
 ValueId CheckedBound(Emitter& e, int kind, const Operand& bound, ValueId limit) {
@@ -32,12 +31,12 @@ ValueId CheckedBound(Emitter& e, int kind, const Operand& bound, ValueId limit) 
 Operand Extend(Emitter& e, const Operand& slice, ValueId count, Helper grow = Helper::growsliceSpread) {
   const TypeInfo& elem = ElemOf(e, *slice.type);
   if (elem.has_pointers) e.Escape(slice[0], 1);
-  ValueId length = e.Binary(Op::Add8, slice[1], count);
+  ValueId length = e.Binary(Family::Add, slice[1], count);
   // Taking the length from the call saves keeping it across.
   return {
       slice.type,
       e.Choose(
-          e.Compare(Op::Leq8U, length, slice[2]), 1,
+          e.Compare(Family::LeqU, length, slice[2]), 1,
           [&] {
             return Args{slice[0], length, slice[2]};
           },
@@ -48,7 +47,7 @@ Operand Extend(Emitter& e, const Operand& slice, ValueId count, Helper grow = He
 
 // Where the last `count` elements start. They must be more than none, or the pointer could pass the end.
 ValueId Tail(Emitter& e, const Operand& slice, ValueId count) {
-  return e.Element(slice[0], e.Binary(Op::Sub8, slice[1], count), ElemOf(e, *slice.type).size);
+  return e.Element(slice[0], e.Binary(Family::Sub, slice[1], count), ElemOf(e, *slice.type).size);
 }
 
 void MoveElements(Emitter& e, ValueId to, ValueId from, ValueId count, const TypeInfo& elem) {
@@ -73,7 +72,7 @@ Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const
   ValueId capacity = from.capacity;
   if ((high.type != nullptr || low.type != nullptr) && e.checks_bounds && from.length != capacity &&
       !e.KnownInteger(capacity))
-    e.EmitWithMemory(Op::CheckBounds, Ty::kVoid, {from.length, capacity}, ssa::kLengthWithinCapacity);
+    e.EmitWithMemory(Op::WithinCapacity, Ty::kVoid, {from.length, capacity});
   if (three)
     capacity = CheckedBound(e, from.has_capacity ? ssa::kSlice3MaxCap : ssa::kSlice3MaxLen, max, capacity);
   ValueId length = from.length;
@@ -85,13 +84,13 @@ Operand Reslice(Emitter& e, const Sliceable& from, const TypeInfo& result, const
   ValueId base = from.base;
   if (low.type != nullptr && e.KnownInteger(low[0]) != 0) {
     ValueId start = CheckedBound(e, three ? ssa::kSlice3Low : ssa::kSliceLow, low, length);
-    length = e.Binary(Op::Sub8, length, start);
-    capacity = is_string ? length : e.Binary(Op::Sub8, capacity, start);
+    length = e.Binary(Family::Sub, length, start);
+    capacity = is_string ? length : e.Binary(Family::Sub, capacity, start);
     if (int64_t size = ElemOf(e, result).size; size > 0) {
       // An empty result keeps the old base, so that it never points past the array.
-      ValueId negated = e.Unary(Op::Neg8, capacity);
-      ValueId mask = e.Binary(Op::Shr8, negated, e.Const(Ty::kI64, 8 * e.word_size() - 1));
-      base = e.Element(base, e.Binary(Op::And8, e.Scale(start, size), mask), 1);
+      ValueId negated = e.Unary(Family::Neg, capacity);
+      ValueId mask = e.Binary(Family::Shr, negated, e.Const(Ty::kI64, 8 * e.word_size() - 1));
+      base = e.Element(base, e.Binary(Family::And, e.Scale(start, size), mask), 1);
     }
   }
   return {&result, is_string ? Args{base, length} : Args{base, length, capacity}};
@@ -125,7 +124,7 @@ Operand Append(Emitter& e, const Operand& slice, std::span<const Operand> items)
 
 Operand AppendAll(Emitter& e, const Operand& slice, const Operand& items) {
   Operand grown = Extend(e, slice, items[1]);
-  e.If(e.Compare(Op::Neq8, items[1], e.Word(0)), 1,
+  e.If(e.Compare(Family::Neq, items[1], e.Word(0)), 1,
        [&] { MoveElements(e, Tail(e, grown, items[1]), items[0], items[1], ElemOf(e, *slice.type)); });
   return grown;
 }
@@ -134,13 +133,13 @@ Operand AppendZeros(Emitter& e, const Operand& slice, ValueId count) {
   const TypeInfo& elem = ElemOf(e, *slice.type);
   e.Check(AtMost(e, count, e.Word(MaxElements(e, elem))), Helper::panicMakeSliceLen);
   Operand grown = Extend(e, slice, count);
-  e.If(e.Compare(Op::Neq8, count, e.Word(0)), 1,
+  e.If(e.Compare(Family::Neq, count, e.Word(0)), 1,
        [&] { ClearElements(e, Tail(e, grown, count), count, elem); });
   return grown;
 }
 
 ValueId CopyElements(Emitter& e, const Operand& to, const Operand& from) {
-  ValueId count = e.Select(e.Compare(Op::Less8, from[1], to[1]), from[1], to[1]);
+  ValueId count = e.Select(e.Compare(Family::Less, from[1], to[1]), from[1], to[1]);
   MoveElements(e, to[0], from[0], count, ElemOf(e, *to.type));
   return count;
 }
@@ -156,11 +155,11 @@ Operand SliceFromPointer(Emitter& e, const TypeInfo& type, ValueId pointer, Valu
   uint64_t all = ~uint64_t{0} >> (64 - 8 * e.word_size());
   e.Check(AtMost(e, length, e.Word(static_cast<int64_t>(all / std::max<int64_t>(size, 2)))), bad_length);
   // The bytes must fit between the pointer and the end of the address space; after nil there are none.
-  ValueId room = e.Unary(Op::Neg8, e.PtrToInt(pointer));
+  ValueId room = e.Unary(Family::Neg, e.PtrToInt(pointer));
   if (int bytes = e.context.target.address_size; bytes < e.word_size())
     room = e.Resize(e.Resize(room, ssa::IntegerOfSize(bytes), false), e.TyOf(room), false);
-  ValueId too_long =
-      size > 0 ? e.Compare(Op::Less8U, room, e.Scale(length, size)) : e.Compare(Op::Neq8, length, e.Word(0));
+  ValueId too_long = size > 0 ? e.Compare(Family::LessU, room, e.Scale(length, size))
+                              : e.Compare(Family::Neq, length, e.Word(0));
   e.If(too_long, -1, [&] {
     e.Check(e.NotNil(pointer), is_string ? Helper::panicUnsafeStringNil : Helper::panicUnsafeSliceNil);
     if (size > 0) e.Panic(bad_length);

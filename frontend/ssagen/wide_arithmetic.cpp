@@ -17,28 +17,28 @@ Args WithFlag(Emitter& e, Call call) {
 }
 
 ValueId Below(Emitter& e, ValueId x, ValueId y) {
-  return e.Resize(e.Compare(Op::Less8U, x, y), Ty::kI64, false);
+  return e.Resize(e.Compare(Family::LessU, x, y), Ty::kI64, false);
 }
 
 Args AddByComparing(Emitter& e, Call call) {
-  ValueId partial = e.Binary(Op::Add8, call[0], call[1]);
+  ValueId partial = e.Binary(Family::Add, call[0], call[1]);
   ValueId wrapped = Below(e, partial, call[1]);
-  ValueId sum = e.Binary(Op::Add8, partial, call[2]);
-  return {sum, e.Binary(Op::Or8, wrapped, Below(e, sum, partial))};
+  ValueId sum = e.Binary(Family::Add, partial, call[2]);
+  return {sum, e.Binary(Family::Or, wrapped, Below(e, sum, partial))};
 }
 
 Args SubtractByComparing(Emitter& e, Call call) {
   ValueId wrapped = Below(e, call[0], call[1]);
-  ValueId partial = e.Binary(Op::Sub8, call[0], call[1]);
-  ValueId difference = e.Binary(Op::Sub8, partial, call[2]);
-  return {difference, e.Binary(Op::Or8, wrapped, Below(e, partial, difference))};
+  ValueId partial = e.Binary(Family::Sub, call[0], call[1]);
+  ValueId difference = e.Binary(Family::Sub, partial, call[2]);
+  return {difference, e.Binary(Family::Or, wrapped, Below(e, partial, difference))};
 }
 
 Args Divide(Emitter& e, Call call) {
-  e.Check(e.Compare(Op::Neq8, call[2], e.Const(Ty::kI64, 0)), Helper::panicdivide);
-  e.Check(e.Compare(Op::Less8U, call[0], call[2]), Helper::panicoverflow);
+  e.Check(e.Compare(Family::Neq, call[2], e.Const(Ty::kI64, 0)), Helper::panicdivide);
+  e.Check(e.Compare(Family::LessU, call[0], call[2]), Helper::panicoverflow);
   ValueId quotient = ApplyToThree(e, Op::DivWide, call);
-  return {quotient, e.Binary(Op::Sub8, call[1], e.Binary(Op::Mul8, quotient, call[2]))};
+  return {quotient, e.Binary(Family::Sub, call[1], e.Binary(Family::Mul, quotient, call[2]))};
 }
 
 }  // namespace

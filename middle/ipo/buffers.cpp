@@ -60,8 +60,8 @@ bool IsFirstGrowth(const Func& func, const Value& value) {
 void BufferArray(Func& func, ValueId newarray, LayoutId element) {
   Ty word = func.target->word();
   Bypass bypass(func, newarray);
-  ValueId length = bypass.Add(Sized(Op::Const8, word), word, {}, BufferLength(func, element));
-  bypass.Branch(bypass.Add(Sized(Op::Leq8U, word), Ty::kI8, {bypass.call().args[1], length}));
+  ValueId length = bypass.Add(Sized(Family::Const, word), word, {}, BufferLength(func, element));
+  bypass.Branch(bypass.Add(Sized(Family::LeqU, word), Ty::kI8, {bypass.call().args[1], length}));
   ValueId memory = bypass.call().args.back();
   ValueId address = AddBuffer(func, bypass, element, memory);
   bypass.Join({address}, memory);
@@ -77,11 +77,11 @@ void BufferGrowth(Func& func, ValueId growslice) {
   // A pinned slot starts as zero.
   SlotId is_used = func.slots.Add({InternLayout({size, size}), Slot::Role::kLocal, true});
   ValueId flag = bypass.Add(Op::SlotAddr, Ty::kPtr, {}, 0, Index(is_used));
-  ValueId either = bypass.Add(Sized(Op::Or8, word), word,
+  ValueId either = bypass.Add(Sized(Family::Or, word), word,
                               {call.args[kOldCapacity], bypass.Add(Op::Load, word, {flag, memory})});
   bypass.Branch(
-      bypass.Add(Sized(Op::Eq8, word), Ty::kI8, {either, bypass.Add(Sized(Op::Const8, word), word)}));
-  ValueId capacity = bypass.Add(Sized(Op::Const8, word), word, {}, BufferLength(func, element));
+      bypass.Add(Sized(Family::Eq, word), Ty::kI8, {either, bypass.Add(Sized(Family::Const, word), word)}));
+  ValueId capacity = bypass.Add(Sized(Family::Const, word), word, {}, BufferLength(func, element));
   memory = bypass.Add(Op::Store, Ty::kMem, {flag, capacity, memory});
   ValueId address = AddBuffer(func, bypass, element, memory);
   bypass.Join({address, call.args[kAdded], capacity}, memory);

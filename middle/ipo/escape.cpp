@@ -184,12 +184,12 @@ class Analysis {
   // Whether an address among the operands may show in the result.
   bool KeepsAddress(const Value& value) const {
     constexpr int64_t kLargestAlignment = 4096;
-    if (Between(value.op, Op::And8, Op::And64)) {
+    if (Is(value.op, Family::And)) {
       const Value& mask = func_[value.args[1]];
       return !IsIntConst(mask.op) || mask.aux < 0 || mask.aux >= kLargestAlignment;
     }
-    return Between(value.op, Op::Add8, Op::Div64U) || Between(value.op, Op::Or8, Op::RotateLeft64) ||
-           value.op == Op::Phi || value.op == Op::Select;
+    return value.op == Op::Phi ||
+           (IsPure(value.op) && !IsBitCount(value.op) && !Is(value.op, Family::Mod, Family::ModU));
   }
 
   // A word is a location under its own number.
@@ -209,7 +209,7 @@ class Analysis {
   // `x := uintptr(p); return unsafe.Pointer(x ^ 0)` is how programs ask to hide a pointer from this analysis.
   bool HidesPointer(const Value& conversion) const {
     const Value* number = &func_[conversion.args[0]];
-    if (Between(number->op, Op::Xor8, Op::Xor64) && IsIntConst(func_[number->args[1]].op) &&
+    if (Is(number->op, Family::Xor) && IsIntConst(func_[number->args[1]].op) &&
         func_[number->args[1]].aux == 0)
       number = &func_[number->args[0]];
     return number->op == Op::PtrToInt && !conversion.Has(kMayBeAddress);

@@ -7,7 +7,6 @@
 #include "middle/ipo/splice.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
-#include "middle/ssa/lengths.h"
 
 namespace goral::ipo {
 namespace {
@@ -28,7 +27,7 @@ constexpr size_t kLargeCaller = 20000;
 constexpr int kMaxRounds = 5;
 
 int CostOf(const Func& func, const Value& value) {
-  if (value.op >= Op::Const8 && value.op <= Op::ConstNil) return 0;
+  if (IsConst(value.op)) return 0;
   switch (value.op) {
     case Op::Phi:
     case Op::InitMem:
@@ -38,6 +37,7 @@ int CostOf(const Func& func, const Value& value) {
     case Op::AddPtr:
     case Op::SlotAddr:
     case Op::CheckNil:
+    case Op::WithinCapacity:
     case Op::Escape:
     case Op::KeepAlive:
     case Op::PtrToInt:
@@ -50,7 +50,7 @@ int CostOf(const Func& func, const Value& value) {
     case Op::Move:
     case Op::Zero:
     case Op::Check:
-    case Op::CheckBounds: return IsPremise(value) ? 0 : 2;
+    case Op::CheckBounds: return 2;
     case Op::AllocArray:
     case Op::Call:
     case Op::CallIndirect: return 4 + static_cast<int>(value.args.size());

@@ -13,8 +13,6 @@ namespace {
 
 constexpr int kSearchBudget = 48;
 
-bool IsNamed(Op op) { return op == Op::Addr || op == Op::SlotAddr; }
-
 // How many leading arguments are addresses that the op only reads or writes through, or derives from.
 size_t AddressArgs(const Value& value) {
   switch (value.op) {
@@ -58,7 +56,7 @@ Access Aliases::At(ValueId pointer, int64_t size) const {
     access.offset += func_[pointer].aux;
     pointer = func_.SkipCopies(func_[pointer].args[0]);
   }
-  if (IsNamed(func_[pointer].op)) access.offset += func_[pointer].aux;
+  if (IsNamedAddress(func_[pointer].op)) access.offset += func_[pointer].aux;
   access.base = pointer;
   access.root = RootOf(func_, pointer);
   return access;
@@ -76,7 +74,7 @@ Access Aliases::Of(const Value& value) const {
 bool Aliases::SameBase(const Access& a, const Access& b) const {
   const Value& first = func_[a.base];
   return a.base == b.base ||
-         (IsNamed(first.op) && first.op == func_[b.base].op && first.sym == func_[b.base].sym);
+         (IsNamedAddress(first.op) && first.op == func_[b.base].op && first.sym == func_[b.base].sym);
 }
 
 bool Aliases::Contains(const Access& outer, const Access& inner) const {
@@ -93,7 +91,8 @@ bool Aliases::DifferentObjects(const Access& a, const Access& b) const {
   const Value& first = func_[a.root];
   const Value& second = func_[b.root];
   if (a.root == b.root) return false;
-  if (IsNamed(first.op) && IsNamed(second.op)) return first.op != second.op || first.sym != second.sym;
+  if (IsNamedAddress(first.op) && IsNamedAddress(second.op))
+    return first.op != second.op || first.sym != second.sym;
   if (IsPrivate(a) || IsPrivate(b)) return true;
   auto is_new = [&](const Value& value) { return value.op == Op::SlotAddr || IsNewObject(func_, value); };
   auto is_old = [](const Value& value) { return value.op == Op::Arg || value.op == Op::Addr; };
@@ -105,10 +104,10 @@ int64_t Aliases::StrideOf(ValueId base) const {
   if (func_[base].op != Op::AddPtr) return 0;
   const Value& offset = func_[func_.SkipCopies(func_[base].args[1])];
   Ty word = func_.target->word();
-  if (offset.op != Sized(Op::Mul8, word) && offset.op != Sized(Op::Shl8, word)) return 0;
+  if (offset.op != Sized(Family::Mul, word) && offset.op != Sized(Family::Shl, word)) return 0;
   const Value& factor = func_[func_.SkipCopies(offset.args[1])];
   if (!IsIntConst(factor.op) || factor.aux <= 0) return 0;
-  if (offset.op == Sized(Op::Mul8, word)) return factor.aux;
+  if (offset.op == Sized(Family::Mul, word)) return factor.aux;
   return factor.aux < 31 ? int64_t{1} << factor.aux : 0;
 }
 

@@ -55,7 +55,7 @@ class BarrierInserter {
       open_ = groups_.size();  // After a panic, the rest of the block does not run.
     } else if (value.ty == Ty::kMem && value.op != Op::Zero && value.op != Op::VarDef) {
       fresh_ = ValueId::kNone;
-      bool is_atomic = value.op >= Op::AtomicStore8 && value.op <= Op::AtomicCompareSwap64;
+      bool is_atomic = IsAtomicWrite(value.op);
       ValueId written = is_atomic ? value.args[value.args.size() - 2] : ValueId::kNone;
       if (is_atomic && WritesHeapPointer(value, written)) groups_.push_back({value.args[0], id, {written}});
       open_ = groups_.size();
@@ -110,10 +110,10 @@ class BarrierInserter {
     auto emit = [&](Op op, Ty ty, const Args& args, int64_t aux = 0, uint32_t sym = 0) {
       return values.emplace_back(func_.NewValue(block, op, ty, args, func_[state].loc, aux, sym));
     };
-    auto constant = [&](Ty ty, int64_t value) { return emit(Sized(Op::Const8, ty), ty, {}, value); };
+    auto constant = [&](Ty ty, int64_t value) { return emit(Sized(Family::Const, ty), ty, {}, value); };
     ValueId address = emit(Op::PtrToInt, word_, {group.base, memory});
-    ValueId index = emit(Sized(Op::Shr8U, word_), word_, {address, constant(Ty::kI64, kCardShift)});
-    index = emit(Sized(Op::And8, word_), word_, {index, constant(word_, kCardCount - 1)});
+    ValueId index = emit(Sized(Family::ShrU, word_), word_, {address, constant(Ty::kI64, kCardShift)});
+    index = emit(Sized(Family::And, word_), word_, {index, constant(word_, kCardCount - 1)});
     ValueId card =
         emit(Op::AddPtr, Ty::kPtr, {emit(Op::Addr, Ty::kPtr, {}, 0, SymbolOf(Helper::cards).id()), index});
     memory = emit(Op::SetCard, Ty::kMem, {card, memory});

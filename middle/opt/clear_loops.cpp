@@ -24,9 +24,7 @@ struct ClearLoop {
   int64_t size = 0;
 };
 
-bool IsConstant(const Value& value, int64_t bits) {
-  return value.op >= Op::Const8 && value.op <= Op::ConstNil && value.aux == bits;
-}
+bool IsConstant(const Value& value, int64_t bits) { return IsConst(value.op) && value.aux == bits; }
 
 // The constant by which `offset` multiplies the counter, or 0.
 int64_t ScaleOf(const Func& func, ValueId offset, ValueId counter) {
@@ -34,8 +32,8 @@ int64_t ScaleOf(const Func& func, ValueId offset, ValueId counter) {
   if (offset == counter) return 1;
   if (value.args.size() != 2 || value.args[0] != counter || !IsIntConst(func[value.args[1]].op)) return 0;
   int64_t factor = func[value.args[1]].aux;
-  if (value.op == Sized(Op::Shl8, value.ty)) return factor >= 0 && factor < 31 ? int64_t{1} << factor : 0;
-  return value.op == Sized(Op::Mul8, value.ty) ? factor : 0;
+  if (value.op == Sized(Family::Shl, value.ty)) return factor >= 0 && factor < 31 ? int64_t{1} << factor : 0;
+  return value.op == Sized(Family::Mul, value.ty) ? factor : 0;
 }
 
 // The writes must cover an element from its start, in order.
@@ -58,10 +56,11 @@ std::optional<ClearLoop> Match(const Func& func, BlockId id) {
   Ty word = func.target->word();
   if (block.kind != BlockKind::kIf || block.succs[0].block != id || block.preds.size() != 2) return {};
   const Value& test = func[block.controls[0]];
-  if (test.op != Sized(Op::Less8, word)) return {};
+  if (test.op != Sized(Family::Less, word)) return {};
   ClearLoop loop{.next = test.args[0], .limit = test.args[1]};
   const Value& step = func[loop.next];
-  if (step.op != Sized(Op::Add8, word) || !IsConstant(func[step.args[1]], 1) || func[loop.limit].block == id)
+  if (step.op != Sized(Family::Add, word) || !IsConstant(func[step.args[1]], 1) ||
+      func[loop.limit].block == id)
     return {};
   loop.counter = step.args[0];
   for (ValueId value : block.values) {
@@ -70,7 +69,7 @@ std::optional<ClearLoop> Match(const Func& func, BlockId id) {
       loop.memory = value;
     } else if (op == Op::Phi) {
       if (value != loop.counter || func[value].args[block.succs[0].index] != loop.next) return {};
-    } else if ((op < Op::Const8 || op > Op::AddPtr) && !AddWrite(func, value, loop)) {
+    } else if (!IsPure(op) && !AddWrite(func, value, loop)) {
       return {};
     }
   }
@@ -107,9 +106,9 @@ void Replace(Func& func, BlockId id, const ClearLoop& loop) {
   std::erase_if(func[id].values,
                 [&](ValueId value) { return func[value].ty == Ty::kMem && value != loop.memory; });
   ValueId end = emit(Op::Select, word, {func[id].controls[0], loop.limit, loop.next});
-  ValueId count = emit(Sized(Op::Sub8, word), word, {end, loop.counter});
+  ValueId count = emit(Sized(Family::Sub, word), word, {end, loop.counter});
   ValueId bytes =
-      emit(Sized(Op::Mul8, word), word, {count, emit(Sized(Op::Const8, word), word, {}, loop.size)});
+      emit(Sized(Family::Mul, word), word, {count, emit(Sized(Family::Const, word), word, {}, loop.size)});
   Value& call = func[loop.last_write];
   call.op = Op::Call;
   call.aux = Index(func.signatures.Add(HelperSignature(Helper::memclrNoHeapPointers, *func.target)));

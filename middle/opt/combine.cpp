@@ -30,9 +30,6 @@ struct Piece {
 };
 using Pieces = SmallVector<Piece, 8>;
 
-bool IsOr(Op op) { return op >= Op::Or16 && op <= Op::Or64; }
-bool IsZeroExt(Op op) { return op >= Op::ZeroExt8to16 && op <= Op::ZeroExt32to64; }
-bool IsTrunc(Op op) { return op >= Op::Trunc16to8 && op <= Op::Trunc64to32; }
 bool IsNarrow(Ty ty) { return ty < Ty::kI64; }
 
 class Combiner {
@@ -45,7 +42,7 @@ class Combiner {
       block_ = block;
       for (at_ = func_[block].values.size(); at_-- > 0;) {
         ValueId id = func_[block].values[at_];
-        if (IsOr(func_[id].op)) CombineLoads(id);
+        if (Is(func_[id].op, Family::Or) && func_[id].ty != Ty::kI8) CombineLoads(id);
         if (func_[id].op == Op::Store && IsNarrowStore(id) && IsNarrowStore(func_[id].args[2]))
           CombineStores(id);
       }
@@ -76,7 +73,7 @@ class Combiner {
     if (func_[address.base].op == Op::Addr || func_[address.base].op == Op::SlotAddr)
       address.offset += func_[address.base].aux;
     const Value& index = func_[address.index];
-    if (index.op == Sized(Op::Add8, func_.target->word()) && IsIntConst(func_[index.args[1]].op) &&
+    if (index.op == Sized(Family::Add, func_.target->word()) && IsIntConst(func_[index.args[1]].op) &&
         func_[index.args[1]].aux == Wrap(Ty::kI32, func_[index.args[1]].aux)) {
       address.offset += func_[index.args[1]].aux;
       address.index = index.args[0];
@@ -93,9 +90,11 @@ class Combiner {
 
   // If the value is shifted by a constant within its width, moves on to what is shifted and returns the
   // count.
-  int64_t StripShift(ValueId& id, Op first, Op last) const {
+  int64_t StripShift(ValueId& id, bool leftwards) const {
     const Value& value = func_[id];
-    if (value.op < first || value.op > last || func_[value.args[1]].op != Op::Const64) return 0;
+    if (!IsShift(value.op) || Is(value.op, Family::Shl) != leftwards ||
+        func_[value.args[1]].op != Op::Const64)
+      return 0;
     int64_t count = func_[value.args[1]].aux;
     if (!bv::LessU(count, 8 * Size(value.ty))) return 0;
     id = value.args[0];
@@ -109,22 +108,18 @@ class Combiner {
     values.insert(values.begin() + static_cast<ptrdiff_t>(at_++), id);
     return id;
   }
-  ValueId Shift(Op op8, ValueId x, int64_t count) {
-    return count == 0 ? x
-                      : Add(Sized(op8, func_[x].ty), func_[x].ty, {x, Add(Op::Const64, Ty::kI64, {}, count)});
+  ValueId Shift(Family family, ValueId x, int64_t count) {
+    return count == 0
+               ? x
+               : Add(Sized(family, func_[x].ty), func_[x].ty, {x, Add(Op::Const64, Ty::kI64, {}, count)});
   }
   ValueId Resize(ValueId x, Ty to) {
-    static constexpr Op kConversions[4][4] = {
-        {Op::Copy, Op::ZeroExt8to16, Op::ZeroExt8to32, Op::ZeroExt8to64},
-        {Op::Trunc16to8, Op::Copy, Op::ZeroExt16to32, Op::ZeroExt16to64},
-        {Op::Trunc32to8, Op::Trunc32to16, Op::Copy, Op::ZeroExt32to64},
-        {Op::Trunc64to8, Op::Trunc64to16, Op::Trunc64to32, Op::Copy}};
-    return func_[x].ty == to ? x : Add(kConversions[Index(func_[x].ty)][Index(to)], to, {x});
+    return func_[x].ty == to ? x : Add(Resizing(func_[x].ty, to, false), to, {x});
   }
   ValueId SwapBytes(ValueId x) {
     Ty ty = func_[x].ty;
-    if (ty != Ty::kI16) return Add(Sized32(Op::ByteSwap32, ty), ty, {x});
-    return Resize(Shift(Op::Shr8U, SwapBytes(Resize(x, Ty::kI32)), 16), ty);
+    if (ty != Ty::kI16) return Add(Sized(Family::ByteSwap, ty), ty, {x});
+    return Resize(Shift(Family::ShrU, SwapBytes(Resize(x, Ty::kI32)), 16), ty);
   }
 
   // How a row of pieces, sorted by address, makes up one integer.
@@ -185,8 +180,8 @@ class Combiner {
 
   bool AsLoadPiece(ValueId term, Piece& piece) {
     ValueId id = term;
-    int64_t shift = StripShift(id, Op::Shl16, Op::Shl64);
-    if (!IsZeroExt(func_[id].op)) return false;
+    int64_t shift = StripShift(id, true);
+    if (!Is(func_[id].op, Family::ZeroExt)) return false;
     ValueId load = func_[id].args[0];
     if (func_[load].op != Op::Load || shift + 8 * Size(func_[load].ty) > 8 * Size(func_[term].ty))
       return false;
@@ -223,7 +218,7 @@ class Combiner {
         Args from = func_[rest[0].access].args;
         ValueId wide = Add(Op::Load, row.ty, {from[0], from[1]});
         func_[wide].flags = NotesOf(rest.first(row.count));
-        terms.push_back(Shift(Op::Shl8, Resize(row.swapped ? SwapBytes(wide) : wide, ty), row.shift));
+        terms.push_back(Shift(Family::Shl, Resize(row.swapped ? SwapBytes(wide) : wide, ty), row.shift));
         for (const Piece& piece : rest.first(row.count)) uses_[piece.access] = 0;
       }
       rest = rest.subspan(std::max<size_t>(row.count, 1));
@@ -247,8 +242,8 @@ class Combiner {
     if (IsIntConst(func_[source].op)) piece.owner = ValueId::kNone;
     while (piece.owner != ValueId::kNone) {
       ValueId whole = piece.owner;
-      int64_t shift = piece.shift + StripShift(whole, Op::Shr8, Op::Shr64U);
-      if (whole == piece.owner && IsTrunc(func_[whole].op)) whole = func_[whole].args[0];
+      int64_t shift = piece.shift + StripShift(whole, false);
+      if (whole == piece.owner && Is(func_[whole].op, Family::Trunc)) whole = func_[whole].args[0];
       if (whole == piece.owner || shift + 8 * piece.size > 8 * Size(func_[whole].ty)) break;
       piece.owner = whole;
       piece.shift = shift;
@@ -284,7 +279,7 @@ class Combiner {
   void StoreRow(std::span<const Piece> pieces, const Row& row, ValueId last) {
     ValueId wide = pieces[0].owner;
     if (wide != ValueId::kNone) {
-      wide = Resize(Shift(Op::Shr8U, wide, row.shift), row.ty);
+      wide = Resize(Shift(Family::ShrU, wide, row.shift), row.ty);
       if (row.swapped) wide = SwapBytes(wide);
     } else {
       int64_t bits = 0;
@@ -293,7 +288,7 @@ class Combiner {
         if (func_.target->big_endian) below = Size(row.ty) - below - piece.size;
         bits |= bv::Shl(bv::ZeroExtend(func_[func_[piece.access].args[1]].aux, 8 * piece.size), 8 * below);
       }
-      wide = Add(Sized(Op::Const8, row.ty), row.ty, {}, Wrap(row.ty, bits));
+      wide = Add(Sized(Family::Const, row.ty), row.ty, {}, Wrap(row.ty, bits));
     }
     ValueId store =
         Add(Op::Store, Ty::kMem, {func_[pieces[0].access].args[0], wide, func_[last].args.back()});

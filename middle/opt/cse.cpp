@@ -5,7 +5,6 @@
 #include "middle/opt/alias.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
-#include "middle/ssa/lengths.h"
 #include "middle/ssa/target.h"
 #include "middle/ssa/variables.h"
 
@@ -42,7 +41,6 @@ class Merger {
     Value& value = func_[id];
     for (ValueId& arg : value.args) arg = func_.SkipCopies(arg);
     if (value.ty == Ty::kMem || (value.ty == Ty::kVoid && !IsCheck(value.op))) return;
-    if (IsPremise(value)) return;
     // These must stay right behind their call, and in the entry block.
     if (value.op == Op::Result || value.op == Op::Arg) return;
     const OpInfo& info = func_.target->Info(value.op);
@@ -91,8 +89,7 @@ class Merger {
   // Whichever of two bounds checks comes first decides the message.
   static int64_t Aux(const Value& value) {
     if (value.op == Op::CheckNil) return 0;
-    return value.op == Op::CheckBounds ? static_cast<int64_t>((value.aux & ~kUnsignedIndex) == kIndex)
-                                       : value.aux;
+    return value.op == Op::CheckBounds ? static_cast<int64_t>(value.excludes_limit()) : value.aux;
   }
 
   uint32_t Hash(const Value& value, ValueId memory) const {

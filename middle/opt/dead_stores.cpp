@@ -72,7 +72,7 @@ class StoreRemover {
     if (write.op == Op::Move || !IsNewObject(func_, root)) return false;
     if (write.op == Op::Store) {
       const Value& stored = func_[write.args[1]];
-      if (stored.op < Op::Const8 || stored.op > Op::ConstNil || stored.aux != 0) return false;
+      if (!IsConst(stored.op) || stored.aux != 0) return false;
     }
     return written.base == written.root && aliases_.LastChange(written, write.args.back()) == root.args[0];
   }

@@ -17,8 +17,6 @@ constexpr int kSearchSteps = 24;
 // Gaps stay this small, so that adding a few cannot overflow.
 constexpr int64_t kMaxOffset = int64_t{1} << 32;
 
-bool IsComparison(Op op) { return op >= Op::Eq8 && op <= Op::NeqPtr; }
-
 }  // namespace
 
 Facts::Facts(const Func& func)
@@ -54,18 +52,18 @@ void Facts::Narrow(ValueId id, const Range& range) {
   if (narrowed.min > old.min) RaiseThoseAbove(id);
 
   const Value& value = func_[id];
-  if (value.op >= Op::SignExt8to16 && value.op <= Op::ZeroExt32to64) {
+  if (Is(value.op, Family::SignExt, Family::ZeroExt)) {
     ValueId narrow = Operand(id, 0);
     Ty ty = TyOf(narrow);
     Range all = Range::All(ty);
-    if (value.op <= Op::SignExt32to64 && narrowed.min >= all.min && narrowed.max <= all.max) {
+    if (Is(value.op, Family::SignExt) && narrowed.min >= all.min && narrowed.max <= all.max) {
       Narrow(narrow, Range::Signed(ty, narrowed.min, narrowed.max));
-    } else if (value.op > Op::SignExt32to64 && narrowed.umax <= all.umax) {
+    } else if (Is(value.op, Family::ZeroExt) && narrowed.umax <= all.umax) {
       Narrow(narrow, Range::Unsigned(ty, narrowed.umin, narrowed.umax));
     }
-  } else if (FamilyOf(value.op) == Op::Add8 && IsIntConst(func_[Operand(id, 1)].op)) {
+  } else if (FamilyOf(value.op) == Family::Add && IsIntConst(func_[Operand(id, 1)].op)) {
     Range constant = RangeOf(Operand(id, 1), 0);
-    Narrow(Operand(id, 0), RangeOfResult(Sized(Op::Sub8, value.ty), value.ty, narrowed, constant));
+    Narrow(Operand(id, 0), RangeOfResult(Sized(Family::Sub, value.ty), value.ty, narrowed, constant));
   }
 }
 
@@ -86,14 +84,14 @@ void Facts::RaiseThoseAbove(ValueId id) {
 }
 
 Facts::Sum Facts::AsSum(ValueId id) const {
-  Op family = FamilyOf(func_[id].op);
-  if (family != Op::Add8 && family != Op::Sub8) return {id, 0};
+  Family family = FamilyOf(func_[id].op);
+  if (family != Family::Add && family != Family::Sub) return {id, 0};
   ValueId base = Operand(id, 0);
   ValueId constant = Operand(id, 1);
-  if (family == Op::Add8 && IsIntConst(func_[base].op)) std::swap(base, constant);
+  if (family == Family::Add && IsIntConst(func_[base].op)) std::swap(base, constant);
   int64_t offset = func_[constant].aux;
   if (!IsIntConst(func_[constant].op) || offset > kMaxOffset || offset < -kMaxOffset) return {id, 0};
-  if (family == Op::Sub8) offset = -offset;
+  if (family == Family::Sub) offset = -offset;
   Range range = RangeOf(base, 0);
   Range all = Range::All(func_[id].ty);
   if (Wide{range.min} + offset < all.min || Wide{range.max} + offset > all.max) return {id, 0};
@@ -118,8 +116,8 @@ void Facts::AssumeOrder(ValueId a, ValueId b, int64_t gap) {
   AddBound(a, b, gap, false);
   if (Sum sum = AsSum(a); sum.base != a) AddBound(sum.base, b, gap + sum.offset, false);
   // What bounds a difference from below keeps its operands that far apart.
-  if (FamilyOf(func_[b].op) == Op::Sub8 && low.min >= 0 && gap >= 0 && RangeOf(Operand(b, 0), 0).min >= 0 &&
-      RangeOf(Operand(b, 1), 0).min >= 0)
+  if (FamilyOf(func_[b].op) == Family::Sub && low.min >= 0 && gap >= 0 &&
+      RangeOf(Operand(b, 0), 0).min >= 0 && RangeOf(Operand(b, 1), 0).min >= 0)
     AddBound(Operand(b, 1), Operand(b, 0), std::min(low.min, kMaxOffset) + gap, false);
 }
 
@@ -165,18 +163,18 @@ void Facts::AssumeDifferent(ValueId a, ValueId b) {
 
 void Facts::Assume(ValueId condition, bool holds) {
   Narrow(condition, Range::Exactly(Ty::kI8, holds ? 1 : 0));
-  Op family = FamilyOf(func_[condition].op);
-  if (family == Op::Not) return Assume(Operand(condition, 0), !holds);
-  if (!IsComparison(family)) return;
+  Family family = FamilyOf(func_[condition].op);
+  if (family == Family::Not) return Assume(Operand(condition, 0), !holds);
+  if (!IsComparison(func_[condition].op)) return;
   ValueId a = Operand(condition, 0);
   ValueId b = Operand(condition, 1);
   switch (family) {
-    case Op::Eq8:
-    case Op::EqPtr: return holds ? AssumeEqual(a, b) : AssumeDifferent(a, b);
-    case Op::Less8: return holds ? AssumeOrder(a, b, 1) : AssumeOrder(b, a, 0);
-    case Op::Leq8: return holds ? AssumeOrder(a, b, 0) : AssumeOrder(b, a, 1);
-    case Op::Less8U: return holds ? AssumeUnsignedOrder(a, b, 1) : AssumeUnsignedOrder(b, a, 0);
-    case Op::Leq8U: return holds ? AssumeUnsignedOrder(a, b, 0) : AssumeUnsignedOrder(b, a, 1);
+    case Family::Eq:
+    case Family::EqPtr: return holds ? AssumeEqual(a, b) : AssumeDifferent(a, b);
+    case Family::Less: return holds ? AssumeOrder(a, b, 1) : AssumeOrder(b, a, 0);
+    case Family::Leq: return holds ? AssumeOrder(a, b, 0) : AssumeOrder(b, a, 1);
+    case Family::LessU: return holds ? AssumeUnsignedOrder(a, b, 1) : AssumeUnsignedOrder(b, a, 0);
+    case Family::LeqU: return holds ? AssumeUnsignedOrder(a, b, 0) : AssumeUnsignedOrder(b, a, 1);
     default: return holds ? AssumeDifferent(a, b) : AssumeEqual(a, b);
   }
 }
@@ -199,7 +197,7 @@ bool Facts::Search(ValueId a, ValueId b, int64_t gap, int depth) const {
 
 // A sum of numbers that are not negative has not wrapped unless it is negative itself.
 bool Facts::SearchInSum(ValueId a, ValueId b, int64_t gap, int depth) const {
-  if (FamilyOf(func_[b].op) != Op::Add8 || RangeOf(b, 0).min < 0) return false;
+  if (FamilyOf(func_[b].op) != Family::Add || RangeOf(b, 0).min < 0) return false;
   const int64_t least[] = {RangeOf(Operand(b, 0), 0).min, RangeOf(Operand(b, 1), 0).min};
   if (least[0] < 0 || least[1] < 0) return false;
   return Search(a, Operand(b, 0), gap - std::min(least[1], kMaxOffset), depth) ||
@@ -212,7 +210,7 @@ std::optional<ValueId> Facts::LimitOfSum(ValueId x, ValueId y) const {
     steps_ = kSearchDepth;
     for (uint32_t next = known_[part].bounds; next != 0 && --steps_ >= 0; next = bounds_[next].next) {
       const Bound& bound = bounds_[next];
-      if (bound.is_unsigned || bound.gap < 0 || FamilyOf(func_[bound.above].op) != Op::Sub8) continue;
+      if (bound.is_unsigned || bound.gap < 0 || FamilyOf(func_[bound.above].op) != Family::Sub) continue;
       ValueId limit = Operand(bound.above, 0);
       if (Operand(bound.above, 1) == other && RangeOf(limit, 0).min >= 0) return limit;
     }
@@ -227,15 +225,15 @@ bool Facts::SearchBelow(ValueId a, ValueId b, int64_t gap, int depth) const {
     return Search(Operand(a, index), b, gap - slack, depth);
   };
   switch (FamilyOf(func_[a].op)) {
-    case Op::Sub8:
+    case Family::Sub:
       return natural(0) && natural(1) && via(0, std::min(RangeOf(Operand(a, 1), 0).min, kMaxOffset));
-    case Op::And8: return (natural(0) && via(0)) || (natural(1) && via(1));
-    case Op::Mod8:
-    case Op::Mod8U: return natural(1) && via(1, 1);
-    case Op::Div8:
-    case Op::Div8U:
-    case Op::Shr8:
-    case Op::Shr8U: return natural(0) && via(0);
+    case Family::And: return (natural(0) && via(0)) || (natural(1) && via(1));
+    case Family::Mod:
+    case Family::ModU: return natural(1) && via(1, 1);
+    case Family::Div:
+    case Family::DivU:
+    case Family::Shr:
+    case Family::ShrU: return natural(0) && via(0);
     default: return false;
   }
 }
@@ -270,16 +268,17 @@ std::optional<bool> Facts::DecideEqual(ValueId a, ValueId b) const {
 
 std::optional<bool> Facts::Decide(ValueId condition) const {
   if (Range range = RangeOf(condition); range.IsConstant()) return range.min != 0;
-  Op family = FamilyOf(func_[condition].op);
-  if (!IsComparison(family)) return std::nullopt;
+  Family family = FamilyOf(func_[condition].op);
+  if (!IsComparison(func_[condition].op)) return std::nullopt;
   ValueId a = Operand(condition, 0);
   ValueId b = Operand(condition, 1);
-  if (family < Op::Less8 || family >= Op::EqPtr) {
+  if (!IsOrdering(func_[condition].op)) {
     std::optional<bool> equal = DecideEqual(a, b);
-    return equal && (family == Op::Neq8 || family == Op::NeqPtr) ? std::optional(!*equal) : equal;
+    return equal && (family == Family::Neq || family == Family::NeqPtr) ? std::optional(!*equal) : equal;
   }
-  int64_t gap = family == Op::Less8 || family == Op::Less8U ? 1 : 0;
-  auto proves = family <= Op::Leq8 ? &Facts::ProvesOrder : &Facts::ProvesUnsignedOrder;
+  int64_t gap = family == Family::Less || family == Family::LessU ? 1 : 0;
+  auto proves =
+      family == Family::Less || family == Family::Leq ? &Facts::ProvesOrder : &Facts::ProvesUnsignedOrder;
   if ((this->*proves)(a, b, gap)) return true;
   if ((this->*proves)(b, a, 1 - gap)) return false;
   return std::nullopt;

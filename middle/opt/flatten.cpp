@@ -25,8 +25,8 @@ std::optional<int> CountTrips(const Func& func, BlockId header) {
   const Block& block = func[header];
   if (block.kind != BlockKind::kIf || block.preds.size() != 2) return {};
   const Value& test = func[block.controls[0]];
-  Op family = FamilyOf(test.op);
-  if (family != Op::Less8 && family != Op::Leq8 && family != Op::Less8U && family != Op::Leq8U) return {};
+  Family family = FamilyOf(test.op);
+  if (!IsOrdering(test.op)) return {};
   size_t side = IsIntConst(func[test.args[0]].op) ? 1 : 0;
   const Value& counter = func[test.args[side]];
   const Value& limit = func[test.args[1 - side]];
@@ -34,10 +34,10 @@ std::optional<int> CountTrips(const Func& func, BlockId header) {
   size_t entry = IsIntConst(func[counter.args[0]].op) ? 0 : 1;
   const Value& start = func[counter.args[entry]];
   const Value& next = func[counter.args[1 - entry]];
-  if (!IsIntConst(start.op) || FamilyOf(next.op) != Op::Add8 || next.args[0] != test.args[side]) return {};
+  if (!IsIntConst(start.op) || FamilyOf(next.op) != Family::Add || next.args[0] != test.args[side]) return {};
   if (!IsIntConst(func[next.args[1]].op)) return {};
 
-  bool passes_equal = family == Op::Leq8 || family == Op::Leq8U;
+  bool passes_equal = family == Family::Leq || family == Family::LeqU;
   int64_t at = start.aux;
   for (int trips = 0; trips <= kMaxTrips; ++trips) {
     if (at == limit.aux ? !passes_equal : (at < limit.aux) != (side == 0)) return trips;
@@ -53,9 +53,7 @@ bool FitsFlat(const Func& func, const LoopInfo& info, int trips) {
       Op op = func[id].op;
       if (op == Op::Call || op == Op::CallIndirect || op == Op::Syscall) return false;
       // With a constant index, most checks and address arithmetic go.
-      if (op != Op::Phi && op != Op::CheckBounds && !func[id].args.empty() &&
-          !Between(op, Op::OffPtr, Op::AddPtr))
-        ++size;
+      if (op != Op::Phi && op != Op::CheckBounds && !func[id].args.empty() && !IsPointerSum(op)) ++size;
     }
     if (block != info.header && func[block].succs.size() > 1) size += 4;
   }

@@ -19,14 +19,8 @@ constexpr int kMaxHoisted = 10;
 // What costs nothing where it stands, as part of another instruction. It moves only for a user that moves.
 bool IsFolded(const Value& value) {
   if (IsIntConst(value.op)) return value.aux == static_cast<int32_t>(value.aux);
-  return value.op == Op::ConstNil || Between(value.op, Op::Addr, Op::AddPtr) ||
-         Between(value.op, Op::Eq8, Op::NeqPtr) || Between(value.op, Op::Eq32F, Op::Leq64F) ||
-         value.op == Op::Not || Between(value.op, Op::Trunc16to8, Op::Trunc64to32);
-}
-
-// Whether it may run even where the source would not have run it.
-bool IsHarmless(const Value& value) {
-  return Between(value.op, Op::Const8, Op::AddPtr) && !Between(value.op, Op::Div8, Op::Mod64U);
+  return Is(value.op, Family::ConstNil, Family::Not, Family::Trunc) || IsNamedAddress(value.op) ||
+         IsPointerSum(value.op) || IsComparison(value.op) || IsFloatComparison(value.op);
 }
 
 class Hoister {
@@ -137,7 +131,7 @@ class Hoister {
         target.offset += value.aux;
         return certain || IsReadable(target);
       }
-      default: return IsHarmless(value) || (certain && Between(value.op, Op::Div8, Op::Mod64U));
+      default: return IsPure(value.op) && (certain || !IsDivision(value.op));
     }
   }
 

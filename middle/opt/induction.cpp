@@ -54,11 +54,11 @@ class LoopVariable {
 
   // The constant that the value adds to its first operand, or 0.
   int64_t StepOf(ValueId id) const {
-    Op family = FamilyOf(func_[id].op);
-    if (family != Op::Add8 && family != Op::Sub8) return 0;
+    Family family = FamilyOf(func_[id].op);
+    if (family != Family::Add && family != Family::Sub) return 0;
     const Value& constant = func_[Operand(id, 1)];
     if (!IsIntConst(constant.op) || constant.aux > kMaxStep || constant.aux < -kMaxStep) return 0;
-    return family == Op::Add8 ? constant.aux : -constant.aux;
+    return family == Family::Add ? constant.aux : -constant.aux;
   }
 
   bool Gather(ValueId id) {
@@ -94,12 +94,12 @@ class LoopVariable {
   }
 
   bool LeavesRoom(ValueId condition, bool holds, ValueId step) const {
-    Op family = FamilyOf(func_[condition].op);
-    if (family != Op::Less8 && family != Op::Leq8) return false;
+    Family family = FamilyOf(func_[condition].op);
+    if (family != Family::Less && family != Family::Leq) return false;
     // low + gap <= high
     ValueId low = Operand(condition, holds ? 0 : 1);
     ValueId high = Operand(condition, holds ? 1 : 0);
-    int gap = (family == Op::Less8) == holds ? 1 : 0;
+    int gap = (family == Family::Less) == holds ? 1 : 0;
     Range all = Range::All(ty_);
     if (rises_)
       return low == Operand(step, 0) && Wide{facts_.RangeOf(high).max} - gap + StepOf(step) <= all.max;

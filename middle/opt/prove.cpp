@@ -6,7 +6,6 @@
 #include "middle/opt/induction.h"
 #include "middle/opt/unmask.h"
 #include "middle/ssa/cleanup.h"
-#include "middle/ssa/lengths.h"
 #include "middle/ssa/target.h"
 
 namespace goral::opt {
@@ -75,10 +74,8 @@ class Prover {
     if (!IsInteger(value.ty) || IsIntConst(value.op)) return;
     if (value.op == Op::Phi) return VisitPhi(id);
     if (value.op == Op::Select) return VisitSelect(id);
-    if (value.op == Op::Load && value.aux == kLoadsLength) return facts_.Define(id, natural_);
-    if ((value.op == Op::Arg || value.op == Op::Result) && value.sym == kIsLength)
-      return facts_.Define(id, natural_);
-    if (value.op >= Op::Eq8 && value.op <= Op::NeqPtr) {
+    if (value.Has(kIsLength)) return facts_.Define(id, natural_);
+    if (IsComparison(value.op)) {
       std::optional<bool> outcome = facts_.Decide(id);
       return outcome ? MakeConstant(id, *outcome ? 1 : 0) : facts_.Define(id, Range::Signed(Ty::kI8, 0, 1));
     }
@@ -113,7 +110,7 @@ class Prover {
     BlockId fork = dominators_.Parent(func_[id].block);
     if (merge.preds.size() != 2 || func_[fork].kind != BlockKind::kIf) return false;
     ValueId condition = func_.SkipCopies(func_[fork].controls[0]);
-    if (func_[condition].op < Op::Less8 || func_[condition].op > Op::Leq64U) return false;
+    if (!IsOrdering(func_[condition].op)) return false;
     ValueId choices[2] = {};
     bool is_compared = false;
     for (size_t index : {0, 1}) {
@@ -158,28 +155,28 @@ class Prover {
     Range range = facts_.RangeOf(id);
     ValueId x = Operand(id, 0);
     bool natural = facts_.RangeOf(x, 0).min >= 0;
-    switch (Op family = FamilyOf(value.op)) {
-      case Op::Add8:
+    switch (Family family = FamilyOf(value.op)) {
+      case Family::Add:
         if (std::optional<ValueId> limit = facts_.LimitOfSum(x, Operand(id, 1))) {
           facts_.Define(id, Intersect(value.ty, range, Range::Signed(value.ty, 0, Range::All(value.ty).max)));
           return facts_.AssumeOrder(id, *limit, 0);
         }
         break;
-      case Op::Sub8: {
+      case Family::Sub: {
         ValueId y = Operand(id, 1);
         if (range.min > 0 || facts_.RangeOf(y, 0).min < 0 || !facts_.ProvesOrder(y, x, 0)) break;
         int64_t least = facts_.ProvesOrder(y, x, 1) ? 1 : 0;
         range = Intersect(value.ty, range, Range::Signed(value.ty, least, facts_.RangeOf(x, 0).max));
         break;
       }
-      case Op::Div8:
-      case Op::Mod8:
+      case Family::Div:
+      case Family::Mod:
         if (natural && facts_.RangeOf(Operand(id, 1), 0).min >= 0) {
-          value.op = Sized(family == Op::Div8 ? Op::Div8U : Op::Mod8U, value.ty);
+          value.op = Sized(family == Family::Div ? Family::DivU : Family::ModU, value.ty);
         }
         break;
-      case Op::SignExt32to64:
-        if (natural) value.op = Op::ZeroExt32to64;
+      case Family::SignExt:
+        if (natural && value.op == Op::SignExt32to64) value.op = Op::ZeroExt32to64;
         break;
       default: break;
     }
@@ -198,12 +195,13 @@ class Prover {
     } else if (check.op == Op::Check) {
       passes = facts_.Decide(subject).value_or(false);
       facts_.Assume(subject, true);
-    } else if (check.op == Op::CheckBounds) {
+    } else if (check.op == Op::CheckBounds || check.op == Op::WithinCapacity) {
       // A limit is a length, a capacity or an index that has passed its own check.
       ValueId limit = Operand(id, 1);
       facts_.Narrow(limit, natural_);
-      int64_t gap = (check.aux & ~kUnsignedIndex) == kIndex ? 1 : 0;
-      passes = IsPremise(check) || facts_.ProvesUnsignedOrder(subject, limit, gap);
+      bool is_premise = check.op == Op::WithinCapacity;
+      int64_t gap = !is_premise && check.excludes_limit() ? 1 : 0;
+      passes = is_premise || facts_.ProvesUnsignedOrder(subject, limit, gap);
       facts_.AssumeUnsignedOrder(subject, limit, gap);
     }
     if (!passes) return;
@@ -213,7 +211,7 @@ class Prover {
 
   void MakeConstant(ValueId id, int64_t constant) {
     Value& value = func_[id];
-    value.op = Sized(Op::Const8, value.ty);
+    value.op = Sized(Family::Const, value.ty);
     value.aux = constant;
     value.args.clear();
     changed_ = true;
@@ -240,7 +238,7 @@ class Prover {
 
 void RemovePremises(Func& func) {
   for (BlockId block : func.layout)
-    std::erase_if(func[block].values, [&](ValueId id) { return IsPremise(func[id]); });
+    std::erase_if(func[block].values, [&](ValueId id) { return func[id].op == Op::WithinCapacity; });
 }
 
 void Prove(Func& func) {

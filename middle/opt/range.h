@@ -30,7 +30,4 @@ bool HasRangeRule(ssa::Op op);
 // What an op with result type `ty` gives for operands in x and y. A unary op ignores y.
 Range RangeOfResult(ssa::Op op, ssa::Ty ty, const Range& x, const Range& y);
 
-// For an op in one of the families of four widths, the 8-bit member; else the op itself.
-ssa::Op FamilyOf(ssa::Op op);
-
 }  // namespace goral::opt

@@ -61,7 +61,7 @@ class Regrouper {
 
   // Returns the inner sum if it has changed.
   ValueId Regroup(Value& outer) {
-    if (FamilyOf(outer.op) != Op::Add8 && FamilyOf(outer.op) != Op::Xor8) return ValueId::kNone;
+    if (FamilyOf(outer.op) != Family::Add && FamilyOf(outer.op) != Family::Xor) return ValueId::kNone;
     ValueId id = Later(outer);
     Value& inner = func_[id];
     if (inner.op != outer.op || facts_[id].uses != 1 || DepthOf(id) <= kLongChain) return ValueId::kNone;

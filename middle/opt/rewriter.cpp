@@ -16,7 +16,6 @@ using namespace ssa;
 
 namespace {
 
-bool IsConstant(const Value& value) { return value.op >= Op::Const8 && value.op <= Op::ConstNil; }
 bool HasEffect(const Value& value) { return value.ty == Ty::kMem || value.ty == Ty::kVoid; }
 
 constinit thread_local RuleTrace* trace = nullptr;
@@ -71,7 +70,7 @@ void Rewriter::SimplifyValue(ValueId id) {
   SkipCopies(func_[id].args);
   do {
     Value& value = func_[id];
-    if (value.args.size() == 2 && IsConstant(func_[value.args[0]]) && !IsConstant(func_[value.args[1]]) &&
+    if (value.args.size() == 2 && IsConst(func_[value.args[0]].op) && !IsConst(func_[value.args[1]].op) &&
         func_.target->Info(value.op).commutative) {
       std::swap(value.args[0], value.args[1]);
     }
@@ -219,32 +218,31 @@ int64_t Rewriter::UpperBound(ValueId id, int depth) const {
   uint64_t all = bv::ZeroExtend(-1, bits);
   if (IsIntConst(value.op)) return bv::ZeroExtend(value.aux, bits);
   if (depth == 0) return bv::Signed(all);
-  auto is = [&](Op first, Op last) { return value.op >= first && value.op <= last; };
   auto arg = [&](size_t index) { return bv::Unsigned(UpperBound(value.args[index], depth - 1)); };
   uint64_t bound = all;
-  if (is(Op::And8, Op::And64)) {
+  if (Is(value.op, Family::And)) {
     bound = std::min(arg(0), arg(1));
-  } else if (is(Op::Or8, Op::Xor64)) {
+  } else if (Is(value.op, Family::Or, Family::Xor)) {
     bound = bv::ShrU(-1, std::countl_zero(arg(0) | arg(1)));
-  } else if (is(Op::Add8, Op::Add64)) {
+  } else if (Is(value.op, Family::Add)) {
     if (__builtin_add_overflow(arg(0), arg(1), &bound)) bound = all;
-  } else if (is(Op::Mul8, Op::Mul64)) {
+  } else if (Is(value.op, Family::Mul)) {
     if (__builtin_mul_overflow(arg(0), arg(1), &bound)) bound = all;
-  } else if (is(Op::ZeroExt8to16, Op::Trunc64to32) || is(Op::Div8U, Op::Div64U)) {
+  } else if (Is(value.op, Family::ZeroExt, Family::Trunc, Family::DivU)) {
     bound = arg(0);
-  } else if (is(Op::Mod8U, Op::Mod64U)) {
+  } else if (Is(value.op, Family::ModU)) {
     bound = arg(1) - 1;
-  } else if (is(Op::Shl8, Op::Shr64U) && func_[value.args[1]].op == Op::Const64) {
+  } else if (IsShift(value.op) && func_[value.args[1]].op == Op::Const64) {
     int count = static_cast<int>(func_[value.args[1]].aux & (bits == 64 ? 63 : 31));
     uint64_t input = arg(0);
-    if (is(Op::Shl8, Op::Shl64)) {
+    if (Is(value.op, Family::Shl)) {
       if (std::countl_zero(input) >= count) bound = input << count;
-    } else if (value.op >= Op::Shr8U || input <= all / 2) {
+    } else if (Is(value.op, Family::ShrU) || input <= all / 2) {
       bound = input >> count;
     }
-  } else if (is(Op::TrailingZeros32, Op::PopCount64)) {
+  } else if (IsBitCount(value.op)) {
     bound = bits;
-  } else if (is(Op::Eq8, Op::NeqPtr) || value.op == Op::Not) {
+  } else if (IsComparison(value.op) || value.op == Op::Not) {
     bound = 1;
   } else if (value.op == Op::Select) {
     bound = std::max(arg(1), arg(2));

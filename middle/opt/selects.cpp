@@ -16,8 +16,8 @@ constexpr int kMaxSelects = 2;
 bool IsFree(Op op) { return IsIntConst(op) || op == Op::ConstNil || op == Op::Addr; }
 
 bool IsCheap(Op op) {
-  return Between(op, Op::Add8, Op::Sub64) || Between(op, Op::And8, Op::Shr64U) ||
-         Between(op, Op::SignExt8to16, Op::Trunc64to32);
+  return Is(op, Family::Add, Family::Sub, Family::Neg, Family::Not) || IsBitwise(op) || IsShift(op) ||
+         IsResize(op);
 }
 
 class SelectMaker {
@@ -70,8 +70,8 @@ class SelectMaker {
         Op op = func_[next].op;
         // Where many ways meet, as in an interpreter, the branches follow patterns. In a search they do not.
         bool is_dispatch = op == Op::Phi && func_[next].args.size() > 3;
-        bool passes_on = is_dispatch || IsCheap(op) || op == Op::OffPtr || op == Op::AddPtr ||
-                         Between(op, Op::Mul8, Op::Mul64);
+        bool passes_on =
+            is_dispatch || IsCheap(op) || op == Op::OffPtr || op == Op::AddPtr || Is(op, Family::Mul);
         if (feeds_address_->Insert(next) && passes_on) {
           work.insert(work.end(), func_[next].args.begin(), func_[next].args.end());
         }

@@ -16,7 +16,7 @@ constexpr int kRounds = 3;
 constexpr size_t kMaxWork = 3;  // Values besides phis and constants that may be copied.
 constexpr size_t kMaxValues = 24;
 
-bool IsConstant(Op op) { return (op >= Op::Const8 && op <= Op::ConstNil) || op == Op::Addr; }
+bool IsConstant(Op op) { return IsConst(op) || op == Op::Addr; }
 
 class Threader {
  public:
@@ -90,12 +90,12 @@ class Threader {
     // Sign extension keeps the unsigned order too.
     auto ux = static_cast<uint64_t>(x.aux);
     auto uy = static_cast<uint64_t>(y.aux);
-    if (value.op == Sized(Op::Eq8, x.ty)) return ux == uy;
-    if (value.op == Sized(Op::Neq8, x.ty)) return ux != uy;
-    if (value.op == Sized(Op::Less8, x.ty)) return x.aux < y.aux;
-    if (value.op == Sized(Op::Leq8, x.ty)) return x.aux <= y.aux;
-    if (value.op == Sized(Op::Less8U, x.ty)) return ux < uy;
-    if (value.op == Sized(Op::Leq8U, x.ty)) return ux <= uy;
+    if (value.op == Sized(Family::Eq, x.ty)) return ux == uy;
+    if (value.op == Sized(Family::Neq, x.ty)) return ux != uy;
+    if (value.op == Sized(Family::Less, x.ty)) return x.aux < y.aux;
+    if (value.op == Sized(Family::Leq, x.ty)) return x.aux <= y.aux;
+    if (value.op == Sized(Family::LessU, x.ty)) return ux < uy;
+    if (value.op == Sized(Family::LeqU, x.ty)) return ux <= uy;
     return std::nullopt;
   }
 

@@ -18,10 +18,10 @@ ValueId ArgOf(const Func& func, ValueId id, size_t index) { return func.SkipCopi
 std::optional<size_t> FindMask(const Func& func, ValueId address) {
   if (func[address].op != Op::AddPtr) return std::nullopt;
   ValueId offset = ArgOf(func, address, 1);
-  if (FamilyOf(func[offset].op) != Op::And8) return std::nullopt;
+  if (FamilyOf(func[offset].op) != Family::And) return std::nullopt;
   for (size_t index : {1, 0}) {
     ValueId mask = ArgOf(func, offset, index);
-    if (FamilyOf(func[mask].op) != Op::Shr8) continue;
+    if (FamilyOf(func[mask].op) != Family::Shr) continue;
     const Value& count = func[ArgOf(func, mask, 1)];
     if (IsIntConst(count.op) && count.aux == 8 * func.target->word_size - 1) return index;
   }
@@ -60,7 +60,7 @@ bool HasNeedlessMask(const Func& func, const Facts& facts, ValueId access) {
   if (masked == ValueId::kNone) return false;
   ValueId signed_number = ArgOf(func, ArgOf(func, ArgOf(func, masked, 1), *FindMask(func, masked)), 0);
   if (facts.RangeOf(signed_number, 2).max < 0) return true;
-  if (FamilyOf(func[signed_number].op) != Op::Sub8) return false;
+  if (FamilyOf(func[signed_number].op) != Family::Sub) return false;
   ValueId start = ArgOf(func, signed_number, 0);
   return facts.RangeOf(start, 0).min >= 0 && facts.ProvesOrder(start, ArgOf(func, signed_number, 1), 1);
 }

@@ -49,9 +49,9 @@ class Unroller {
   bool FindCounter() {
     const Block& block = func_[loop_];
     const Value& test = func_[block.controls[0]];
-    if (test.op != Sized(Op::Less8, word_) || test.block != loop_) return false;
+    if (test.op != Sized(Family::Less, word_) || test.block != loop_) return false;
     const Value& next = func_[test.args[0]];
-    if (next.op != Sized(Op::Add8, word_) || !IsIntConst(func_[next.args[1]].op)) return false;
+    if (next.op != Sized(Family::Add, word_) || !IsIntConst(func_[next.args[1]].op)) return false;
     back_ = block.succs[0].index;
     counter_ = next.args[0];
     step_ = func_[next.args[1]].aux;
@@ -70,7 +70,7 @@ class Unroller {
   }
 
   std::optional<int64_t> FindSlope(const Value& value) const {
-    if (Between(value.op, Op::Const8, Op::ConstNil) || Between(value.op, Op::Addr, Op::SlotAddr)) return 0;
+    if (IsConst(value.op) || IsNamedAddress(value.op)) return 0;
     if (value.op == Op::OffPtr) return SlopeOf(value.args[0]);
     if ((value.ty != word_ && value.op != Op::AddPtr) || value.args.size() != 2) return {};
     std::optional<int64_t> x = SlopeOf(value.args[0]);
@@ -79,18 +79,19 @@ class Unroller {
     const Value& right = func_[value.args[1]];
     bool is_small = IsIntConst(right.op) && right.aux >= 0 && right.aux <= kMaxSlope;
     switch (FamilyOf(value.op)) {
-      case Op::AddPtr:
-      case Op::Add8: return *x + *y;
-      case Op::Sub8: return *x - *y;
-      case Op::Mul8: return is_small ? std::optional(*x * right.aux) : std::nullopt;
-      case Op::Shl8: return is_small && right.aux < 12 ? std::optional(*x * (1 << right.aux)) : std::nullopt;
+      case Family::AddPtr:
+      case Family::Add: return *x + *y;
+      case Family::Sub: return *x - *y;
+      case Family::Mul: return is_small ? std::optional(*x * right.aux) : std::nullopt;
+      case Family::Shl:
+        return is_small && right.aux < 12 ? std::optional(*x * (1 << right.aux)) : std::nullopt;
       default: return {};
     }
   }
 
   // Whether it checks an index that goes up or down with the counter against a limit that stays.
   bool IsMovingCheck(const Value& value) const {
-    return value.op == Op::CheckBounds && (value.aux & ~kUnsignedIndex) == kIndex &&
+    return value.op == Op::CheckBounds && value.excludes_limit() &&
            std::abs(SlopeOf(value.args[0]).value_or(0)) == 1 && SlopeOf(value.args[1]) == 0;
   }
 
@@ -99,9 +100,9 @@ class Unroller {
     func_[at_].values.push_back(id);
     return id;
   }
-  ValueId Word(int64_t value) { return Emit(Sized(Op::Const8, word_), word_, {}, value); }
-  ValueId Binary(Op op8, ValueId x, ValueId y) { return Emit(Sized(op8, word_), word_, {x, y}); }
-  ValueId Compare(Op op8, ValueId x, ValueId y) { return Emit(Sized(op8, word_), Ty::kI8, {x, y}); }
+  ValueId Word(int64_t value) { return Emit(Sized(Family::Const, word_), word_, {}, value); }
+  ValueId Binary(Family family, ValueId x, ValueId y) { return Emit(Sized(family, word_), word_, {x, y}); }
+  ValueId Compare(Family family, ValueId x, ValueId y) { return Emit(Sized(family, word_), Ty::kI8, {x, y}); }
 
   static ValueId Renamed(ValueId id, const Renaming& names) {
     auto found = names.find(id);
@@ -138,21 +139,21 @@ class Unroller {
   // Emits the tests before the unrolled loop. It may run while the counter is below the result.
   ValueId EmitGuards(int64_t span) {
     ValueId first = start_[counter_];
-    ValueId second = Binary(Op::Add8, first, Word(span));
-    Require(Compare(Op::Less8, second, AtStart(limit_)));
-    Require(Compare(Op::Less8, first, second));
-    ValueId room = Binary(Op::Sub8, AtStart(limit_), first);
+    ValueId second = Binary(Family::Add, first, Word(span));
+    Require(Compare(Family::Less, second, AtStart(limit_)));
+    Require(Compare(Family::Less, first, second));
+    ValueId room = Binary(Family::Sub, AtStart(limit_), first);
     for (ValueId id : body_) {
       if (!IsMovingCheck(func_[id])) continue;
       ValueId index = AtStart(func_[id].args[0]);
       ValueId length = AtStart(func_[id].args[1]);
-      Require(Compare(Op::Less8U, index, length));
-      ValueId valid = SlopeOf(func_[id].args[0]) == 1 ? Binary(Op::Sub8, length, index)
-                                                      : Binary(Op::Add8, index, Word(1));
-      Require(Compare(Op::Less8U, Word(span), valid));
-      room = Emit(Op::Select, word_, {Compare(Op::Less8U, valid, room), valid, room});
+      Require(Compare(Family::LessU, index, length));
+      ValueId valid = SlopeOf(func_[id].args[0]) == 1 ? Binary(Family::Sub, length, index)
+                                                      : Binary(Family::Add, index, Word(1));
+      Require(Compare(Family::LessU, Word(span), valid));
+      room = Emit(Op::Select, word_, {Compare(Family::LessU, valid, room), valid, room});
     }
-    return Binary(Op::Add8, first, Binary(Op::Add8, room, Word(-span)));
+    return Binary(Family::Add, first, Binary(Family::Add, room, Word(-span)));
   }
 
   // Each copy after the first reaches its elements by constant offsets from the first's.
@@ -188,7 +189,7 @@ class Unroller {
     for (int copy = 1; copy < factor; ++copy) EmitIteration(copy, first, names);
     for (size_t index = 0; index < phis_.size(); ++index)
       func_[func_[unrolled].values[index]].args.push_back(names[phis_[index]]);
-    Branch(Compare(Op::Less8, names[counter_], stop), unrolled, names);
+    Branch(Compare(Family::Less, names[counter_], stop), unrolled, names);
   }
 
   Func& func_;

@@ -116,9 +116,9 @@ void Builder::Repeat(ValueId count, FunctionRef<void(ValueId)> body) {
   Jump(head);
   StartOpen(head);
   ValueId index = Read(counter);
-  ContinueIf(Compare(Op::Less8, index, count), done, 1);
+  ContinueIf(Compare(Family::Less, index, count), done, 1);
   body(index);
-  Assign(counter, Binary(Op::Add8, index, Word(1)));
+  Assign(counter, Binary(Family::Add, index, Word(1)));
   Jump(head);
   Start(done);
 }
@@ -150,8 +150,8 @@ ValueId Builder::Float(Ty ty, double value) {
 ValueId Builder::Equal(ValueId x, ValueId y) {
   Ty ty = TyOf(x);
   if (IsIntConst(func_[x].op) && IsIntConst(func_[y].op)) return Bool(func_[x].aux == func_[y].aux);
-  if (IsInteger(ty)) return Compare(Op::Eq8, x, y);
-  return Emit(IsFloat(ty) ? Sized32(Op::Eq32F, ty) : Op::EqPtr, Ty::kI8, {x, y});
+  if (IsInteger(ty)) return Compare(Family::Eq, x, y);
+  return Emit(IsFloat(ty) ? Sized(Family::EqF, ty) : Op::EqPtr, Ty::kI8, {x, y});
 }
 
 ValueId Builder::Resize(ValueId x, Ty to, bool is_signed) {
@@ -162,13 +162,7 @@ ValueId Builder::Resize(ValueId x, Ty to, bool is_signed) {
     if (!is_signed) bits &= ~uint64_t{0} >> (64 - 8 * SizeOf(from, 0));
     return Const(to, static_cast<int64_t>(bits));
   }
-  // By the width of x: the first op of each family.
-  constexpr Op kSigned[] = {Op::SignExt8to16, Op::SignExt16to32, Op::SignExt32to64};
-  constexpr Op kUnsigned[] = {Op::ZeroExt8to16, Op::ZeroExt16to32, Op::ZeroExt32to64};
-  constexpr Op kNarrowing[] = {Op::Invalid, Op::Trunc16to8, Op::Trunc32to8, Op::Trunc64to8};
-  if (to < from) return Emit(Sized(kNarrowing[Index(from)], to), to, {x});
-  Op first = (is_signed ? kSigned : kUnsigned)[Index(from)];
-  return Emit(static_cast<Op>(Index(first) + Index(to) - Index(from) - 1), to, {x});
+  return Emit(Resizing(from, to, is_signed), to, {x});
 }
 
 ValueId Builder::Offset(ValueId pointer, int64_t offset) {
@@ -181,7 +175,7 @@ ValueId Builder::Scale(ValueId count, int64_t size) {
   if (size == 1) return count;
   if (IsIntConst(func_[count].op))
     return Word(static_cast<int64_t>(static_cast<uint64_t>(func_[count].aux) * size));
-  return Binary(Op::Mul8, count, Word(size));
+  return Binary(Family::Mul, count, Word(size));
 }
 
 ValueId Builder::Element(ValueId base, ValueId index, int64_t size) {

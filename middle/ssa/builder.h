@@ -68,10 +68,14 @@ class Builder {
   ValueId Word(int64_t value) { return Const(word_, value); }
   ValueId Bool(bool value) { return Const(Ty::kI8, value ? 1 : 0); }
   ValueId Nil() { return Const(Ty::kPtr, 0); }
-  // These take the 8-bit member of a family, and choose the width of x.
-  ValueId Unary(Op op8, ValueId x) { return Emit(Sized(op8, TyOf(x)), TyOf(x), {x}); }
-  ValueId Binary(Op op8, ValueId x, ValueId y) { return Emit(Sized(op8, TyOf(x)), TyOf(x), {x, y}); }
-  ValueId Compare(Op op8, ValueId x, ValueId y) { return Emit(Sized(op8, TyOf(x)), Ty::kI8, {x, y}); }
+  // These choose the family's member by the width of x.
+  ValueId Unary(Family family, ValueId x) { return Emit(Sized(family, TyOf(x)), TyOf(x), {x}); }
+  ValueId Binary(Family family, ValueId x, ValueId y) {
+    return Emit(Sized(family, TyOf(x)), TyOf(x), {x, y});
+  }
+  ValueId Compare(Family family, ValueId x, ValueId y) {
+    return Emit(Sized(family, TyOf(x)), Ty::kI8, {x, y});
+  }
   // For scalars of any type.
   ValueId Equal(ValueId x, ValueId y);
   ValueId NotNil(ValueId pointer) { return Emit(Op::NeqPtr, Ty::kI8, {pointer, Nil()}); }

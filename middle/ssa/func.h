@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "middle/ssa/generic_ops.h"
 #include "middle/ssa/layout.h"
+#include "middle/ssa/ops.h"
 #include "middle/ssa/ty.h"
 #include "support/ids.h"
 #include "support/name.h"
@@ -104,9 +104,6 @@ enum BoundsKind : uint8_t {
   kUnsignedIndex = 16,
 };
 
-// The aux of a Load that reads the length or capacity in a slice or string.
-inline constexpr int64_t kLoadsLength = 1;
-
 // The aux of an Alloc.
 enum AllocFlags : uint8_t {
   kOnHeap = 1,    // Whatever escape analysis finds.
@@ -133,6 +130,7 @@ enum Note : uint8_t {
   kPointerWord = 8,  // On a Load or Store: the source copies a pointer here.
   kInVariable = 16,  // On a Load of a package variable or a field of one, which cannot fault.
   kAwaitsCard = 32,  // On a Move: what it copies must stay in hand until the next SetCard.
+  kIsLength = 64,    // On a Load, Arg or Result: the length or capacity of a slice or string.
 };
 
 using Args = SmallVector<ValueId, 4>;
@@ -151,6 +149,8 @@ struct Value {
   Name symbol() const { return Name::FromId(sym); }
   SlotId slot() const { return static_cast<SlotId>(sym); }
   LayoutId layout() const { return static_cast<LayoutId>(sym); }
+  // Of a CheckBounds: whether the index must stay below the limit, rather than at most reach it.
+  bool excludes_limit() const { return (aux & ~kUnsignedIndex) == kIndex; }
   SignatureId signature() const { return static_cast<SignatureId>(aux); }
 };
 
@@ -260,14 +260,5 @@ struct Func {
   // Gives the ending and successors of `from` to `to`, which has none, and leaves `from` with none.
   void MoveEnding(BlockId from, BlockId to);
 };
-
-// The member of a family of integer ops that has this width, given its 8-bit member.
-constexpr Op Sized(Op op8, Ty ty) { return static_cast<Op>(static_cast<int>(op8) + static_cast<int>(ty)); }
-// Likewise for a family with a 32-bit and a 64-bit member, of integers or floats.
-constexpr Op Sized32(Op op32, Ty ty) {
-  return static_cast<Op>(static_cast<int>(op32) + (ty == Ty::kI32 || ty == Ty::kF32 ? 0 : 1));
-}
-constexpr bool Between(Op op, Op first, Op last) { return op >= first && op <= last; }
-constexpr bool IsIntConst(Op op) { return op >= Op::Const8 && op <= Op::Const64; }
 
 }  // namespace goral::ssa

@@ -67,7 +67,9 @@ class Printer {
       text += fmt::format(" {{{}}}", value.symbol().text());
     }
     for (ValueId arg : value.args) text += " " + Ref(arg);
-    for (size_t bit = 0; bit < std::size(kNoteNames); ++bit) {
+    // The back end has flags of its own for calls and machine ops.
+    bool has_notes = info.arity >= 0 && value.op < Op::kFirstTarget;
+    for (size_t bit = 0; has_notes && bit < std::size(kNoteNames); ++bit) {
       if ((value.flags >> bit & 1) != 0) text += fmt::format(" {}", kNoteNames[bit]);
     }
     return text;

@@ -17,6 +17,11 @@ inline constexpr uint32_t kSlotPlace = uint32_t{1} << 31;
 constexpr bool IsSlotPlace(uint32_t place) { return place >= kSlotPlace; }
 constexpr bool IsSymbolPlace(uint32_t place) { return place != 0 && place < kSlotPlace; }
 
+// A bit for each Ty, or this for the target's word.
+using TySet = uint16_t;
+inline constexpr TySet kWordType = 1 << 15;
+inline constexpr size_t kMostTypedArgs = 4;
+
 struct OpInfo {
   std::string_view name;
   int8_t arity;  // -1 if it varies.
@@ -25,6 +30,10 @@ struct OpInfo {
   bool commutative;   // In its first two arguments.
   bool reads_memory;  // Its last argument is a memory state.
   bool is_missing;    // It belongs to a feature that the target lacks.
+  // For a generic op, what the ops file says of the types of its value and of its arguments, unless those
+  // vary.
+  TySet types;
+  TySet arg_types[kMostTypedArgs];
 };
 
 // A version of a machine, or an option that may follow one.

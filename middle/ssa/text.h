@@ -30,8 +30,8 @@ std::string ToText(const Func& func, ValueId value);
 std::unique_ptr<Func> ParseFunc(const Target& target, std::string_view text, std::string& error);
 
 // The names of the notes, by the number of their bit.
-inline constexpr std::string_view kNoteNames[] = {"+address", "+anywhere", "+declared",
-                                                  "+pointer", "+variable", "+carded"};
+inline constexpr std::string_view kNoteNames[] = {"+address",  "+anywhere", "+declared", "+pointer",
+                                                  "+variable", "+carded",   "+length"};
 
 // The names of the generic block kinds.
 inline constexpr std::string_view kBlockKindNames[] = {"Plain", "If",      "Switch", "Return",

@@ -5,9 +5,9 @@
 namespace goral::ssa {
 
 Op ConstOp(Ty ty) {
-  if (IsInteger(ty)) return Sized(Op::Const8, ty);
+  if (IsInteger(ty)) return Sized(Family::Const, ty);
   if (ty == Ty::kV128) return Op::ZeroVector;
-  return IsFloat(ty) ? Sized32(Op::Const32F, ty) : Op::ConstNil;
+  return IsFloat(ty) ? Sized(Family::ConstF, ty) : Op::ConstNil;
 }
 
 void Variables::Seal(BlockId block) {

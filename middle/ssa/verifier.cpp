@@ -2,7 +2,7 @@
 // - Each edge is listed at both ends, and a block has the successors and controls that its kind asks for.
 // - A value is listed once, in the block it names. Phis come first and have an argument for each predecessor.
 // - A value has its op's arity, and its definition comes before each use on every path.
-// - Operands of generic ops have the types that the op states, and a call matches its signature.
+// - Generic ops and their operands have the types that the ops file states, and a call matches its signature.
 // - Memory is linear: whatever reads it reads the state that is current there.
 // - A pointer stays one. No word that a slot or an allocation holds as a pointer, or that the source copies
 //   as one, is read or written as a number, unless the source itself does that through package unsafe.
@@ -186,35 +186,24 @@ class Verifier {
            ParseLayoutSymbol(func_[source.args[0]].symbol(), layout) && has_pointer(layout, 0);
   }
 
+  bool IsAmong(Ty ty, TySet types) const {
+    return types == kWordType ? ty == func_.target->word() : (types >> Index(ty) & 1) != 0;
+  }
+
   bool IsWellTyped(const Value& value) const {
+    const OpInfo& info = func_.target->Info(value.op);
     auto arg = [&](size_t index) { return func_[value.args[index]].ty; };
-    auto between = [&](Op first, Op last) { return value.op >= first && value.op <= last; };
-    // The families of four start at a multiple of four from `first`.
-    auto width = [&](Op first) { return static_cast<Ty>((Index(value.op) - Index(first)) % 4); };
-    if (IsIntConst(value.op)) return value.ty == width(Op::Const8) && value.aux == Wrap(value.ty, value.aux);
-    if (between(Op::Add8, Op::Mod64U)) {
-      return value.ty == width(Op::Add8) && arg(0) == value.ty && arg(1) == value.ty;
+    for (int index = 0; index < info.arity; ++index) {
+      if (!IsAmong(arg(index), info.arg_types[index])) return false;
     }
-    if (between(Op::And8, Op::Xor64)) {
-      return value.ty == width(Op::And8) && arg(0) == value.ty && arg(1) == value.ty;
-    }
-    if (between(Op::Shl8, Op::Shr64U)) return arg(0) == width(Op::Shl8) && arg(1) == Ty::kI64;
-    if (between(Op::Eq8, Op::Leq64U)) return arg(0) == width(Op::Eq8) && arg(1) == arg(0);
-    switch (value.op) {
-      case Op::AddPtr: return arg(0) == Ty::kPtr && arg(1) == func_.target->word();
-      case Op::OffPtr:
-      case Op::Load:
-      case Op::Store:
-      case Op::Zero:
-      case Op::PtrToInt:
-      case Op::CheckNil: return arg(0) == Ty::kPtr;
-      case Op::EqPtr:
-      case Op::NeqPtr:
-      case Op::Move: return arg(0) == Ty::kPtr && arg(1) == Ty::kPtr;
-      case Op::Select: return arg(0) == Ty::kI8 && arg(1) == value.ty && arg(2) == value.ty;
-      case Op::Call:
-      case Op::Syscall: return MatchesSignature(value, 0);
-      case Op::CallIndirect: return MatchesSignature(value, 1);
+    if (!IsAmong(value.ty, info.types)) return false;
+    // What the ops file cannot say.
+    switch (FamilyOf(value.op)) {
+      case Family::Const: return value.aux == Wrap(value.ty, value.aux);
+      case Family::Select: return arg(1) == value.ty && arg(2) == value.ty;
+      case Family::Call:
+      case Family::Syscall: return MatchesSignature(value, 0);
+      case Family::CallIndirect: return MatchesSignature(value, 1);
       default: return true;
     }
   }
