@@ -16,7 +16,7 @@ std::string ShortPath(std::string_view path) {
   std::error_code error;
   std::string relative = std::filesystem::path(path).lexically_relative(std::filesystem::current_path(error));
   if (relative.empty() || relative.size() >= path.size()) return std::string(path);
-  return relative.starts_with("../") ? relative : "./" + relative;
+  return relative.find('/') != std::string::npos ? relative : "./" + relative;
 }
 
 bool IsOnTerminal() {

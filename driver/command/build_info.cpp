@@ -19,7 +19,11 @@ std::string_view FieldOf(std::string_view line, std::string_view key) {
 }
 
 // A program keeps the behaviour of the Go version that it names, unless it says otherwise.
-std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
+std::string DefaultGodebug(const SourceTree& tree, const Loader& loader, const LoadedPackage& main) {
+  auto refuse = [&](const std::string& problem) {
+    if (loader.GoRefuses()) Exit(1);
+    Fatal("{}: invalid //go:debug: {}", main.site.import_path, problem);
+  };
   constexpr int kOldestVersion = 20;
   const Modules& modules = tree.modules();
   int version = modules.language_version();
@@ -33,18 +37,16 @@ std::string DefaultGodebug(const SourceTree& tree, const LoadedPackage& main) {
   std::map<std::string, std::string> settings;
   for (const std::vector<std::string>* list : {&modules.debug_settings(), &main.contents.debug_settings}) {
     bool is_directive = list == &main.contents.debug_settings;
-    std::string where = is_directive ? main.site.import_path + ": //go:debug" : "go.mod: godebug";
     std::set<std::string> seen;
     for (std::string_view setting : *list) {
       if (setting.find('=') == std::string_view::npos ||
           setting.find_first_of(" \t,") != std::string_view::npos)
-        Fatal("{} {}: missing key=value, without spaces or commas", where, setting);
+        refuse("missing key=value, without spaces or commas");
       std::string key(CutAt(setting, "="));
       if (key != "default" && table.find(fmt::format("{{Name: \"{}\"", key)) == std::string::npos)
-        Fatal("{}: unknown setting \"{}\"", where, key);
+        refuse("unknown setting " + key);
       // A package's tests may override it.
-      if (!seen.insert(key).second && is_directive && !main.is_test_main)
-        Fatal("{}: repeated setting \"{}\"", where, key);
+      if (!seen.insert(key).second && is_directive && !main.is_test_main) refuse("repeated setting " + key);
       if (key != "default") {
         settings[key] = setting;
       } else if (CutPrefix(setting, "go1.")) {
@@ -106,11 +108,9 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
   add("GOOS", target.goos);
   if (!target.levels.empty()) add(target.level_variable, target.level);
   if (!checkout) return text;
-  add("vcs", "git");
-  if (!checkout->revision.empty()) {
-    add("vcs.revision", checkout->revision);
-    add("vcs.time", checkout->time);
-  }
+  add("vcs", checkout->system);
+  if (!checkout->revision.empty()) add("vcs.revision", checkout->revision);
+  if (!checkout->time.empty()) add("vcs.time", checkout->time);
   add("vcs.modified", checkout->is_modified ? "true" : "false");
   return text;
 }
@@ -128,7 +128,7 @@ std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& 
                                                               const std::optional<Checkout>& checkout) {
   // debug.ReadBuildInfo drops this many bytes from each end.
   const std::string frame(16, '\n');
-  std::string godebug = DefaultGodebug(tree, main);
+  std::string godebug = DefaultGodebug(tree, loader, main);
   std::map<std::string, std::string, std::less<>> strings = flags.strings;
   strings.emplace("runtime.buildVersion", GoVersion(tree.settings().goroot));
   strings.emplace("runtime.defaultGOROOT", flags.trim_paths ? "" : tree.settings().goroot);

@@ -1,3 +1,4 @@
+// Git is asked directly, since most builds are in a git repository. All else is left to the go command.
 #include "driver/command/version_control.h"
 
 #include <fmt/chrono.h>
@@ -13,12 +14,31 @@
 namespace goral::driver {
 namespace {
 
-constexpr std::string_view kAdvice = "\tUse -buildvcs=false to disable VCS stamping.";
-
-// In a worktree or a submodule, .git is a file.
+// As for the go command, the file .git of a worktree or a submodule does not count.
 std::string RepositoryOf(std::string folder) {
-  while (!folder.empty() && access(JoinPath(folder, ".git").c_str(), F_OK) != 0) folder = ParentPath(folder);
+  while (!folder.empty() && !IsFolder(JoinPath(folder, ".git"))) folder = ParentPath(folder);
   return folder;
+}
+
+bool HasOtherSystem(std::string folder) {
+  for (; !folder.empty(); folder = ParentPath(folder)) {
+    for (const char* name : {".hg", ".bzr", ".svn", ".fslckout", "_FOSSIL_"}) {
+      if (access(JoinPath(folder, name).c_str(), F_OK) == 0) return true;
+    }
+  }
+  return false;
+}
+
+std::optional<Checkout> AskGo(const SourceTree& tree, const Site& main, bool is_required) {
+  Checkout checkout{.system = ""};
+  for (const Record& record : AskAboutCheckout(tree.settings(), main.import_path, is_required)) {
+    if (record[0] == "vcs") checkout.system = record[1];
+    if (record[0] == "vcs.revision") checkout.revision = record[1];
+    if (record[0] == "vcs.time") checkout.time = record[1];
+    if (record[0] == "vcs.modified") checkout.is_modified = record[1] == "true";
+    if (record[0] == "version") checkout.version = record[1];
+  }
+  return checkout.system.empty() ? std::nullopt : std::optional(checkout);
 }
 
 // Numbers compare by value, and come before words.
@@ -101,22 +121,25 @@ std::optional<Checkout> FindCheckout(const SourceTree& tree, const Site& main, b
   if (main.in_goroot || main.module == nullptr || !main.module->is_main() || !main.listed_files.empty())
     return std::nullopt;
   std::string root = RepositoryOf(tree.settings().current_folder);
-  if (root.empty() || RepositoryOf(main.folder) != root || RepositoryOf(main.module->folder) != root)
-    return std::nullopt;
+  if (HasOtherSystem(tree.settings().current_folder) || HasOtherSystem(main.folder))
+    return AskGo(tree, main, is_required);
+  if (root.empty()) return std::nullopt;
   std::string program = FindProgram("git");
-  if (program.empty() && !is_required) return std::nullopt;
-  if (program.empty()) Fatal("cannot find git in PATH\n{}", kAdvice);
+  if (program.empty() || RepositoryOf(main.folder) != root || RepositoryOf(main.module->folder) != root)
+    return is_required ? AskGo(tree, main, true) : std::nullopt;
   Git git(program, root);
   std::optional<std::string> changes = git.Ask({"status", "--porcelain"});
-  if (!changes) Fatal("error obtaining VCS status: 'git status' fails in {}\n{}", root, kAdvice);
+  if (!changes) return AskGo(tree, main, is_required);
   Checkout checkout{.is_modified = !changes->empty()};
   std::optional<std::string> commit = git.Ask({"log", "-1", "--format=%H:%ct:%D"});
   if (!commit) return checkout;
 
   std::string_view fields = *commit;
   checkout.revision = CutAt(fields, ":");
-  std::tm time = fmt::gmtime(static_cast<std::time_t>(std::stoll(std::string(CutAt(fields, ":")))));
+  std::tm time = fmt::gmtime(
+      static_cast<std::time_t>(std::strtoll(std::string(CutAt(fields, ":")).c_str(), nullptr, 10)));
   checkout.time = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", time);
+  if (!IsFile(root + "/go.mod")) return checkout;
   std::string_view major = MajorOf(*main.module);
   if (fields.find("tag: ") != std::string_view::npos)
     checkout.version = git.HighestVersion("--points-at=HEAD", *main.module, major);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/load/doubts.h"
 #include "driver/load/embed.h"
 #include "driver/load/fatal.h"
 #include "frontend/syntax/literal.h"
@@ -88,6 +89,7 @@ void Loader::Read(LoadedPackage& loaded) {
                              contents.has_assembly, loaded.package.language_version);
   for (const GoFile& file : contents.files) key = key.With(ShownPath(loaded, file.path), file.text);
   loaded.own_key = key;
+  if (IsDoubtful(site, contents)) has_doubts_ = true;
 }
 
 void Loader::Survey(LoadedPackage& loaded) {
@@ -174,7 +176,8 @@ LoadedPackage& Loader::FindImport(const std::string& path, const LoadedPackage& 
     std::lock_guard lock(mutex_);
     auto known = by_path_.find(path);
     bool is_settled = importer.is_test_main || (tree_.modules().enabled() && !importer.site.in_goroot);
-    if (known != by_path_.end() && (is_settled || known->second.site.in_goroot)) return known->second;
+    if (known != by_path_.end() && (is_settled || (importer.site.in_goroot && known->second.site.in_goroot)))
+      return known->second;
   }
   return Find(tree_.Find(path, &importer.site), is_new);
 }
@@ -189,6 +192,7 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
       auto [entry, is_new] = imports.try_emplace(ImportPath(file, spec), nullptr, file.tree.PosOf(spec));
       LoadedPackage*& imported = entry->second.first;
       if (is_new) {
+        if (!loaded.is_test_main && IsDoubtfulImport(loaded.site, entry->first)) has_doubts_ = true;
         bool is_unread = false;
         imported = &FindImport(entry->first, loaded, is_unread);
         if ((is_unread || imported->is_surveyed) && !imported->is_parsed.exchange(true)) {
@@ -265,7 +269,11 @@ bool Loader::Load() {
       diagnostics_.Error(Pos::kNone, "{}: {}", ThisCommand().name, root->contents.error);
     ok &= root->contents.error.empty() && Order(*root, stack, done);
   }
-  if (!ok && !GoRefuses()) fmt::print(stderr, "{}", diagnostics_.Take());
+  std::vector<std::string> paths;
+  paths.reserve(ordered_.size());
+  for (const LoadedPackage* loaded : ordered_) paths.push_back(loaded->site.import_path);
+  if ((!ok || has_doubts_ || HasCollision(paths)) && GoRefuses()) return false;
+  if (!ok) fmt::print(stderr, "{}", diagnostics_.Take());
   return ok;
 }
 

@@ -59,6 +59,8 @@ class Loader {
   void Survey();
   // Parses the named packages and their imports. Returns whether all were found, and there is no cycle.
   bool Load();
+  // Lets the go command print its refusal of the named packages, and returns whether it has one.
+  bool GoRefuses() const;
   // Declares all packages, and checks those that are not trusted. Returns whether there was no error.
   bool Check();
 
@@ -79,7 +81,6 @@ class Loader {
   void ResolveImports(LoadedPackage& loaded);
   std::string ShownPath(const LoadedPackage& loaded, const std::string& path) const;
   bool Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done);
-  bool GoRefuses() const;
   void Declare(LoadedPackage& loaded);
 
   const SourceTree& tree_;
@@ -89,6 +90,7 @@ class Loader {
   types::Program program_;
   ThreadPool pool_;
 
+  std::atomic<bool> has_doubts_ = false;
   std::mutex mutex_;
   std::map<std::string, LoadedPackage, std::less<>> by_path_;
   std::vector<LoadedPackage*> roots_;

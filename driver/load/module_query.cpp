@@ -132,6 +132,13 @@ bool GoRefuses(const LoadSettings& settings, const std::vector<std::string>& arg
   return Wait(Start(command)) != 0;
 }
 
+std::vector<Record> AskAboutCheckout(const LoadSettings& settings, const std::string& import_path,
+                                     bool is_required) {
+  return Parse(
+      Ask(LoadCommand(settings, "build", {is_required ? "-buildvcs=true" : "-buildvcs=auto"}, {import_path}),
+          "checkout"));
+}
+
 std::string FetchGoroot(const LoadSettings& settings) {
   std::vector<Record> records = Parse(Ask(GoCommand(settings, {}), "fetch"));
   return records.empty() ? "" : records.back().back();

@@ -17,6 +17,9 @@ using Record = std::vector<std::string>;
 std::vector<Record> AskAboutModules(const LoadSettings& settings, const std::vector<std::string>& arguments);
 // Lets the go command print what is wrong with the packages, and returns whether it found anything.
 bool GoRefuses(const LoadSettings& settings, const std::vector<std::string>& arguments);
+// The settings vcs, vcs.revision and so on, and the version, that the go command would record for a command.
+std::vector<Record> AskAboutCheckout(const LoadSettings& settings, const std::string& import_path,
+                                     bool is_required);
 // Downloads the release of Go that the installed tools are from, and returns its folder.
 std::string FetchGoroot(const LoadSettings& settings);
 

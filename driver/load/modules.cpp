@@ -27,7 +27,7 @@ bool IsPlainPath(std::string_view path) {
          JoinPath("", path) == path && std::isalnum(path.front()) != 0 && std::isalnum(path.back()) != 0 &&
          path.find("/.") == std::string_view::npos && path.find("./") == std::string_view::npos &&
          !BaseName(path).starts_with("v0") && !BaseName(path).starts_with("v1") && path != "go" &&
-         path != "toolchain" && path != "std" && path != "cmd";
+         path != "toolchain" && path != "std";
 }
 
 bool NeedsModuleCode(const std::string& argument) {
@@ -64,6 +64,7 @@ bool Modules::ReadPlainModule() {
   if (lines[1] != (patch < 0 ? fmt::format("1.{}", minor) : fmt::format("1.{}.{}", minor, patch)) ||
       std::pair(minor, patch) > MinorAndPatch(GoVersion(settings_.goroot)) || lines[0].empty() ||
       !IsPlainPath(lines[0]) || IsFolder(folder + "/vendor") ||
+      IsFolder(JoinPath(settings_.goroot + "/src", lines[0])) ||
       folder == (temporary != nullptr ? temporary : "/tmp") ||
       std::ranges::count(settings_.gopath, folder) > 0)
     return false;
@@ -79,7 +80,8 @@ void Modules::Resolve(const std::vector<std::string>& arguments) {
   if (!has_version && (!enabled_ || IsWithin(mod_file_, settings_.goroot + "/src"))) return;
   bool is_plain =
       !has_workspace_ && (settings_.mod.empty() || settings_.mod == "readonly") &&
-      settings_.module_flags.empty() && settings_.has_usual_toolchain &&
+      std::ranges::count(settings_.module_flags, "-modcacherw") == std::ssize(settings_.module_flags) &&
+      settings_.has_usual_toolchain &&
       (settings_.go111module.empty() || settings_.go111module == "on" || settings_.go111module == "auto") &&
       std::ranges::none_of(arguments, NeedsModuleCode);
   if (is_plain && (mod_file_.empty() || ReadPlainModule())) return;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <set>
 
+#include "driver/load/doubts.h"
 #include "driver/load/fatal.h"
 #include "driver/load/source_tree.h"
 #include "driver/load/tools.h"
@@ -44,8 +45,7 @@ bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
 void SourceTree::Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const {
   Site site = OfFolder(folder);
   // Package builtin is only documentation.
-  if (site.error.empty() && IsNamedBy(pattern, site) && !site.import_path.empty() &&
-      site.import_path != "builtin") {
+  if (site.error.empty() && IsNamedBy(pattern, site) && site.import_path != "builtin") {
     Contents contents = Read(site, false);
     if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
   }
@@ -132,9 +132,9 @@ std::vector<Site> SourceTree::Match(const std::vector<std::string>& arguments) {
   const std::vector<std::string> given = arguments.empty() ? std::vector<std::string>{"."} : arguments;
   modules_.Resolve(given);
   std::vector<Site> sites = MatchResolved(given);
+  bool lacks_one = std::ranges::any_of(sites, [](const Site& site) { return !site.error.empty(); });
   // Only tests go on without one of their packages.
-  if (settings_.verb != "test" &&
-      std::ranges::any_of(sites, [](const Site& site) { return !site.error.empty(); })) {
+  if ((lacks_one && settings_.verb != "test") || IsDoubtful(settings_)) {
     Site all{.arguments = given};
     if (GoRefuses({&all})) Exit(1);
   }

@@ -43,6 +43,19 @@ std::string WithoutMajorVersion(const std::string& path) {
   return Join(elements, "/");
 }
 
+// The nearest copy in a vendor folder beside or above the importer, or the empty string.
+std::string VendoredInGopath(const LoadSettings& settings, const std::string& import_path,
+                             const Site& importer) {
+  for (const std::string& root : settings.gopath) {
+    std::string source = JoinPath(root, "src");
+    for (std::string folder = importer.folder; IsWithin(folder, source); folder = ParentPath(folder)) {
+      if (std::string vendored = JoinPath(folder, "vendor/" + import_path); HasGoFiles(vendored))
+        return vendored;
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 SourceTree::SourceTree(const LoadSettings& settings)
@@ -73,12 +86,17 @@ Site SourceTree::Find(const std::string& import_path, const Site* importer) cons
         .error = fmt::format("\"{}\" is relative, but relative import paths are not supported in module mode",
                              import_path)};
   }
+  if (!from_goroot && modules_.Find(import_path) != nullptr) return InModules(import_path);
+  if (importer && !from_goroot && !modules_.enabled()) {
+    if (std::string folder = VendoredInGopath(settings_, import_path, *importer); !folder.empty())
+      return OfFolder(folder);
+  }
   if (LooksStandard(import_path)) {
     Site standard = InGoroot(import_path);
     if (overlay_.Find(import_path) || (from_goroot ? IsFolder(standard.folder) : HasGoFiles(standard.folder)))
       return standard;
   }
-  return modules_.enabled() ? InModules(import_path) : InGopath(import_path, importer);
+  return modules_.enabled() ? InModules(import_path) : InGopath(import_path);
 }
 
 Site SourceTree::InModules(const std::string& import_path) const {
@@ -96,15 +114,7 @@ Site SourceTree::InModules(const std::string& import_path) const {
                                               : "no required module provides package " + import_path};
 }
 
-Site SourceTree::InGopath(const std::string& import_path, const Site* importer) const {
-  for (const std::string& root : settings_.gopath) {
-    std::string source = JoinPath(root, "src");
-    for (std::string folder = importer ? importer->folder : ""; IsWithin(folder, source);
-         folder = ParentPath(folder)) {
-      if (std::string vendored = JoinPath(folder, "vendor/" + import_path); HasGoFiles(vendored))
-        return OfFolder(vendored);
-    }
-  }
+Site SourceTree::InGopath(const std::string& import_path) const {
   std::string tried = fmt::format("\n\t{} (from $GOROOT)", InGoroot(import_path).folder);
   for (const std::string& path : {import_path, WithoutMajorVersion(import_path)}) {
     for (const std::string& root : settings_.gopath) {
@@ -121,11 +131,14 @@ Site SourceTree::InGopath(const std::string& import_path, const Site* importer) 
 Site SourceTree::OfFolder(const std::string& folder) const {
   if (!IsFolder(folder))
     return {.import_path = folder, .error = fmt::format("directory {} not found", folder)};
-  if (IsWithin(folder, goroot_source_)) return InGoroot(std::string(PathBelow(folder, goroot_source_)));
+  if (IsWithin(folder, goroot_source_) && folder != goroot_source_)
+    return InGoroot(std::string(PathBelow(folder, goroot_source_)));
   if (!modules_.enabled()) {
     for (const std::string& root : settings_.gopath) {
       std::string source = JoinPath(root, "src");
-      if (IsWithin(folder, source)) return {std::string(PathBelow(folder, source)), folder};
+      bool is_test_data = (folder + "/").find("/testdata/", source.size()) != std::string::npos;
+      if (IsWithin(folder, source) && folder != source && !is_test_data)
+        return {std::string(PathBelow(folder, source)), folder};
     }
     return {"_" + folder, folder};
   }

@@ -78,7 +78,7 @@ class SourceTree {
                      bool with_tests) const;
   Site InGoroot(const std::string& import_path) const;
   Site InModules(const std::string& import_path) const;
-  Site InGopath(const std::string& import_path, const Site* importer) const;
+  Site InGopath(const std::string& import_path) const;
   Site OfFolder(const std::string& folder) const;
   Site OfFiles(const std::vector<std::string>& files) const;
   std::vector<Site> MatchResolved(const std::vector<std::string>& arguments) const;

@@ -3,12 +3,11 @@
 import base64
 import hashlib
 import http.server
-import io
 import threading
 import unittest
-import zipfile
 
 from harness import MODULE, TreeTest, library, program
+from proxy import archive
 
 NAME = "example.org/Dep@v1.2.0"
 STEM = "/example.org/!dep/@v/v1.2.0"
@@ -19,14 +18,6 @@ FILES = {f"{NAME}/go.mod": GO_MOD, f"{NAME}/sub/dep.go": library("dep", "fetched
 def h1(files):
     summary = "".join(f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in sorted(files.items()))
     return "h1:" + base64.b64encode(hashlib.sha256(summary.encode()).digest()).decode()
-
-
-def archive(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as out:
-        for name, text in files.items():
-            out.writestr(name, text)
-    return buffer.getvalue()
 
 
 class Download(TreeTest):

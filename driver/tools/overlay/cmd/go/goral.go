@@ -1,6 +1,7 @@
 // Goral starts the go command for its verbs, or with one of these in GORAL_REQUEST:
 //
 //	answer   write to GORAL_ANSWER which module provides each package that the verb would build
+//	checkout write to GORAL_ANSWER what version control says of the package to build
 //	refuse   print what the verb would refuse, and build nothing
 //	fetch    download this release of Go, and write to GORAL_ANSWER where it is
 
@@ -9,6 +10,7 @@ package main
 import (
 	"context"
 	"go/build"
+	"log"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +39,6 @@ func main() {
 
 	switch request := os.Getenv("GORAL_REQUEST"); request {
 	case "answer", "answer with tests":
-		goral.AnswerPath = os.Getenv("GORAL_ANSWER")
 		goral.WatchFiles()
 		modindex.Disable()
 		for _, verb := range []*base.Command{work.CmdBuild, work.CmdInstall, run.CmdRun} {
@@ -45,15 +46,20 @@ func main() {
 				answer(ctx, arguments, verb != work.CmdBuild, request != "answer")
 			}
 		}
+	case "checkout":
+		modindex.Disable()
+		work.CmdBuild.Run = checkout
 	case "refuse":
 		goral.OnlyRefuses = true
 		modindex.Disable()
 		os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	case "fetch":
-		goral.AnswerPath = os.Getenv("GORAL_ANSWER")
+		log.SetFlags(0)
 		toolchain.Exec(modload.NewState(), gover.LocalToolchain())
 	}
+	// Neither is meant for a go command that git or GOAUTH starts.
 	os.Unsetenv("GORAL_REQUEST")
+	os.Unsetenv("GORAL_ANSWER")
 	stockMain()
 }
 
@@ -124,4 +130,19 @@ func answerOutsideModule(ctx context.Context, state *modload.State, arguments []
 	for _, named := range packages {
 		goral.Say("named", named.ImportPath)
 	}
+}
+
+func checkout(ctx context.Context, _ *base.Command, arguments []string) {
+	state := modload.NewState()
+	state.InitWorkfile()
+	work.BuildInit(state)
+	packages := load.PackagesAndErrors(state, ctx, load.PackageOpts{AutoVCS: true}, arguments)
+	load.CheckPackageErrors(packages)
+	if info := packages[0].Internal.BuildInfo; info != nil {
+		goral.Say("version", info.Main.Version)
+		for _, setting := range info.Settings {
+			goral.Say(setting.Key, setting.Value)
+		}
+	}
+	goral.Finish()
 }

@@ -1,4 +1,6 @@
 package ssagen
 
-// InitConfig prepares no back end.
-func InitConfig() {}
+import "cmd/compile/internal/base"
+
+// InitConfig prepares no back end, and turns off the inlining that only code would gain from.
+func InitConfig() { base.Flag.LowerL, base.Flag.GenDwarfInl = 0, 0 }

@@ -10,7 +10,7 @@ import (
 )
 
 // AnswerPath names the file for the answer. It is empty if there was no question.
-var AnswerPath string
+var AnswerPath = os.Getenv("GORAL_ANSWER")
 
 var answer struct {
 	sync.Mutex

@@ -20,7 +20,14 @@ func (b *Builder) toolID(name string) string {
 // Do is reached once the packages are loaded and found sound.
 func (b *Builder) Do(ctx context.Context, root *Action) {
 	if goral.OnlyRefuses {
+		b.Close()
 		base.Exit()
 	}
 	b.stockDo(ctx, root)
 }
+
+// Assembly adds nothing to export data, so none is assembled.
+
+func (gcToolchain) asm(*Builder, *Action, []string) ([]string, error) { return nil, nil }
+
+func (gcToolchain) symabis(*Builder, *Action, []string) (string, error) { return "", nil }
