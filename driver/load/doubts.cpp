@@ -29,8 +29,14 @@ bool ClaimsOtherPath(const Site& site, const Contents& contents, std::string_vie
 
 }  // namespace
 
-bool IsDoubtful(const LoadSettings& settings) {
-  return std::ranges::any_of(settings.gopath, [](const std::string& root) { return !root.starts_with('/'); });
+bool IsDoubtful(const SourceTree& tree, const std::vector<Site>& named) {
+  const LoadSettings& settings = tree.settings();
+  auto is_homeless = [](const Site& site) {
+    return !site.listed_files.empty() || site.import_path.starts_with("_/");
+  };
+  return std::ranges::any_of(settings.gopath,
+                             [](const std::string& root) { return !root.starts_with('/'); }) ||
+         (settings.verb == "install" && !tree.modules().enabled() && std::ranges::any_of(named, is_homeless));
 }
 
 bool IsDoubtful(const Site& site, const Contents& contents) {

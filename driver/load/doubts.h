@@ -8,7 +8,7 @@
 
 namespace goral::driver {
 
-bool IsDoubtful(const LoadSettings& settings);
+bool IsDoubtful(const SourceTree& tree, const std::vector<Site>& named);
 // The files still have their texts.
 bool IsDoubtful(const Site& site, const Contents& contents);
 // `path` is as the importer wrote it.

@@ -134,7 +134,7 @@ std::vector<Site> SourceTree::Match(const std::vector<std::string>& arguments) {
   std::vector<Site> sites = MatchResolved(given);
   bool lacks_one = std::ranges::any_of(sites, [](const Site& site) { return !site.error.empty(); });
   // Only tests go on without one of their packages.
-  if ((lacks_one && settings_.verb != "test") || IsDoubtful(settings_)) {
+  if ((lacks_one && settings_.verb != "test") || IsDoubtful(*this, sites)) {
     Site all{.arguments = given};
     if (GoRefuses({&all})) Exit(1);
   }

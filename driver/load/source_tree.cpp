@@ -158,9 +158,9 @@ bool SourceTree::MayImport(const Site& importer, const Site& imported) const {
     std::string parent = path.substr(1, at - 1);
     return at == 0 || IsWithin(importer.import_path, parent) || importer.import_path == parent + "_test";
   }
-  return imported.folder.size() >= hidden_size &&
-         IsWithin(importer.folder,
-                  std::string_view(imported.folder).substr(0, imported.folder.size() - hidden_size));
+  if (imported.folder.size() < hidden_size) return false;
+  std::string parent = imported.folder.substr(0, imported.folder.size() - hidden_size);
+  return IsWithin(importer.folder, parent) || IsWithin(RealPath(importer.folder), RealPath(parent));
 }
 
 }  // namespace goral::driver

@@ -17,9 +17,16 @@ func (b *Builder) toolID(name string) string {
 	return name + " for Goral " + runtime.Version()
 }
 
-// Do is reached once the packages are loaded and found sound.
+// Do is reached once the packages are loaded and found sound. Only their //go:debug lines are still unchecked.
 func (b *Builder) Do(ctx context.Context, root *Action) {
 	if goral.OnlyRefuses {
+		for _, action := range actionList(root) {
+			if action.Mode == "build" && action.Package != nil && action.Package.Internal.Build != nil {
+				if err := b.checkDirectives(action); err != nil {
+					base.Errorf("%v", err)
+				}
+			}
+		}
 		b.Close()
 		base.Exit()
 	}
