@@ -3,6 +3,7 @@
 import functools
 import http.server
 import json
+import re
 import shutil
 import threading
 import unittest
@@ -93,8 +94,8 @@ class AsGo(TreeTest):
     def test_tools_see_gorals_targets_and_tags(self):
         ports = json.loads(self.go("tool", "dist", "list", "-json"))
         self.assertEqual([f"{port['GOOS']}/{port['GOARCH']}" for port in ports], TARGETS)
-        self.write({"app/go.mod": MODULE, "app/a.go": "//go:build goral\n\npackage a\n", "app/b.go": "//go:build !goral\n\npackage a\n",
-                    "app/c.go": 'package a\nimport "C"\n'})
+        self.write({"app/go.mod": MODULE, "app/a.go": "//go:build goral\n\npackage a\n",
+                    "app/b.go": "//go:build !goral\n\npackage a\n", "app/c.go": 'package a\nimport "C"\n'})
         self.assertEqual(self.go("list", "-f", "{{.GoFiles}} {{.CgoFiles}}", CGO_ENABLED=""), "[a.go] []\n")
         self.assertIn("has no tool link", self.go("tool", "link", status=1))
 
@@ -125,8 +126,7 @@ class Releases(TreeTest):
                  **dict.fromkeys(("bin/go", "bin/gofmt", "lib/x", "pkg/tool/x"), "not to be run")}
         for path in Path(GOROOT, "src").rglob("*"):
             name = str(path.relative_to(GOROOT))
-            is_needed = "testdata" not in name and not name.endswith("_test.go") and not name.startswith("src/cmd/compile/internal/ssa/")
-            if is_needed and path.is_file():
+            if path.is_file() and not re.search(r"testdata|_test\.go$|/internal/ssa/", name):
                 files[name.replace("/go.mod", "/_go.mod")] = path.read_bytes()
         arch = self.ok("env", "GOHOSTARCH").strip()
         modules = published("golang.org/toolchain", {f"v0.0.1-{release}.linux-{arch}": files})
