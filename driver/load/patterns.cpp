@@ -17,6 +17,12 @@ bool IsFolderPattern(std::string_view pattern) {
   return first.empty() || first == "." || first == "..";
 }
 
+// Wildcards pass over such a folder.
+bool IsHidden(std::string_view name) {
+  return (name.starts_with('.') && name != "." && name != "..") || name.starts_with('_') ||
+         name == "testdata";
+}
+
 }  // namespace
 
 bool MatchesPattern(std::string_view pattern, std::string_view path) {
@@ -50,8 +56,7 @@ void SourceTree::Walk(const std::string& folder, const std::string& pattern, std
     if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
   }
   for (const FolderEntry& entry : ListFolder(folder)) {
-    if (!entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_' || entry.name == "testdata")
-      continue;
+    if (!entry.is_folder || IsHidden(entry.name)) continue;
     if (entry.name == "vendor" && pattern != "std" && pattern != "cmd") continue;
     std::string inner = JoinPath(folder, entry.name);
     if (!modules_.enabled() || !IsFile(inner + "/go.mod") || OfFolder(inner).module)
@@ -69,7 +74,7 @@ std::vector<Site> SourceTree::Expand(const std::string& pattern) const {
                                      : Find(JoinPath("", pattern), nullptr)};
   } else if (IsFolderPattern(pattern)) {
     std::string start = JoinPath(settings_.current_folder, fixed);
-    Walk(start, pattern, sites);
+    if (!IsHidden(BaseName(fixed))) Walk(start, pattern, sites);
     if (Site site = OfFolder(start); sites.empty() && !site.error.empty()) return {site};
   } else {
     if (pattern != "all" && pattern != "work") Walk(JoinPath(goroot_source_, fixed), pattern, sites);
@@ -122,29 +127,36 @@ std::vector<Site> SourceTree::MatchResolved(const std::vector<std::string>& argu
   for (const std::string& pattern : modules_.is_answered() ? std::vector<std::string>() : arguments) {
     for (const Site& site : Expand(pattern)) {
       bool is_outside = !modules_.enabled() && site.import_path.starts_with("_/");
-      add(site, !site.error.empty() ? pattern : is_outside ? site.folder : site.import_path);
+      add(site, !site.error.empty() || (IsFolderPattern(pattern) && pattern.find("...") == std::string::npos)
+                    ? pattern
+                : is_outside ? site.folder
+                             : site.import_path);
     }
   }
   return sites;
 }
 
 std::vector<Site> SourceTree::Match(const std::vector<std::string>& arguments) {
-  const std::vector<std::string> given = arguments.empty() ? std::vector<std::string>{"."} : arguments;
-  modules_.Resolve(given);
-  std::vector<Site> sites = MatchResolved(given);
+  arguments_ = arguments.empty() ? std::vector<std::string>{"."} : arguments;
+  modules_.Resolve(arguments_);
+  std::vector<Site> sites = MatchResolved(arguments_);
   bool lacks_one = std::ranges::any_of(sites, [](const Site& site) { return !site.error.empty(); });
   // Only tests go on without one of their packages.
-  if ((lacks_one && settings_.verb != "test") || IsDoubtful(*this, sites)) {
-    Site all{.arguments = given};
-    if (GoRefuses({&all})) Exit(1);
-  }
+  if (((lacks_one && settings_.verb != "test") || IsDoubtful(*this, sites)) && GoRefusesAny(arguments_))
+    Exit(1);
   return sites;
 }
 
 bool SourceTree::GoRefuses(const std::vector<const Site*>& sites) const {
+  // A package may pass as the match of a wildcard, and yet be refused by name.
+  if (settings_.verb != "test") return GoRefusesAny(arguments_);
   std::vector<std::string> arguments;
   for (const Site* site : sites)
     arguments.insert(arguments.end(), site->arguments.begin(), site->arguments.end());
+  return GoRefusesAny(arguments);
+}
+
+bool SourceTree::GoRefusesAny(const std::vector<std::string>& arguments) const {
   bool is_tool = settings_.verb == "tool" || std::ranges::count(settings_.tags, kToolTag) > 0;
   return !is_tool && !arguments.empty() && driver::GoRefuses(settings_, arguments);
 }

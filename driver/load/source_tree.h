@@ -82,6 +82,7 @@ class SourceTree {
   Site OfFolder(const std::string& folder) const;
   Site OfFiles(const std::vector<std::string>& files) const;
   std::vector<Site> MatchResolved(const std::vector<std::string>& arguments) const;
+  bool GoRefusesAny(const std::vector<std::string>& arguments) const;
   std::vector<Site> Expand(const std::string& pattern) const;
   void Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const;
 
@@ -90,6 +91,7 @@ class SourceTree {
   BuildTags tags_;
   Overlay overlay_;
   Modules modules_;
+  std::vector<std::string> arguments_;
 };
 
 }  // namespace goral::driver

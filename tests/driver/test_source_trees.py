@@ -68,6 +68,24 @@ class SourceTrees(TreeTest):
         self.assertEqual(self.ok("list", "example.com/app/a/...").split(), ["example.com/app/a", "example.com/app/a/b"])
         self.assertEqual(self.ok("list", "-f", "{{.Name}} {{.Dir}}", "..", cwd="a/b"), f"x {self.root}/a\n")
 
+    def test_build_passes_over_hidden_folders(self):
+        broken = "package x\nvar _ = missing\n"
+        self.write({"go.mod": MODULE, "x.go": "package x\n", **{f"{folder}/x.go": broken for folder in ("_a", ".b", "testdata")}})
+        self.assertEqual(self.ok("build", "./..."), "")
+        self.assertIn("matched no packages", self.ok("build", "./testdata/..."))
+        self.fails("testdata/x.go:2:9: undefined", "build", "./testdata")
+
+    def test_refusals_of_what_would_compile(self):
+        self.write({"go.mod": MODULE, "case/x.go": "package x\n", "case/X.go": "package x\n", "flag/-x.go": "package x\n",
+                    "std/x.go": 'package x\nimport _ "vendor/golang.org/x/net/idna"\n'})
+        self.fails("case-insensitive file name collision", "build", "./case")
+        self.fails("invalid input file name", "build", "./flag")
+        self.fails("use of vendored package not allowed", "build", "./std")
+
+    def test_unusual_name_beside_a_folder_of_tests(self):
+        self.write({"go.mod": MODULE, "a/\u00e9.go": "package a\n", "b/b_test.go": "package b\n"})
+        self.assertEqual(self.ok("build", "./..."), "")
+
     def test_dependencies_come_first(self):
         self.write({"go.mod": MODULE, "a.go": 'package a\nimport _ "example.com/app/internal/b"\n',
                     "internal/b/b.go": 'package b\nimport _ "unicode/utf8"\n'})
@@ -118,6 +136,11 @@ class SourceTrees(TreeTest):
         self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "gopath\n")
         self.write({"gopath/src/app/vendor/example.org/dep/dep.go": library("dep", "vendored")})
         self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "vendored\n")
+
+    def test_vendored_copy_outranks_the_library_in_gopath_mode(self):
+        self.write({"gopath/src/app/main.go": program("println(strings.Value, fmt.Sprint(1))", "fmt", "strings"),
+                    "gopath/src/app/vendor/strings/s.go": library("strings", "mine")})
+        self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "mine 1\n")
 
     def test_language_version_of_module_and_file(self):
         loop = "var f func() int; for i := 0; i < 1; i++ { f = func() int { return i } }; return f()"

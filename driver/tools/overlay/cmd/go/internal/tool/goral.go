@@ -19,7 +19,10 @@ import (
 	"cmd/go/internal/work"
 )
 
-// runTool lists or runs tools. Goral builds them, and has kept the names of its own for itself.
+// These are part of the goral command.
+var ownTools = []string{"check", "compile", "dist", "make"}
+
+// runTool lists or runs tools, which Goral builds.
 func runTool(ctx context.Context, _ *base.Command, arguments []string) {
 	state := modload.NewState()
 	if len(arguments) == 0 {
@@ -27,6 +30,10 @@ func runTool(ctx context.Context, _ *base.Command, arguments []string) {
 		return
 	}
 	name := arguments[0]
+	if slices.Contains(ownTools, name) {
+		runBuiltTool(name, nil, str.StringList(goral.Command, "tool", arguments))
+		return
+	}
 	if loadBuiltinTool(name) != "" {
 		runBuiltTool(name, nil, str.StringList(base.Tool(name), arguments[1:]))
 		return
@@ -41,10 +48,10 @@ func runTool(ctx context.Context, _ *base.Command, arguments []string) {
 }
 
 func list(ctx context.Context, state *modload.State) {
-	names := []string{"check", "make"}
+	names := slices.Clone(ownTools)
 	entries, _ := os.ReadDir(filepath.Join(cfg.GOROOTsrc, "cmd"))
 	for _, entry := range entries {
-		if name := entry.Name(); name != "link" && loadBuiltinTool(name) != "" {
+		if name := entry.Name(); name != "link" && !slices.Contains(names, name) && loadBuiltinTool(name) != "" {
 			names = append(names, name)
 		}
 	}
