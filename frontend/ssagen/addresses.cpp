@@ -68,7 +68,12 @@ ValueId UnsafeAdd(Emitter& e, ValueId pointer, ValueId offset) {
 
 ValueId IntegerToPointer(Emitter& e, ValueId integer, ValueId first) {
   AddressExpression expression(e, first);
-  if (!expression.HasAddress(integer)) return e.IntToPtr(integer);
+  if (!expression.HasAddress(integer)) {
+    // Once the rules have dropped it, only the lack of the note tells that `x ^ 0` asked to hide the pointer.
+    const ssa::Value& number = e.func()[integer];
+    bool hides = number.op == ssa::Sized(Family::Xor, e.word()) && e.KnownInteger(number.args[1]) == 0;
+    return e.Noting(e.follows_addresses && !hides ? ssa::kMayBeAddress : 0, e.IntToPtr(integer));
+  }
   if (auto sum = expression.AsSum(integer))
     return sum->offset == ValueId::kNone ? sum->pointer : UnsafeAdd(e, sum->pointer, sum->offset);
   return e.Noting(ssa::kMayBeAddress, e.IntToPtr(expression.Recompute(integer, ssa::kMayBeAddress)));

@@ -43,8 +43,8 @@ ValueId UpdateByte(Emitter& e, Family family, ValueId address, ValueId byte) {
   return e.Resize(e.Binary(Family::ShrU, old, shift), Ty::kI8, false);
 }
 
-void NoteAddress(Emitter& e, ValueId result, const Operand& written) {
-  e.Noting(e.AddressNote(*written.type), e.func()[result].args[0]);
+void NoteAddress(Emitter& e, ValueId result, ValueId address, const Operand& written) {
+  e.Noting(e.AddressNote(*written.type) | e.ViewNote(address), e.func()[result].args[0]);
 }
 
 Args AtomicLoad(Emitter& e, const IntrinsicCall& call) {
@@ -56,7 +56,7 @@ Args AtomicLoad(Emitter& e, const IntrinsicCall& call) {
 
 Args AtomicStore(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
-  e.Noting(e.AddressNote(*call.args[1].type),
+  e.Noting(e.AddressNote(*call.args[1].type) | e.ViewNote(call[0]),
            e.EmitWithMemory(ssa::Sized(Family::AtomicStore, WidthOf(e, e.TyOf(call[1]))), Ty::kMem,
                             {Checked(e, call[0]), call[1]}));
   return {};
@@ -66,14 +66,14 @@ template <Family kFamily>
 Args AtomicUpdate(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[1]);
   ValueId old = (e.TyOf(call[1]) == Ty::kI8 ? UpdateByte : Update)(e, kFamily, Checked(e, call[0]), call[1]);
-  if (kFamily == Family::AtomicSwap) NoteAddress(e, old, call.args[1]);
+  if (kFamily == Family::AtomicSwap) NoteAddress(e, old, call[0], call.args[1]);
   return {kFamily == Family::AtomicAdd ? e.Binary(Family::Add, old, call[1]) : old};
 }
 
 Args AtomicCompareSwap(Emitter& e, const IntrinsicCall& call) {
   e.Escape(call.args[2]);
   ValueId swapped = CompareSwap(e, Checked(e, call[0]), call[1], call[2]);
-  NoteAddress(e, swapped, call.args[2]);
+  NoteAddress(e, swapped, call[0], call.args[2]);
   return {swapped};
 }
 

@@ -5,6 +5,13 @@
 namespace goral::ssagen {
 namespace {
 
+// Two helpers of reflect say //go:noescape, but copy the elements of a slice to where they outlive the call.
+void EscapeCopiedElements(Emitter& e, const types::Func& helper, const Operands& args) {
+  if (!helper.package->in_goroot || helper.package->path.text() != "reflect") return;
+  if (helper.name.text() == "typedslicecopy") e.Escape(args[2][0], 1);
+  if (helper.name.text() == "growslice") e.Escape(args[1][0], 1);
+}
+
 Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
   const types::Func* declaration = call.callee.declaration;
   Pointers pointers = Pointers::kAnalyzed;
@@ -15,6 +22,7 @@ Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
     // A declaration without a body says all there is to know, whatever a linkname puts behind it.
     if (!declaration->has_body && declaration->directives.noescape) {
       pointers = Pointers::kBorrowed;
+      EscapeCopiedElements(e, *declaration, call.args);
     } else if (!declaration->has_body) {
       for (const Operand& arg : call.args) e.Escape(arg);
     }

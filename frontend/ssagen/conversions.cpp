@@ -51,6 +51,7 @@ Operand Convert(Emitter& e, const Operand& value, const TypeInfo& to) {
     if (to.kind == Kind::kUintptr)
       return {&to, {e.Noting(e.follows_addresses ? ssa::kMayBeAddress : 0, e.PtrToInt(value[0]))}};
     if (from.kind == Kind::kUintptr) return {&to, {e.IntToPtr(value[0])}};
+    if (from.kind == Kind::kUnsafePointer || to.kind == Kind::kUnsafePointer) e.NoteView(value[0], from, to);
   }
   return {&to, value.parts, value.hold};
 }

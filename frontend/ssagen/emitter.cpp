@@ -10,6 +10,15 @@ namespace goral::ssagen {
 
 using Form = Place::Form;
 
+namespace {
+
+ValueId OriginOf(const ssa::Func& func, ValueId address) {
+  while (func[address].op == Op::OffPtr || func[address].op == Op::AddPtr) address = func[address].args[0];
+  return address;
+}
+
+}  // namespace
+
 Emitter::Emitter(Context& context, std::unique_ptr<ssa::Func> func)
     : Builder(*func), context(context), owned_(std::move(func)) {}
 
@@ -121,12 +130,31 @@ int Emitter::NotesOf(Leaf leaf) const {
   return ssa::kAsDeclared | (follows_addresses && leaf.may_be_address ? ssa::kMayBeAddress : 0);
 }
 
+void Emitter::NoteView(ValueId pointer, const TypeInfo& from, const TypeInfo& to) {
+  const TypeInfo& typed = from.kind == Kind::kPointer ? from : to;
+  if (!follows_addresses || typed.kind != Kind::kPointer) return;
+  bool has_pointers = Info(typed.underlying->elem).has_pointers;
+  View& view = views_[OriginOf(func(), pointer)];
+  if (&typed == &to) {
+    if (!has_pointers && view == View::kOfAnything) view = View::kNumbersOverAnything;
+  } else if (view != View::kNumbersOverAnything) {
+    view = has_pointers ? View::kOfAnything : View::kOfNumbers;
+  }
+}
+
+int Emitter::ViewNote(ValueId address) const {
+  if (views_.empty()) return 0;
+  auto view = views_.find(OriginOf(func(), address));
+  return view != views_.end() && view->second == View::kNumbersOverAnything ? ssa::kMayBeAddress : 0;
+}
+
 ValueId Emitter::LoadLeaf(ValueId address, Leaf leaf) {
   return Noting(NotesOf(leaf) | (leaf.is_length ? ssa::kIsLength : 0), Load(leaf.ty, address, leaf.offset));
 }
 
 void Emitter::StoreLeaf(ValueId address, Leaf leaf, ValueId value) {
-  Noting(NotesOf(leaf), Store(address, leaf.offset, value));
+  Noting(NotesOf(leaf) | (ssa::IsInteger(leaf.ty) ? ViewNote(address) : 0),
+         Store(address, leaf.offset, value));
 }
 
 Operand Emitter::Get(const Place& place) {
@@ -145,7 +173,7 @@ Operand Emitter::Get(const Place& place) {
 void Emitter::Set(const Place& place, const Operand& value) {
   const TypeInfo& type = *place.type;
   if (type.in_memory) {
-    Noting(AddressNote(type),
+    Noting(AddressNote(type) | ViewNote(place.address()),
            EmitWithMemory(Op::Move, Ty::kMem, {place.address(), value[0]}, 0, Index(LayoutOf(type))));
     return;
   }

@@ -1,6 +1,8 @@
 // Writes one function in terms of Go values: how they are held, read, written, received and returned.
 #pragma once
 
+#include <unordered_map>
+
 #include "frontend/ssagen/context.h"
 #include "middle/ssa/builder.h"
 
@@ -105,6 +107,11 @@ class Emitter : public ssa::Builder {
   int AddressNote(const TypeInfo& type) const {
     return follows_addresses && type.may_hold_address ? ssa::kMayBeAddress : 0;
   }
+  // For a conversion to or from unsafe.Pointer. Numbers that are written through the result may be the pieces
+  // of a pointer, unless it came from a pointer to numbers.
+  void NoteView(ValueId pointer, const TypeInfo& from, const TypeInfo& to);
+  // ssa::kMayBeAddress, or no note, for a write of numbers.
+  int ViewNote(ValueId address) const;
   Operand Get(const Place& place);
   Operand Get(const TypeInfo& type, ValueId address) { return Get(Place::At(type, address)); }
   void Set(const Place& place, const Operand& value);
@@ -150,7 +157,10 @@ class Emitter : public ssa::Builder {
   void Flatten(const Operand& value, bool as_block, Args& parts);
   Operand Assemble(const TypeInfo& type, std::span<const ValueId> leaves);
 
+  enum class View : uint8_t { kOfAnything, kOfNumbers, kNumbersOverAnything };
+
   std::unique_ptr<ssa::Func> owned_;
+  std::unordered_map<ValueId, View> views_;  // By the pointer from which an address is derived.
   Pos pos_ = Pos::kNone;
   ValueId closure_arg_ = ValueId::kNone;
   std::optional<ssa::VariableId> closure_result_;

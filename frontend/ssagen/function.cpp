@@ -60,7 +60,8 @@ Translator::Translator(const Instance& instance, NodeId function)
   std::string_view path = body.package->path.text();
   e_.func().flags.in_runtime =
       body.package->in_goroot && (path == "runtime" || path.starts_with("internal/runtime/"));
-  e_.follows_addresses = !body.package->in_goroot;
+  // The methods of atomic.Uintptr write on a program's behalf.
+  e_.follows_addresses = !body.package->in_goroot || path == "sync/atomic";
   e_.checks_bounds = context.options.checks_bounds(*body.package);
   if (context.options.outlines)
     outliner_ = std::make_unique<Outliner>(e_, body, function, StartOf(instance, function));

@@ -11,7 +11,7 @@ namespace goral::opt {
 // Requires: cleaned-up generic SSA, with allocations placed. No later pass may reorder or remove stores.
 // Ensures:  the function is cleaned up.
 // Assumes:  only the heap needs cards, since variables and stacks are scanned whole. A pointer is written as
-//           one, or as a uintptr noted kMayBeAddress. The collector finds what a goroutine that a signal has
+//           one, or as numbers noted kMayBeAddress. The collector finds what a goroutine that a signal has
 //           stopped holds in any register, and rescans the object that it was filling.
 // Cost:     linear in values.
 void InsertWriteBarriers(ssa::Func& func);

@@ -157,7 +157,7 @@ class Combiner {
 
   // What holds for every piece holds for the whole.
   uint8_t NotesOf(std::span<const Piece> pieces) const {
-    uint8_t notes = kAsDeclared | kInVariable;
+    uint8_t notes = kMayBeAddress | kAsDeclared | kInVariable;
     for (const Piece& piece : pieces) notes &= func_[piece.access].flags;
     return notes;
   }

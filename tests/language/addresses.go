@@ -185,11 +185,44 @@ func numberKeptAcrossCalls() bool {
 	return *(*[4]int)(unsafe.Pointer(address)) == [4]int{1, 2, 3, 4}
 }
 
+//go:noinline
+func lettersFrom(c byte) string {
+	var letters []byte
+	for i := range hide(byte(3)) {
+		letters = append(letters, c+i)
+	}
+	header := ownHeader{uintptr(unsafe.Pointer(&letters[0])), len(letters)}
+	return unsafe.String((*byte)(unsafe.Pointer(header.data)), header.length)
+}
+
+func numberTurnedStraightBack() bool {
+	letters := lettersFrom('a')
+	disturb()
+	return letters == "abc"
+}
+
 func reflectedAddresses() bool {
 	p, q := (*[4]int)(unsafe.Pointer(reflect.ValueOf(&[4]int{1}).Pointer())),
 		hide((*[4]int)(unsafe.Pointer(reflect.ValueOf(&[4]int{2}).Elem().UnsafeAddr())))
 	disturb()
 	return p[0] == 1 && q[0] == 2
+}
+
+//go:noinline
+func copyByReflection(to []*int) {
+	x, y := 1, 2
+	reflect.Copy(reflect.ValueOf(to), reflect.ValueOf([]*int{&x}))
+	reflect.AppendSlice(reflect.ValueOf(to[:1]), reflect.ValueOf([]*int{&y}))
+}
+
+func reflectedElementsEscape() bool {
+	copied, z := hide(make([]*int, 2)), 3
+	copyByReflection(copied)
+	grown := []*int{&z}
+	reflect.ValueOf(&grown).Elem().Grow(8)
+	disturb()
+	z++
+	return *copied[0] == 1 && *copied[1] == 2 && *grown[0] == 4
 }
 
 type holder struct {
@@ -256,7 +289,9 @@ func main() {
 	check("distance between objects", 1, distanceBetweenObjects)
 	check("number passed to a wrapper", 50, numberPassedToWrapper)
 	check("number kept across calls", 50, numberKeptAcrossCalls)
+	check("number turned straight back", 50, numberTurnedStraightBack)
 	check("reflected addresses", 50, reflectedAddresses)
+	check("reflected elements escape", 50, reflectedElementsEscape)
 	check("views of any type", 100, viewsOfAnyType)
 	check("box changed in place", 100, boxChangedInPlace)
 	check("load behind a check", 100, loadBehindCheck)
