@@ -198,7 +198,9 @@ class Analysis {
       Source from = value.op == Op::Load ? Loaded(id, value) : sources_[value.args[0]];
       if (from.location != Index(id)) Flow(Index(id), from);
     }
-    bool lets_go = value.ty == Ty::kMem || value.Has(kMayLeaveObject);
+    // Where addresses are narrower than a word, programs hand them around as uint32.
+    bool narrows = func_.target->address_size == 4 && value.op == Op::Trunc64to32;
+    bool lets_go = value.ty == Ty::kMem || value.Has(kMayLeaveObject) || narrows;
     for (ValueId arg : value.args) {
       if (!IsWord(arg) || IsIntConst(func_[arg].op)) continue;
       if (IsWord(id) && KeepsAddress(value)) Flow(Index(id), {Index(arg)});

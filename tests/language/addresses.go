@@ -201,6 +201,17 @@ func numberTurnedStraightBack() bool {
 	return letters == "abc"
 }
 
+func narrowNumberKeptAcrossCalls() bool {
+	if runtime.GOARCH != "wasm" {
+		return true // Only there does an address fit.
+	}
+	a := [4]int{1, 2, 3, 4}
+	address := hide(uint32(uintptr(unsafe.Pointer(&a))))
+	overwriteFrames(40)
+	a[0] = 5
+	return *(*[4]int)(unsafe.Pointer(uintptr(address))) == [4]int{5, 2, 3, 4}
+}
+
 func reflectedAddresses() bool {
 	p, q := (*[4]int)(unsafe.Pointer(reflect.ValueOf(&[4]int{1}).Pointer())),
 		hide((*[4]int)(unsafe.Pointer(reflect.ValueOf(&[4]int{2}).Elem().UnsafeAddr())))
@@ -290,6 +301,7 @@ func main() {
 	check("number passed to a wrapper", 50, numberPassedToWrapper)
 	check("number kept across calls", 50, numberKeptAcrossCalls)
 	check("number turned straight back", 50, numberTurnedStraightBack)
+	check("narrow number kept across calls", 50, narrowNumberKeptAcrossCalls)
 	check("reflected addresses", 50, reflectedAddresses)
 	check("reflected elements escape", 50, reflectedElementsEscape)
 	check("views of any type", 100, viewsOfAnyType)
