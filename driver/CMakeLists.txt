@@ -12,7 +12,7 @@ set(ZLIB_USE_STATIC_LIBS ON)
 find_package(ZLIB REQUIRED)
 goral_library(goral_profile profile goral_ipo ZLIB::ZLIB)
 
-goral_library(goral_compile compile goral_cache goral_report goral_ssagen goral_ipo goral_opt goral_link)
+goral_library(goral_compile compile goral_cache goral_report goral_ssagen goral_path goral_link)
 goral_library(goral_command command goral_load goral_compile goral_profile)
 target_compile_definitions(goral_load PUBLIC GORAL_VERSION="${PROJECT_VERSION}")
 

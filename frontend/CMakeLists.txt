@@ -3,6 +3,4 @@ find_library(GMP_LIBRARY NAMES libgmp.a gmp REQUIRED)
 
 goral_library(goral_syntax syntax goral_support)
 goral_library(goral_types types goral_syntax ${GMP_LIBRARY})
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ssagen)
-  goral_library(goral_ssagen ssagen goral_types goral_ssa)
-endif()
+goral_library(goral_ssagen ssagen goral_types goral_ssa)

@@ -1,9 +1,13 @@
 #include "driver/compile/call_graph.h"
 
 #include <algorithm>
-#include <deque>
+#include <atomic>
+#include <unordered_map>
+
+#include "support/components.h"
 
 namespace goral::driver {
+namespace {
 
 struct Group {
   std::vector<Unit*> members;
@@ -11,41 +15,19 @@ struct Group {
   std::atomic<int> waiting = 0;  // The calls whose groups are not done.
 };
 
-namespace {
-
-// Tarjan's algorithm.
-class GroupFinder {
- public:
-  std::deque<Group> groups;
-
-  void Visit(Unit& unit) {
-    if (unit.visit != 0 || unit.prepared) return;
-    unit.visit = unit.low_link = ++visits_;
-    size_t base = open_.size();
-    open_.push_back(&unit);
-    for (Unit* callee : unit.callees) {
-      Visit(*callee);
-      if (!callee->prepared && callee->group == nullptr)
-        unit.low_link = std::min(unit.low_link, callee->low_link);
-    }
-    if (unit.low_link != unit.visit) return;
-    Group& group = groups.emplace_back();
-    group.members.assign(open_.begin() + static_cast<ptrdiff_t>(base), open_.end());
-    open_.resize(base);
-    for (Unit* member : group.members) member->group = &group;
-    for (Unit* member : group.members) {
-      for (Unit* callee : member->callees) {
-        if (callee->prepared || callee->group == &group) continue;
-        callee->group->callers.push_back(&group);
-        ++group.waiting;
-      }
+// For each unit, the places among them of its callees that are not prepared.
+std::vector<std::vector<uint32_t>> CallsAmong(std::span<Unit* const> units) {
+  std::unordered_map<const Unit*, uint32_t> places(units.size());
+  for (const Unit* unit : units) places.emplace(unit, places.size());
+  std::vector<std::vector<uint32_t>> calls(units.size());
+  for (size_t caller = 0; caller < units.size(); ++caller) {
+    if (units[caller]->code == nullptr) continue;
+    for (const Unit* callee : units[caller]->code->callees) {
+      if (!callee->prepared) calls[caller].push_back(places.at(callee));
     }
   }
-
- private:
-  std::vector<Unit*> open_;
-  uint32_t visits_ = 0;
-};
+  return calls;
+}
 
 void Run(Group* group, ThreadPool& pool, const std::function<void(std::span<Unit*>)>& work) {
   // Going on with one ready caller saves a trip through the pool.
@@ -66,16 +48,24 @@ void Run(Group* group, ThreadPool& pool, const std::function<void(std::span<Unit
 
 void ForEachGroup(std::span<Unit* const> units, ThreadPool& pool,
                   const std::function<void(std::span<Unit*>)>& work) {
-  GroupFinder finder;
-  // The search is as deep as the longest chain of calls, so it needs one of the pool's stacks.
-  pool.Submit([&] {
-    for (Unit* unit : units) finder.Visit(*unit);
-    std::vector<Group*> leaves;
-    for (Group& group : finder.groups) {
-      if (group.waiting == 0) leaves.push_back(&group);
+  std::vector<std::vector<uint32_t>> calls = CallsAmong(units);
+  std::vector<uint32_t> leaders = ComponentLeaders(calls);
+  std::vector<Group> groups(units.size());  // By leader.
+  for (size_t caller = 0; caller < units.size(); ++caller) {
+    Group& group = groups[leaders[caller]];
+    group.members.push_back(units[caller]);
+    units[caller]->group = units[leaders[caller]];
+    for (uint32_t callee : calls[caller]) {
+      if (leaders[callee] == leaders[caller]) continue;
+      groups[leaders[callee]].callers.push_back(&group);
+      ++group.waiting;
     }
-    for (Group* group : leaves) pool.Submit([group, &pool, &work] { Run(group, pool, work); });
-  });
+  }
+  std::vector<Group*> leaves;
+  for (Group& group : groups) {
+    if (!group.members.empty() && group.waiting == 0) leaves.push_back(&group);
+  }
+  for (Group* group : leaves) pool.Submit([group, &pool, &work] { Run(group, pool, work); });
   pool.Wait();
 }
 

@@ -6,7 +6,7 @@
 #include "driver/compile/dependencies.h"
 #include "driver/compile/pipeline.h"
 #include "driver/compile/start_up.h"
-#include "driver/compile/unit_records.h"
+#include "driver/compile/unit_cache.h"
 #include "frontend/ssagen/host_calls.h"
 #include "frontend/ssagen/initializers.h"
 #include "link/link.h"
@@ -108,10 +108,11 @@ void CompileWhole(ssagen::Context& context, Pipeline& pipeline,
 
 void PrintListings(const Pipeline& pipeline) {
   std::vector<Unit*> listed;
-  std::ranges::copy_if(pipeline.live(), std::back_inserter(listed),
-                       [](const Unit* unit) { return !unit->assembly.empty(); });
+  std::ranges::copy_if(pipeline.live(), std::back_inserter(listed), [](const Unit* unit) {
+    return unit->code != nullptr && !unit->code->assembly.empty();
+  });
   std::ranges::sort(listed, Name::ByText, &Unit::name);
-  for (const Unit* unit : listed) fmt::print(stderr, "{}", unit->assembly);
+  for (const Unit* unit : listed) fmt::print(stderr, "{}", unit->code->assembly);
 }
 
 }  // namespace
@@ -145,7 +146,7 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   PrintListings(pipeline);
   if (program.diagnostics().has_errors()) return false;
   if (cache.is_open()) {
-    for (const Unit* unit : pipeline.live()) AddSymbol(cache, *unit);
+    for (const Unit* unit : pipeline.live()) KeepSymbol(cache, *unit);
     cache.Store(pool);
   }
   return true;

@@ -1,11 +1,13 @@
 #include "driver/compile/pipeline.h"
 
+#include <array>
+
 #include "driver/compile/call_graph.h"
 #include "driver/compile/stages.h"
-#include "driver/compile/unit_records.h"
-#include "driver/report/reports.h"
+#include "driver/compile/unit_cache.h"
 #include "middle/ipo/devirtualize.h"
 #include "support/check.h"
+#include "support/permanent.h"
 
 namespace goral::driver {
 
@@ -17,18 +19,12 @@ Pipeline::Pipeline(ssagen::Context& context, const CompileOptions& options, Thre
 }
 
 Unit& Pipeline::UnitOf(Name name) {
-  Shard& shard = shards_[name.id() % shards_.size()];
-  std::lock_guard lock(shard.mutex);
-  return shard.units.try_emplace(name, name).first->second;
+  return *units_.Intern(
+      Scatter(name.id()), [&](const Unit* unit) { return unit->name == name; },
+      [&] { return NewPermanent<Unit>(name); });
 }
 
 bool Pipeline::IsLive(Name name) { return UnitOf(name).live; }
-
-// Only callees in the call graph are asked for, directly or through inlined code, so the answer is settled.
-const Unit* Pipeline::FindSummarized(Name name) {
-  const Unit& unit = UnitOf(name);
-  return (unit.has_code || unit.recorded) && !opaque_.contains(name) ? &unit : nullptr;
-}
 
 void Pipeline::Request(std::span<Unit* const> units) {
   std::vector<Unit*> fresh;
@@ -44,32 +40,26 @@ void Pipeline::Request(std::span<Unit* const> units) {
 void Pipeline::Translate(Unit& unit) {
   ssagen::Definition definition = context_.Define(unit.name);
   if (definition.func == nullptr) return;
-  unit.func = std::move(definition.func);
-  unit.has_code = true;
-  if (definition.package != nullptr) unit.flags = options_.flags(*definition.package);
-  // The runtime counts on inlining to stay within its stacks and off the heap.
-  if (unit.func->flags.in_runtime) unit.flags.optimize = unit.flags.inline_calls = true;
-  if (definition.outline) unit.report = options_.reports->Begin(*unit.func, definition.outline, unit.flags);
-  SimplifyTranslated(unit, options_);
-  if (options_.profile != nullptr) {
-    unit.guesses = ipo::GuessCallees(*unit.func, *options_.profile, [&](Name name, bool is_method) {
-      return context_.ResolveCallee(name, is_method);
-    });
-    for (const ipo::Guess& guess : unit.guesses) unit.callees.push_back(&UnitOf(guess.function));
-  }
-  for (Name itab : ipo::FindUsefulItabs(*unit.func)) {
+  Begin(unit, std::move(definition), options_);
+  Code& code = *unit.code;
+  for (Name itab : ipo::FindUsefulItabs(*code.func)) {
     // Its weak relocations are the methods.
     std::unique_ptr<ssa::Symbol> table = context_.Define(itab).data;
     for (const ssa::Reloc& reloc : table->relocs) {
-      if (reloc.weak) unit.func->known_methods.push_back({itab, reloc.offset, reloc.target});
+      if (reloc.weak) code.func->known_methods.push_back({itab, reloc.offset, reloc.target});
     }
   }
-  ReadDeclined(cache_, unit);
-  for (Name name : ipo::FindCallees(*unit.func)) {
-    Unit& callee = UnitOf(name);
-    if (!opaque_.contains(name) && !ReadSummary(cache_, callee, unit)) unit.callees.push_back(&callee);
+  for (Name name : ipo::FindCallees(*code.func)) {
+    if (!opaque_.contains(name)) code.callees.push_back(&UnitOf(name));
   }
-  Request(unit.callees);
+  code.callees = NeededCallees(cache_, unit, std::move(code.callees));
+  if (options_.profile != nullptr) {
+    code.guesses = ipo::GuessCallees(*code.func, *options_.profile, [&](Name name, bool is_method) {
+      return context_.ResolveCallee(name, is_method);
+    });
+    for (const ipo::Guess& guess : code.guesses) code.callees.push_back(&UnitOf(guess.function));
+  }
+  Request(code.callees);
 }
 
 void Pipeline::MarkLive(Name name, Unit* user, std::vector<Unit*>& found) {
@@ -107,11 +97,11 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
     }
     Unit* unit = units.back();
     units.pop_back();
-    if (ReadSymbol(cache_, *unit)) {
+    if (RecallSymbol(cache_, *unit)) {
       Follow(*unit, units);
     } else if (unit->prepared) {
-      if (unit->has_code) pool_.Submit([this, unit] { Complete(*unit); });
-    } else if (MustRecall(*unit)) {
+      if (unit->code != nullptr) pool_.Submit([this, unit] { Complete(*unit); });
+    } else if (NeedsUserToDeclare(*unit)) {
       std::lock_guard lock(mutex_);
       undeclared_.push_back(unit);
     } else if (context_.IsFunction(unit->name)) {
@@ -124,18 +114,18 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
 }
 
 // A cached symbol names others without saying how to make them. Mostly the name is enough.
-bool Pipeline::MustRecall(const Unit& unit) {
-  if (unit.is_recalled || unit.first_user == nullptr || !unit.first_user->is_cached) return false;
+bool Pipeline::NeedsUserToDeclare(const Unit& unit) {
+  if (unit.is_declared || unit.first_user == nullptr || !unit.first_user->recalled.has_symbol) return false;
   if (context_.IsDeclared(unit.name)) return false;
   context_.Resolve(unit.name);
   return !context_.IsDeclared(unit.name);
 }
 
 // Has the symbol declared by making its user anew. Returns false if that takes another wave.
-bool Pipeline::Recall(Unit& unit) {
-  if (MustRecall(unit)) {
+bool Pipeline::DeclareThroughUser(Unit& unit) {
+  if (NeedsUserToDeclare(unit)) {
     Unit& user = *unit.first_user;
-    if (!Recall(user)) return false;
+    if (!DeclareThroughUser(user)) return false;
     if (!context_.IsFunction(user.name)) {
       context_.Define(user.name);
     } else if (!user.prepared) {
@@ -143,11 +133,11 @@ bool Pipeline::Recall(Unit& unit) {
       return false;
     }
   }
-  return unit.is_recalled = true;
+  return unit.is_declared = true;
 }
 
 void Pipeline::Complete(Unit& unit) {
-  Generate(unit, options_, context_.program.diagnostics());
+  Generate(unit, context_.program.diagnostics());
   std::vector<Unit*> found;
   Follow(unit, found);
   CompleteAll(std::move(found));
@@ -169,13 +159,15 @@ void Pipeline::Reach(std::span<const Name> roots, std::function<bool(Name)> foll
     if (wave.empty()) {
       wave = std::exchange(undeclared_, {});
       pool_.Submit([&] {
-        for (Unit* unit : wave) Recall(*unit);
+        for (Unit* unit : wave) DeclareThroughUser(*unit);
       });
     }
     pool_.Wait();
     ForEachGroup(translated_, pool_, [&](std::span<Unit*> members) {
-      PrepareGroup(members, options_, [&](Name name) { return FindSummarized(name); });
-      AddSummaries(cache_, members);
+      // Only callees in the call graph are asked for, directly or through inlined code, so the answer is
+      // settled.
+      Prepare(members, [&](Name name) { return opaque_.contains(name) ? nullptr : &UnitOf(name); });
+      KeepSummaries(cache_, members);
     });
     for (Unit* unit : std::exchange(translated_, {})) unit->prepared = true;
   }

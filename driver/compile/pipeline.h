@@ -7,7 +7,6 @@
 // A symbol from the cache takes no step at all, and a callee whose summary is there is not translated.
 #pragma once
 
-#include <array>
 #include <mutex>
 #include <unordered_map>
 #include <unordered_set>
@@ -30,21 +29,15 @@ class Pipeline {
   bool IsLive(Name name);
 
  private:
-  struct alignas(64) Shard {
-    std::mutex mutex;
-    std::unordered_map<Name, Unit> units;
-  };
-
   Unit& UnitOf(Name name);
-  const Unit* FindSummarized(Name name);
   void Request(std::span<Unit* const> units);
   void Translate(Unit& unit);
   void Complete(Unit& unit);
   void MarkLive(Name name, Unit* user, std::vector<Unit*>& found);
   void Follow(Unit& unit, std::vector<Unit*>& found);
   void CompleteAll(std::vector<Unit*> units);
-  bool MustRecall(const Unit& unit);
-  bool Recall(Unit& unit);
+  bool NeedsUserToDeclare(const Unit& unit);
+  bool DeclareThroughUser(Unit& unit);
 
   ssagen::Context& context_;
   const CompileOptions& options_;
@@ -52,7 +45,7 @@ class Pipeline {
   RecordCache& cache_;
   const std::unordered_set<Name> opaque_;
   std::function<bool(Name)> follows_;
-  std::array<Shard, 32> shards_;
+  InternTable<Unit*> units_;
 
   std::mutex mutex_;
   std::vector<Unit*> live_;

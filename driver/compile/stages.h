@@ -1,19 +1,19 @@
-// The three steps that each function takes.
+// Takes a unit through each stage of middle/path and through its back end, with the reports that are wanted.
 #pragma once
 
 #include "driver/compile/unit.h"
+#include "frontend/ssagen/context.h"
 
 namespace goral::driver {
 
-// Tidies a function that has just been translated.
-void SimplifyTranslated(Unit& unit, const CompileOptions& options);
+// Gives the unit its code.
+void Begin(Unit& unit, ssagen::Definition definition, const CompileOptions& options);
 
-// Inlines and finds escapes in a recursive group whose callees are done. `find` gives the unit of any
-// function that the members may come to call, if it has code or a recorded summary.
-void PrepareGroup(std::span<Unit*> members, const CompileOptions& options,
-                  FunctionRef<const Unit*(Name)> find);
+// For a recursive group whose callees are prepared. `find` gives the unit of any function that the members
+// may come to call, or null if they must know nothing of it.
+void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find);
 
-// Optimizes a prepared function and makes its code.
-void Generate(Unit& unit, const CompileOptions& options, Diagnostics& diagnostics);
+// Gives a prepared unit its symbol.
+void Generate(Unit& unit, Diagnostics& diagnostics);
 
 }  // namespace goral::driver

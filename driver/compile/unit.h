@@ -1,58 +1,54 @@
 // One symbol on its way from source to bytes.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
 #include <unordered_set>
 #include <vector>
 
 #include "driver/compile/compile.h"
-#include "middle/ipo/guess.h"
-#include "middle/ipo/summary.h"
+#include "middle/path/function.h"
 #include "middle/ssa/symbol.h"
 
 namespace goral::driver {
 
 struct Report;
+struct Unit;
+
+// What a unit has once its function is translated.
+struct Code : path::Function {
+  Unit* unit = nullptr;
+  std::vector<Unit*> callees;
+  Report* report = nullptr;  // If one is wanted.
+  bool print_assembly = false;
+  std::string assembly;
+};
+
+// What the cache knows of a unit. Only unit_cache.cpp writes it.
+struct Recollection {
+  bool has_symbol = false;  // The result came from there, so what it refers to may not be declared.
+  bool is_inlinable = false;
+  std::unique_ptr<ipo::Summary> summary;  // What the function's own would end as, less the body.
+  std::once_flag summary_once;
+  std::unordered_set<Name> declined;  // Direct callees whose bodies an earlier build did not take.
+};
 
 struct Unit {
   explicit Unit(Name name) : name(name) {}
 
   const Name name;
+  std::unique_ptr<Code> code;           // Null for data, and until it is translated.
   std::unique_ptr<ssa::Symbol> symbol;  // The result. Null if nothing defines it.
-  bool is_cached = false;    // The result came from the cache, so what it refers to may not be declared.
-  bool is_given = false;     // The command line sets its value, so it is never cached.
-  bool is_recalled = false;  // All has been done that could declare it.
+  Recollection recalled;
+  bool is_given = false;        // The command line sets its value, so it is never cached.
+  bool is_declared = false;     // All has been done that could declare it.
+  const Unit* group = nullptr;  // One member of its recursive group, the same for all.
+  bool prepared = false;        // Its group has been through the middle end. Changes only between phases.
 
   // The pipeline's lock guards these.
   bool requested = false;  // Its translation has been asked for.
   bool live = false;
   Unit* first_user = nullptr;
-
-  // The rest is for functions.
-  bool has_code = false;  // It has been translated.
-  bool prepared = false;  // Inlining and escape analysis are done. Changes only between phases.
-  PackageFlags flags;
-  std::unique_ptr<ssa::Func> func;
-  std::vector<Unit*> callees;
-  ipo::Summary summary;
-  std::vector<Name> inlined;          // The functions whose bodies it took.
-  std::unordered_set<Name> declined;  // Direct callees whose bodies an earlier build did not take.
-  std::unique_ptr<ipo::Summary>
-      recorded;  // From the cache. It is what `summary` would end as, less the body.
-  bool recorded_as_inlinable = false;
-  std::once_flag recorded_once;
-  std::vector<ssa::ValueId> on_heap;
-  std::vector<ssa::ValueId> held;
-  std::string assembly;
-  std::vector<ipo::Guess> guesses;
-  Report* report = nullptr;  // If one is wanted.
-
-  // For finding groups.
-  uint32_t visit = 0;
-  uint32_t low_link = 0;
-  struct Group* group = nullptr;
 };
 
 }  // namespace goral::driver

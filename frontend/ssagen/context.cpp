@@ -95,17 +95,14 @@ void Context::Push(const types::Object& object) {
 Context::~Context() = default;
 
 Name Context::Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe) {
-  Shard& shard = ShardOf(name);
-  std::lock_guard lock(shard.mutex);
-  if (!shard.entries.contains(name)) shard.entries.emplace(name, Entry{recipe(), is_function});
+  entries_.Intern(
+      Scatter(name.id()), [&](const Entry* entry) { return entry->name == name; },
+      [&] { return NewPermanent<Entry>(name, recipe(), is_function); });
   return name;
 }
 
 const Context::Entry* Context::Find(Name name) {
-  Shard& shard = ShardOf(name);
-  std::lock_guard lock(shard.mutex);
-  auto found = shard.entries.find(name);
-  return found == shard.entries.end() ? nullptr : &found->second;
+  return entries_.Find(Scatter(name.id()), [&](const Entry* entry) { return entry->name == name; });
 }
 
 Name Context::DeclareMade(std::string_view name, std::shared_ptr<const ssa::Symbol> data) {
@@ -208,15 +205,14 @@ Name Context::SymbolOf(const types::Object& object) {
 }
 
 Name Context::Resolve(Name name) {
-  Shard& shard = ShardOf(name);
-  {
-    std::lock_guard lock(shard.mutex);
-    if (auto known = shard.resolved.find(name); known != shard.resolved.end()) return known->second;
-  }
-  const types::Object* object = FindDeclaration(name);
-  Name symbol = object != nullptr ? SymbolOf(*object) : name;
-  std::lock_guard lock(shard.mutex);
-  return shard.resolved[name] = symbol;
+  auto resolve = [&] {
+    const types::Object* object = FindDeclaration(name);
+    return NewPermanent<Alias>(name, object != nullptr ? SymbolOf(*object) : name);
+  };
+  return resolved_
+      .Intern(
+          Scatter(name.id()), [&](const Alias* alias) { return alias->name == name; }, resolve)
+      ->symbol;
 }
 
 Name Context::ResolveCallee(Name display_name, bool is_method) {

@@ -17,6 +17,7 @@
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
 #include "support/function_ref.h"
+#include "support/intern_table.h"
 
 namespace goral::ssagen {
 
@@ -119,23 +120,23 @@ class Context {
 
  private:
   struct Entry {
+    Name name;
     Recipe recipe;
     bool is_function;
   };
-  struct alignas(64) Shard {
-    std::mutex mutex;
-    std::unordered_map<Name, Entry> entries;
-    std::unordered_map<Name, Name> resolved;
+  struct Alias {
+    Name name;
+    Name symbol;
   };
 
-  Shard& ShardOf(Name name) { return shards_[name.id() % shards_.size()]; }
   Name Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe);
   const Entry* Find(Name name);
   void Push(const types::Object& object);
   const types::Object* FindObject(Name symbol) const;
   Name SymbolOf(const types::Object& object);
 
-  std::array<Shard, 32> shards_;
+  InternTable<const Entry*> entries_;
+  InternTable<const Alias*> resolved_;
   std::unordered_map<Name, const types::Object*> pushed_;  // By the name that //go:linkname gives them.
   std::unordered_map<Name, const types::Package*> by_prefix_;
   std::mutex captures_mutex_;

@@ -10,6 +10,7 @@
 #include "frontend/syntax/unicode.h"
 #include "frontend/types/declaration.h"
 #include "frontend/types/object.h"
+#include "support/intern_table.h"
 #include "support/limit.h"
 #include "support/permanent.h"
 #include "support/small_vector.h"
@@ -76,50 +77,11 @@ const Type* MakePermanent(const Type& shape) {
   return type;
 }
 
-// An open-addressed table of the types whose hashes select it.
-class alignas(64) Shard {
- public:
-  const Type* Intern(const Type& shape, uint64_t hash) {
-    std::lock_guard lock(mutex_);
-    size_t mask = entries_.size() - 1;
-    size_t at = hash & mask;
-    for (; entries_[at].type; at = (at + 1) & mask) {
-      if (entries_[at].hash == hash && SameShape(*entries_[at].type, shape)) return entries_[at].type;
-    }
-    const Type* type = MakePermanent(shape);
-    entries_[at] = {hash, type};
-    if (++count_ * 2 > entries_.size()) Grow();
-    return type;
-  }
-
- private:
-  struct Entry {
-    uint64_t hash;
-    const Type* type;
-  };
-
-  void Grow() {
-    std::vector<Entry> old(entries_.size() * 4);
-    old.swap(entries_);
-    size_t mask = entries_.size() - 1;
-    for (Entry entry : old) {
-      if (!entry.type) continue;
-      size_t at = entry.hash & mask;
-      while (entries_[at].type) at = (at + 1) & mask;
-      entries_[at] = entry;
-    }
-  }
-
-  std::mutex mutex_;
-  std::vector<Entry> entries_ = std::vector<Entry>(256);
-  size_t count_ = 0;
-};
-
 const Type* Intern(const Type& shape) {
-  constexpr size_t kShards = 32;
-  static auto* shards = new std::array<Shard, kShards>;
-  uint64_t hash = Hash(shape);
-  return (*shards)[hash % kShards].Intern(shape, hash / kShards);
+  static auto* types = new InternTable<const Type*>;
+  return types->Intern(
+      Hash(shape), [&](const Type* type) { return SameShape(*type, shape); },
+      [&] { return MakePermanent(shape); });
 }
 
 Type* NewDeclaredType(Kind kind, TypeName& name) {

@@ -122,7 +122,6 @@ struct Type {
 
 // The kinds that have no parts: bool, numbers, string, unsafe.Pointer, the untyped ones and kInvalid.
 const Type* Basic(Kind kind);
-const Type* ErrorType();
 const Type* AnyType();
 
 const Type* PointerTo(const Type* elem);

@@ -86,7 +86,6 @@ const Universe& GetUniverse() {
   return *universe;
 }
 
-const Type* ErrorType() { return GetUniverse().error; }
 const BuiltinInfo& InfoOf(Builtin builtin) { return kBuiltins[static_cast<size_t>(builtin)]; }
 
 }  // namespace goral::types

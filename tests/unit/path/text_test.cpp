@@ -9,11 +9,11 @@
 #include <fstream>
 #include <sstream>
 
-#include "middle/opt/passes.h"
+#include "middle/path/passes.h"
 #include "middle/ssa/target.h"
 #include "middle/ssa/verifier.h"
 
-namespace goral::opt {
+namespace goral::path {
 namespace {
 
 struct Case {
@@ -58,8 +58,7 @@ TEST_P(PassText, GivesWhatIsExpected) {
   std::unique_ptr<ssa::Func> func = ssa::ParseFunc(target, GetParam().text, error);
   ASSERT_NE(func, nullptr) << error;
   ASSERT_EQ(ssa::FindFault(*func), "");
-  std::vector<Pass> passes(MainPasses().begin(), MainPasses().end());
-  passes.insert(passes.end(), FinalPasses().begin(), FinalPasses().end());
+  std::span<const Pass> passes = AllPasses();
   std::istringstream names(GetParam().passes);
   for (std::string name; std::getline(names, name, ',');) {
     auto pass = std::ranges::find(passes, name, &Pass::name);
@@ -77,4 +76,4 @@ INSTANTIATE_TEST_SUITE_P(Opt, PassText, testing::ValuesIn(ReadCases()),
                          [](const testing::TestParamInfo<Case>& test) { return test.param.place; });
 
 }  // namespace
-}  // namespace goral::opt
+}  // namespace goral::path

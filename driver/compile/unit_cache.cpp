@@ -1,0 +1,113 @@
+#include "driver/compile/unit_cache.h"
+
+#include "frontend/ssagen/context.h"
+
+namespace goral::driver {
+namespace {
+
+// The name of an exported function's shim does not tell its package.
+bool IsKept(const Unit& unit) { return !unit.is_given && !unit.name.text().starts_with(ssa::kExportPrefix); }
+
+bool MayBeInGroup(const RecordCache& cache, Name first, Name function) {
+  std::optional<Decoder> members = cache.Find(RecordKind::kGroup, first);
+  if (!members) return true;
+  for (Name member; !members->done();) {
+    members->Read(member);
+    if (member == function) return true;
+  }
+  return false;
+}
+
+// Only a direct call is settled for good: one through a func value or an itab may become direct in a caller.
+void RecallDeclined(const RecordCache& cache, Unit& unit) {
+  std::optional<Decoder> in = IsKept(unit) ? cache.Find(RecordKind::kInlined, unit.name) : std::nullopt;
+  if (!in) return;
+  std::unordered_set<Name>& declined = unit.recalled.declined;
+  for (Name name : ipo::FindCallees(*unit.code->func)) declined.insert(name);
+  for (Name name : ipo::FindCallees(*unit.code->func, ipo::Callees::kIndirect)) declined.erase(name);
+  for (Name name; !in->done(); declined.erase(name)) in->Read(name);
+}
+
+bool WantsBody(const Unit& caller, const Unit& callee) {
+  return callee.recalled.is_inlinable && !caller.recalled.declined.contains(callee.name);
+}
+
+// Returns whether the summary is all that the caller needs.
+bool RecallSummary(const RecordCache& cache, Unit& callee, const Unit& caller) {
+  std::optional<Decoder> in = cache.Find(RecordKind::kSummary, callee.name);
+  if (!in) return false;
+  Name first;
+  in->Read(first);
+  std::call_once(callee.recalled.summary_once, [&] {
+    callee.recalled.is_inlinable = in->Number() != 0;
+    in->Read(*(callee.recalled.summary = std::make_unique<ipo::Summary>()));
+  });
+  return !WantsBody(caller, callee) && (first.empty() || !MayBeInGroup(cache, first, caller.name));
+}
+
+}  // namespace
+
+bool RecallSymbol(const RecordCache& cache, Unit& unit) {
+  std::optional<Decoder> in = IsKept(unit) ? cache.Find(RecordKind::kSymbol, unit.name) : std::nullopt;
+  if (!in) return false;
+  unit.symbol = std::make_unique<ssa::Symbol>();
+  in->Read(*unit.symbol);
+  return unit.recalled.has_symbol = true;
+}
+
+std::vector<Unit*> NeededCallees(const RecordCache& cache, Unit& caller, std::vector<Unit*> callees) {
+  RecallDeclined(cache, caller);
+  std::erase_if(callees, [&](Unit* callee) { return RecallSummary(cache, *callee, caller); });
+  return callees;
+}
+
+// A callee with a recalled summary may be at work in another group just now.
+const ipo::Summary* SummaryFor(const Unit& caller, const Unit& callee) {
+  bool in_group = !callee.prepared && callee.group == caller.group;
+  if (callee.recalled.summary != nullptr && !in_group) return callee.recalled.summary.get();
+  return callee.code != nullptr ? &callee.code->summary : nullptr;
+}
+
+// If the caller wants the body, it has waited for the callee.
+const ipo::Summary* OfferFor(const Unit& caller, const Unit& callee) {
+  return WantsBody(caller, callee) && callee.code != nullptr ? &callee.code->summary
+                                                             : SummaryFor(caller, callee);
+}
+
+void KeepSymbol(RecordCache& cache, const Unit& unit) {
+  // A string is made from its name faster than it is read.
+  if (unit.recalled.has_symbol || unit.symbol == nullptr || !IsKept(unit) ||
+      unit.name.text().starts_with(ssagen::kBytesPrefix))
+    return;
+  // A symbol of no package, such as type:[]int, goes with one that needs it.
+  int home = -1;
+  for (const Unit* at = &unit; home < 0 && at != nullptr; at = at->first_user) home = cache.HomeOf(at->name);
+  cache.Add(RecordKind::kSymbol, unit.name, home, [&unit](Encoder& out) { out.Write(*unit.symbol); });
+}
+
+void KeepSummaries(RecordCache& cache, std::span<Unit* const> members) {
+  if (!cache.is_open() || members[0]->code == nullptr) return;
+  Name first = members.size() > 1 ? members[0]->name : Name();
+  if (!first.empty()) {
+    cache.Add(RecordKind::kGroup, first, cache.HomeOf(first),
+              [all = std::vector(members.begin(), members.end())](Encoder& out) {
+                for (const Unit* member : all) out.Write(member->name);
+              });
+  }
+  for (const Unit* member : members) {
+    if (!IsKept(*member)) continue;
+    int home = cache.HomeOf(member->name);
+    bool is_inlinable = member->code->summary.body != nullptr;
+    cache.Add(RecordKind::kSummary, member->name, home, [member, first, is_inlinable](Encoder& out) {
+      out.Write(first);
+      out.Number(is_inlinable ? 1 : 0);
+      out.Write(member->code->summary);
+    });
+    if (!is_inlinable) continue;
+    cache.Add(RecordKind::kInlined, member->name, home, [member](Encoder& out) {
+      for (Name callee : member->code->inlined) out.Write(callee);
+    });
+  }
+}
+
+}  // namespace goral::driver

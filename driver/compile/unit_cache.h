@@ -1,0 +1,24 @@
+// The cache, as a layer around the pipeline. It lets a unit skip all steps, or a caller do without a callee's
+// translation. The pipeline asks the same questions whether or not there is a cache.
+#pragma once
+
+#include "driver/cache/record_cache.h"
+#include "driver/compile/unit.h"
+
+namespace goral::driver {
+
+// Fills unit.symbol, if the cache has it.
+bool RecallSymbol(const RecordCache& cache, Unit& unit);
+// For a function that has just been translated: those of its callees that must be translated too. The cache
+// says all that it needs of the others, since it neither inlines them nor is in a recursive group with them.
+std::vector<Unit*> NeededCallees(const RecordCache& cache, Unit& caller, std::vector<Unit*> callees);
+
+// What the caller may know of a callee, or null. The second has the body if the caller may want it.
+const ipo::Summary* SummaryFor(const Unit& caller, const Unit& callee);
+const ipo::Summary* OfferFor(const Unit& caller, const Unit& callee);
+
+void KeepSymbol(RecordCache& cache, const Unit& unit);
+// For a group that has been prepared.
+void KeepSummaries(RecordCache& cache, std::span<Unit* const> members);
+
+}  // namespace goral::driver
