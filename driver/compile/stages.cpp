@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <list>
+
 #include "backends/backend.h"
 #include "driver/compile/unit_cache.h"
 #include "driver/report/reports.h"
@@ -13,6 +15,23 @@ namespace goral::driver {
 namespace {
 
 Page* PageOf(const Code& code) { return code.report != nullptr ? code.report->page.get() : nullptr; }
+
+// Has the unit's passes recorded on its page, if it has one, while this lives. A recorder must stay on its
+// thread.
+class Recording {
+ public:
+  explicit Recording(Code& code) : code_(code) {
+    if (Page* page = PageOf(code)) code.settings.dump = page->Recorder();
+  }
+  ~Recording() {
+    if (PageOf(code_) != nullptr) code_.settings.dump = nullptr;
+  }
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+
+ private:
+  Code& code_;
+};
 
 // The keys of the interface methods that the code calls, and those that translation noted.
 std::vector<Name> MarksOf(const ssa::Func& func) {
@@ -38,13 +57,12 @@ void Begin(Unit& unit, ssagen::Definition definition, const CompileOptions& opti
   code.print_assembly = flags.print_assembly;
   if (definition.outline) code.report = options.reports->Begin(*code.func, definition.outline, flags);
   if (code.report != nullptr) code.inline_log = std::make_unique<ipo::InlineLog>();
-  if (Page* page = PageOf(code)) {
-    code.settings.dump = page->Recorder();
-  } else if (unit.name.text() == options.dump_ssa) {
+  if (unit.name.text() == options.dump_ssa) {
     code.settings.dump = [](std::string_view pass, const ssa::Func& func) {
       fmt::print(stderr, "// after {}\n{}\n", pass, ssa::ToText(func));
     };
   }
+  Recording recording(code);
   path::RunTranslated(code);
 }
 
@@ -61,7 +79,11 @@ void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find
   path::Group::Lookup offer_of = offer;
   path::Group::Lookup summary_of = summary;
   SmallVector<path::Function*, 4> functions;
-  for (Unit* member : members) functions.push_back(member->code.get());
+  std::list<Recording> recordings;
+  for (Unit* member : members) {
+    functions.push_back(member->code.get());
+    if (PageOf(*member->code) != nullptr) recordings.emplace_back(*member->code);
+  }
   path::RunGrouped({functions, &offer_of, &summary_of});
   for (Unit* member : members) {
     const Code& code = *member->code;
@@ -75,6 +97,7 @@ void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find
 void Generate(Unit& unit, Diagnostics& diagnostics) {
   Activity activity("function", unit.name.text());
   Code& code = *unit.code;
+  Recording recording(code);
   std::unique_ptr<ssa::Func> func = path::RunLive(code);
   if (backend::HasHugeFrame(*func)) {
     const ssa::Loc& loc = func->locs[ssa::LocId::kFunc];

@@ -111,7 +111,8 @@ Page::Page(const ssa::Func& func, const ssagen::Outline& outline)
       panes_(Pane("tokens", TokenRows(outline), false) + Pane("syntax tree", SyntaxRows(outline), false)) {}
 
 std::function<void(std::string_view, const ssa::Func&)> Page::Recorder() {
-  return [this, trace = std::make_shared<opt::RuleTrace>()](std::string_view pass, const ssa::Func& func) {
+  return [this, trace = std::make_shared<opt::RuleTrace>(symbol_)](std::string_view pass,
+                                                                   const ssa::Func& func) {
     bool is_first = last_pass_.empty();
     std::string text = ssa::ToText(func);
     bool is_same = text == last_pass_;

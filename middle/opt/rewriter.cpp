@@ -20,13 +20,13 @@ bool HasEffect(const Value& value) { return value.ty == Ty::kMem || value.ty == 
 
 constinit thread_local RuleTrace* trace = nullptr;
 
-void Trace(ValueId value, BlockId block, const char* rule) {
-  if (trace != nullptr) trace->uses.push_back({value, block, rule});
+void Trace(const Func& func, ValueId value, BlockId block, const char* rule) {
+  if (trace != nullptr && trace->function == func.name) trace->uses.push_back({value, block, rule});
 }
 
 }  // namespace
 
-RuleTrace::RuleTrace() { trace = this; }
+RuleTrace::RuleTrace(Name function) : function(function) { trace = this; }
 RuleTrace::~RuleTrace() { trace = nullptr; }
 
 Rewriter::Rewriter(Func& func, RuleSet rules) : func_(func), rules_(rules) {
@@ -132,7 +132,7 @@ ValueId Rewriter::Make(Op op, Ty ty, int64_t aux, uint32_t sym, ArgList args) {
   facts_.Add({0, epoch_});
   for (ValueId arg : args) ++facts_[arg].uses;
   const char* rule = rule_;
-  Trace(id, block_, rule);
+  Trace(func_, id, block_, rule);
   if (!lowering_) SimplifyValue(id);
   rule_ = rule;
   sequence_.push_back(id);
@@ -171,7 +171,7 @@ void Rewriter::SetArgs(Args& args, Args fresh) {
 }
 
 void Rewriter::Become(ValueId id, Op op, int64_t aux, uint32_t sym, ArgList args) {
-  Trace(id, block_, rule_);
+  Trace(func_, id, block_, rule_);
   Value& value = func_[id];
   value.op = op;
   value.aux = aux;
@@ -180,7 +180,7 @@ void Rewriter::Become(ValueId id, Op op, int64_t aux, uint32_t sym, ArgList args
 }
 
 void Rewriter::ReplaceGroup(ValueId id, int64_t aux, uint32_t sym, ArgList args) {
-  Trace(id, block_, rule_);
+  Trace(func_, id, block_, rule_);
   Value& value = func_[id];
   value.aux = aux;
   value.sym = sym;
@@ -190,7 +190,7 @@ void Rewriter::ReplaceGroup(ValueId id, int64_t aux, uint32_t sym, ArgList args)
 }
 
 void Rewriter::EndBlock(BlockKind kind, int64_t aux, ArgList controls, bool swapped) {
-  Trace(ValueId::kNone, block_, rule_);
+  Trace(func_, ValueId::kNone, block_, rule_);
   Block& block = func_[block_];
   block.kind = kind;
   block.aux = aux;
@@ -199,7 +199,7 @@ void Rewriter::EndBlock(BlockKind kind, int64_t aux, ArgList controls, bool swap
 }
 
 void Rewriter::KeepSuccessor(size_t succ) {
-  Trace(ValueId::kNone, block_, rule_);
+  Trace(func_, ValueId::kNone, block_, rule_);
   SetArgs(func_[block_].controls, {});
   func_.KeepOnlySuccessor(block_, succ);
 }

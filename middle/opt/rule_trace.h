@@ -16,11 +16,12 @@ class RuleTrace {
     const char* rule;  // FILE:LINE
   };
 
-  RuleTrace();
+  explicit RuleTrace(Name function);
   ~RuleTrace();
   RuleTrace(const RuleTrace&) = delete;
   RuleTrace& operator=(const RuleTrace&) = delete;
 
+  const Name function;  // Rules that fire in others are left out.
   std::vector<Use> uses;
 };
 

@@ -66,12 +66,12 @@ class Printer {
     } else if ((info.sym == SymKind::kSymbol || info.sym == SymKind::kPlace) && value.sym != 0) {
       text += fmt::format(" {{{}}}", value.symbol().text());
     }
-    for (ValueId arg : value.args) text += " " + Ref(arg);
     // The back end has flags of its own for calls and machine ops.
     bool has_notes = info.arity >= 0 && value.op < Op::kFirstTarget;
     for (size_t bit = 0; has_notes && bit < std::size(kNoteNames); ++bit) {
       if ((value.flags >> bit & 1) != 0) text += fmt::format(" {}", kNoteNames[bit]);
     }
+    for (ValueId arg : value.args) text += " " + Ref(arg);
     return text;
   }
 

@@ -11,7 +11,7 @@
 //   b1 <- b0 b1:                                the predecessors give the order of phi arguments
 //     ...
 //
-// A symbol, slot number or layout stands in braces after aux. Notes, such as `+address`, follow the
+// A symbol, slot number or layout stands in braces after aux. Notes, such as `+address`, precede the
 // arguments. `//` starts a comment.
 #pragma once
 
