@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
+#include <ctime>
 
 #include "driver/load/constraints.h"
 #include "driver/load/fatal.h"
@@ -18,11 +20,23 @@ namespace {
 
 std::string ToolFolder(const LoadSettings& settings, Digest key) {
   std::string folder = fmt::format("{}/tools/{}", settings.cache_folder, key.Hex());
-  if (!settings.cache_folder.empty() && MakeFolders(folder) && access(folder.c_str(), W_OK) == 0)
+  // Its time of change says when it was last used.
+  if (!settings.cache_folder.empty() && MakeFolders(folder) &&
+      utimensat(AT_FDCWD, folder.c_str(), nullptr, 0) == 0)
     return folder;
   folder = JoinPath(WorkFolder(), key.Hex());
   MakeFolders(folder);
   return folder;
+}
+
+void RemoveUnusedTools(const std::string& cache_folder) {
+  constexpr time_t kLifetime = time_t{30} * 24 * 3600;
+  for (const FolderEntry& entry : ListFolder(cache_folder + "/tools")) {
+    std::string folder = fmt::format("{}/tools/{}", cache_folder, entry.name);
+    if (struct stat status{};
+        stat(folder.c_str(), &status) == 0 && std::time(nullptr) - status.st_mtime > kLifetime)
+      RemoveTree(folder);
+  }
 }
 
 // What a tool does depends on its source, and not on which build of Goral compiled it.
@@ -55,6 +69,7 @@ std::string FindTool(const LoadSettings& settings, const std::string& name) {
     return JoinPath(folder, name);
   std::string path = JoinPath(ToolFolder(settings, SourceKey(settings.goroot)), name);
   if (IsFile(path)) return path;
+  if (!settings.cache_folder.empty()) RemoveUnusedTools(settings.cache_folder);
   // Of several commands that want it at once, one builds it.
   int lock = open((path + ".lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
   flock(lock, LOCK_EX);

@@ -3,6 +3,7 @@
 import functools
 import http.server
 import json
+import os
 import re
 import shutil
 import threading
@@ -104,6 +105,16 @@ class AsGo(TreeTest):
         self.write({"app/go.mod": MODULE, "app/main.go": "//go:build mine\n\n" + program("println(1)")})
         self.go("env", "-w", "GOFLAGS=-tags=mine")
         self.assertEqual(self.go("run", "."), "1\n")
+
+    def test_list_needs_no_cache(self):
+        self.write({"app/go.mod": MODULE, "app/a.go": "package a\n"})
+        self.assertEqual(json.loads(self.go("list", "-json", GOCACHE="off"))["GoFiles"], ["a.go"])
+
+    def test_unused_tools_leave_the_cache(self):
+        self.write({"cache/goral/tools/old/vet": "", "cache/goral/tools/recent/vet": ""})
+        os.utime(self.root / "cache/goral/tools/old", (0, 0))
+        self.assertTrue(Path(self.go("tool", "-n", "buildid").strip()).is_file())
+        self.assertEqual([path.parent.name for path in self.root.glob("cache/goral/tools/*/vet")], ["recent"])
 
     def test_clean_leaves_the_cache_of_gc(self):
         self.write({"cache/00/entry": "", "cache/goral/entry": ""})

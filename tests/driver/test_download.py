@@ -71,6 +71,10 @@ class Download(TreeTest):
         self.fails("500", "build", GOPROXY=f"{self.url}/broken,{self.url}")
         self.ok("build", GOPROXY=f"{self.url}/empty,{self.url}/broken|{self.url}")
 
+    def test_password_is_not_sent_in_clear_text(self):
+        self.fails("refusing to pass credentials", "build", GOPROXY=self.url.replace("//", "//user:secret@"))
+        self.assertEqual(self.asked, [])
+
     def test_proxy_off(self):
         self.fails("GOPROXY=off", "build", GOPROXY="off")
 

@@ -1,5 +1,6 @@
 """What an executable records of git's state."""
 
+import shutil
 import tempfile
 import unittest
 
@@ -57,6 +58,15 @@ class Stamps(TreeTest):
         self.write({"go.mod": MODULE.replace("/app", "/app/v3")})
         revision = self.commit()
         self.assertRegex(self.version(), rf"^v3\.0\.\d-(0\.)?20240506070809-{revision[:12]}$")
+
+    def test_other_system(self):
+        """A script stands in for Mercurial."""
+        self.write({".hg/x": "", "bin/hg": '#!/bin/sh\n[ "$1" != log ] || printf "abc123:1714979289 0"\n'})
+        (self.root / "bin/hg").chmod(0o755)
+        self.env["PATH"] = f"{self.root}/bin:{self.env['PATH']}"
+        self.fails("multiple VCS detected", "build", "-o", "out")
+        shutil.rmtree(self.root / ".git")
+        self.assertIn("vcs=hg\nbuild\tvcs.revision=abc123\nbuild\tvcs.time=2024-05-06T07:08:09Z\n", self.info())
 
     def test_damaged_repository(self):
         self.commit()

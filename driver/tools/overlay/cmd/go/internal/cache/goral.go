@@ -3,6 +3,8 @@ package cache
 import (
 	"os"
 	"path/filepath"
+
+	"cmd/go/internal/base"
 )
 
 // Open keeps to Goral's part of GOCACHE.
@@ -12,4 +14,21 @@ func Open(folder string) (*DiskCache, error) {
 		return nil, err
 	}
 	return stockOpen(folder)
+}
+
+// initDefaultCache takes GOCACHE=off as Goral does: nothing is kept beyond this command.
+func initDefaultCache() Cache {
+	if folder, _, err := DefaultDir(); err != nil || folder != "off" {
+		return stockInitDefaultCache()
+	}
+	folder, err := os.MkdirTemp("", "goral-")
+	if err != nil {
+		base.Fatal(err)
+	}
+	base.AtExit(func() { os.RemoveAll(folder) })
+	cache, err := stockOpen(folder)
+	if err != nil {
+		base.Fatal(err)
+	}
+	return cache
 }
