@@ -13,7 +13,15 @@ find_package(ZLIB REQUIRED)
 goral_library(goral_profile profile goral_ipo ZLIB::ZLIB)
 
 goral_library(goral_compile compile goral_cache goral_report goral_ssagen goral_path goral_link)
-goral_library(goral_command command goral_load goral_compile goral_profile)
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(SODIUM_LIBRARY libsodium.a REQUIRED)
+goral_library(goral_command command goral_load goral_compile goral_profile ${SODIUM_LIBRARY})
+target_link_libraries(goral_command PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Each includes a large library, and seldom changes.
+set_source_files_properties(command/flags.cpp command/json.cpp command/cache_program.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(goral_load PUBLIC GORAL_VERSION="${PROJECT_VERSION}")
 
 add_executable(goral command/main.cpp)

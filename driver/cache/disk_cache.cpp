@@ -30,6 +30,16 @@ bool Touch(const std::string& path) {
 
 std::string Checksum(Digest key, std::string_view contents) { return key.With(contents).Hex(); }
 
+// The checksum covers the key, so the entry of another key fails like a damaged one.
+std::optional<std::string> Verified(Digest key, std::optional<std::string> entry) {
+  constexpr size_t kChecksumSize = 32;
+  if (!entry || entry->size() < kChecksumSize) return std::nullopt;
+  size_t size = entry->size() - kChecksumSize;
+  if (!entry->ends_with(Checksum(key, std::string_view(*entry).substr(0, size)))) return std::nullopt;
+  entry->resize(size);
+  return entry;
+}
+
 }  // namespace
 
 Digest FileIdentity(const std::string& path) {
@@ -45,21 +55,52 @@ DiskCache::DiskCache(std::string folder, bool reads)
 
 std::string DiskCache::PathOf(Digest key) const { return folder_ + "/" + compiler_.With(key).Hex(); }
 
+DiskCache DiskCache::SharedThrough(SharedCache* shared) const {
+  DiskCache cache = *this;
+  if (shared == nullptr || !enabled()) return cache;
+  Digest key = Digest::Of("executable");
+  std::optional<std::string> hash = Get(key);
+  if (!hash) {
+    std::optional<std::string> bytes = ReadFile("/proc/self/exe");
+    if (!bytes) return cache;
+    Keep(key, hash.emplace(Digest::Of(*bytes).Hex()));
+  }
+  cache.shared_ = shared;
+  cache.shared_compiler_ = Digest::Of(*hash);
+  return cache;
+}
+
 std::optional<std::string> DiskCache::Get(Digest key) const {
-  constexpr size_t kChecksumSize = 32;
   if (!enabled() || !reads_) return std::nullopt;
   std::string path = PathOf(key);
-  std::optional<std::string> entry = ReadFile(path);
-  if (!entry || entry->size() < kChecksumSize) return std::nullopt;
-  size_t size = entry->size() - kChecksumSize;
-  if (!entry->ends_with(Checksum(key, std::string_view(*entry).substr(0, size)))) return std::nullopt;
-  entry->resize(size);
-  Touch(path);
+  if (std::optional<std::string> entry = Verified(key, ReadFile(path))) {
+    Touch(path);
+    return entry;
+  }
+  if (shared_ == nullptr) return std::nullopt;
+  Digest shared_key = shared_compiler_.With(key);
+  std::optional<std::string> entry = Verified(shared_key, shared_->Get(shared_key));
+  if (entry) Keep(key, *entry);
   return entry;
+}
+
+void DiskCache::Prefetch(std::span<const Digest> keys) const {
+  if (shared_ == nullptr || !reads_) return;
+  for (Digest key : keys) {
+    if (!IsFile(PathOf(key))) shared_->Request(shared_compiler_.With(key));
+  }
 }
 
 void DiskCache::Put(Digest key, std::string contents) const {
   if (!enabled()) return;
+  if (shared_ != nullptr) {
+    Digest shared_key = shared_compiler_.With(key);
+    shared_->Put(shared_key, contents + Checksum(shared_key, contents));
+  }
+  Keep(key, std::move(contents));
+}
+
+void DiskCache::Keep(Digest key, std::string contents) const {
   std::string path = PathOf(key);
   std::string draft = fmt::format("{}.{}", path, gettid());
   contents += Checksum(key, contents);

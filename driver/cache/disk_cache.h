@@ -2,12 +2,26 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "support/digest.h"
 
 namespace goral::driver {
+
+// A store that other machines use too. Nothing that it returns is trusted. Any thread may call any member.
+class SharedCache {
+ public:
+  virtual ~SharedCache() = default;
+
+  // Asks without waiting, for a later Get.
+  virtual void Request(Digest key) = 0;
+  virtual std::optional<std::string> Get(Digest key) = 0;
+  virtual void Put(Digest key, std::string bytes) = 0;
+  // Waits until all is stored. After it, the store holds nothing and keeps nothing.
+  virtual void Close() = 0;
+};
 
 // An entry appears whole or not at all, and one that is damaged counts as absent. Failing to write is no
 // error: the next build does the work again. Any thread may call any member.
@@ -16,8 +30,14 @@ class DiskCache {
   // Without a folder, nothing is kept. Entries are private to this very executable.
   DiskCache(std::string folder, bool reads);
 
+  // A cache of the same folder that also uses `shared`, if that is not null. It is for keys that mean the
+  // same on any machine.
+  DiskCache SharedThrough(SharedCache* shared) const;
+
   bool enabled() const { return !folder_.empty(); }
   std::optional<std::string> Get(Digest key) const;
+  // Spares later calls of Get from waiting for the shared store one by one.
+  void Prefetch(std::span<const Digest> keys) const;
   void Put(Digest key, std::string contents) const;
   // Removes what has not been used for days, and then the oldest entries while there are too many bytes. It
   // looks at most once an hour.
@@ -25,10 +45,13 @@ class DiskCache {
 
  private:
   std::string PathOf(Digest key) const;
+  void Keep(Digest key, std::string contents) const;
 
   std::string folder_;
   bool reads_;
   Digest compiler_;
+  SharedCache* shared_ = nullptr;
+  Digest shared_compiler_;  // Of the executable's bytes, since its identity is this machine's.
 };
 
 // Changes whenever the file is written or replaced.

@@ -9,7 +9,12 @@ void RecordCache::Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool) {
   Activity activity("phase", "read the cache");
   disk_ = &disk;
   stamps_ = std::move(stamps);
-  for (size_t home = 0; home < stamps_.size(); ++home) entries_.emplace_back();
+  std::vector<Digest> keys;
+  for (size_t home = 0; home < stamps_.size(); ++home) {
+    entries_.emplace_back();
+    keys.push_back(stamps_.KeyOf(home));
+  }
+  disk.Prefetch(keys);
   pool.ForEach(entries_.size(), [&](size_t home) { Read(home); });
   pool.ForEach(places_.size(), [&](size_t kind) {
     for (const Entry& entry : entries_) {

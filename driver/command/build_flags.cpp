@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "driver/command/environment.h"
+#include "driver/command/json.h"
+#include "driver/command/library_settings.h"
+#include "driver/command/progress.h"
 #include "driver/command/trace.h"
 #include "driver/load/fatal.h"
 #include "support/text.h"
@@ -19,132 +21,125 @@ int ProcessorCount() {
   return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
 }
 
-// Applies a value of the form [pattern=]flags, and returns the pattern.
-std::string ParseToolFlags(Flags& tool, std::string_view name, std::string_view value) {
-  value = Trim(value);
-  std::string pattern(value.starts_with('-') ? "" : CutAt(value, "="));
-  std::optional<Arguments> words = SplitQuoted(value);
-  if (!words) UsageError(tool.verb(), fmt::format("-{} has a quote that is not closed", name));
-  while (!words->empty()) {
-    if (!tool.ParseOne(*words))
-      UsageError(tool.verb(), fmt::format("-{}: Goral has no flag {}", name, (*words)[0]));
+[[noreturn]] void Unsupported(std::string_view flag) {
+  Fatal("-{} is not supported by Goral; use the go command for it", flag);
+}
+
+// The list has commas, or in its old form blanks.
+Arguments ParseTags(const Flags& flags, const std::string& value) {
+  if (value.find_first_of(" '") == std::string::npos) {
+    std::vector<std::string_view> list = Split(value, ",");
+    return {list.begin(), list.end()};
   }
-  return pattern;
-}
-
-void Ignore(Flags& flags, bool takes_value, std::initializer_list<const char*> names) {
-  for (const char* name : names) flags.Add(name, takes_value, [](const std::string&) {});
-}
-
-void ParseCompilerFlags(BuildFlags& build, const std::string& verb, const std::string& value) {
-  PackageFlags package;
-  Flags tool(verb);
-  tool.Add("N", false, [&](const std::string&) { package.optimize = false; });
-  tool.Add("l", false,
-           [&](const std::string& level) { package.inline_calls = level != "true" && level != "1"; });
-  tool.Add("B", false, [&](const std::string&) { package.check_bounds = false; });
-  tool.Add("e", false, [&](const std::string&) { build.error_limit = 0; });
-  tool.Bool("S", package.print_assembly);
-  tool.Add("m", false, [&](const std::string& level) {
-    package.notes = std::min(level == "true" ? package.notes + 1 : LeadingNumber(level), 2);
-  });
-  tool.Add("d", true, [&](const std::string& settings) {
-    for (std::string_view setting : Split(settings, ",")) {
-      std::string_view key = CutAt(setting, "=");
-      if (key != "ssa/check_bce/debug" && key != "ssa/check_bce")
-        UsageError(verb,
-                   fmt::format("-gcflags: Goral has no debug key -d={}, only ssa/check_bce/debug", key));
-      package.note_bounds_checks = setting != "0";
-    }
-  });
-  // These change nothing that Goral writes.
-  Ignore(tool, false, {"dwarf", "dwarflocationlists", "complete"});
-  Ignore(tool, true, {"c", "trimpath"});
-  std::string pattern = ParseToolFlags(tool, "gcflags", value);
-  build.compiler.push_back({pattern, package});
-}
-
-void ParseLinkerFlags(BuildFlags& build, const std::string& verb, const std::string& value) {
-  build.strip = build.strip_debug_info = false;
-  build.strings.clear();
-  Flags tool(verb);
-  tool.Bool("s", build.strip);
-  tool.Bool("w", build.strip_debug_info);
-  tool.Add("X", true, [&](std::string_view definition) {
-    std::string_view symbol = definition.substr(0, definition.find('='));
-    if (symbol == definition || symbol.find('.') == std::string_view::npos) {
-      UsageError(verb, "-X flag requires argument of the form importpath.name=value");
-    }
-    build.strings[std::string(symbol)] = definition.substr(symbol.size() + 1);
-  });
-  // Goral's executables are always static, and have no build id.
-
-  Ignore(tool, true, {"buildid", "extldflags", "linkmode", "checklinkname"});
-  ParseToolFlags(tool, "ldflags", value);
+  std::optional<Arguments> words = SplitQuoted(value);
+  if (!words) flags.Reject("a quote is not closed");
+  if (value.find(',') != std::string::npos) flags.Reject("-tags space-separated list contains comma");
+  return *words;
 }
 
 }  // namespace
 
+void AddUnsupported(Flags& flags, std::string_view form) {
+  flags.Add(form, "", [&flags, form](const std::string& value) {
+    size_t blank = form.find(' ');
+    if (blank == std::string_view::npos ? flags.ToBool(value) : !value.empty())
+      Unsupported(form.substr(0, blank));
+  });
+}
+
 BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
-  const std::string& verb = flags.verb();
-  flags.Bool("v", verbose);
-  flags.Bool("x", print_commands);
-  flags.Bool("n", dry_run);
-  flags.Bool("a", rebuild_all);
-  flags.Add("debug-trace", true, StartTrace);
-  flags.Bool("trimpath", trim_paths);
-  flags.String("pgo", profile);
-  flags.Add("work", false, [](const std::string&) { KeepWorkFolder(); });
-  flags.Add("C", true, [](const std::string& folder) {
-    if (chdir(folder.c_str()) != 0) Fatal("cannot change to directory {}: {}", folder, std::strerror(errno));
+  WatchForProgress();
+  flags.Group("Build flags");
+  flags.Add("C dir", "change to dir; this must be the first flag", [&flags](const std::string& folder) {
+    if (!flags.is_first()) flags.Reject("-C flag must be first flag on command line");
+    if (chdir(folder.c_str()) != 0) Fatal("chdir {}: {}", folder, std::strerror(errno));
   });
-  flags.Add("p", true, [this, verb](const std::string& value) {
-    constexpr int kMaxThreads = 256;
-    threads = std::min(LeadingNumber(value), kMaxThreads);
-    if (threads < 1) UsageError(verb, "-p must be a positive integer");
+  flags.Bool("a", rebuild_all, "take nothing from the cache");
+  flags.Add("p n", "use n threads, and test n packages at once", [&](const std::string& value) {
+    constexpr int64_t kMaxThreads = 256;
+    if (flags.ToInteger(value) < 1) Fatal("-p must be a positive integer: {}", value);
+    threads = static_cast<int>(std::min(flags.ToInteger(value), kMaxThreads));
   });
-  flags.Add("mod", true, [this, verb](const std::string& value) {
-    if (value != "mod" && value != "readonly" && value != "vendor")
-      UsageError(verb, "-mod must be mod, readonly or vendor");
+  AddForPackages(flags);
+  AddForTools(flags);
+  AddForOutput(flags);
+  for (const char* form : {"race", "msan", "asan", "cover", "covermode mode", "coverpkg list", "linkshared",
+                           "toolexec command", "debug-actiongraph file", "debug-runtime-trace file"}) {
+    AddUnsupported(flags, form);
+  }
+}
+
+void BuildFlags::AddForPackages(Flags& flags) {
+  flags.Add("tags list", "comma-separated build tags", [&](const std::string& value) {
+    tags = ParseTags(flags, value);
+    recorded["-tags"] = Join(tags, ",");
+    if (tags.empty()) recorded.erase("-tags");
+  });
+  flags.Add("mod mode", "readonly, vendor, or mod to update go.mod", [this](const std::string& value) {
+    if (!value.empty() && value != "mod" && value != "readonly" && value != "vendor")
+      Fatal("-mod={} not supported (can be '', 'mod', 'readonly', or 'vendor')", value);
     mod = value;
   });
-  flags.Add("tags", true, [this](const std::string& value) {
-    std::vector<std::string_view> list = Split(value, ", ");
-    tags.assign(list.begin(), list.end());
-    recorded["-tags"] = Join(tags, ",");
-  });
-  flags.Add("gcflags", true, [this, verb](const std::string& value) {
-    ParseCompilerFlags(*this, verb, recorded["-gcflags"] = value);
-  });
-  flags.Add("ldflags", true, [this, verb](const std::string& value) {
-    ParseLinkerFlags(*this, verb, recorded["-ldflags"] = value);
-  });
-  flags.Add("buildvcs", false, [this, verb](const std::string& value) {
-    version_control = value == "0" ? "false" : value == "1" ? "true" : value;
-    if (version_control != "auto" && version_control != "true" && version_control != "false")
-      UsageError(verb, "-buildvcs must be auto, true or false");
-  });
-  flags.String("modfile", mod_file);
-  flags.Bool("modcacherw", writable_modules);
-  // There is no assembler.
-  Ignore(flags, true, {"asmflags", "installsuffix"});
-  auto allow_only = [&](const std::string& name, bool takes_value, const std::vector<std::string>& allowed) {
-    flags.Add(name, takes_value, [=](const std::string& value) {
-      if (std::ranges::count(allowed, value) > 0) return;
-      Fatal("-{}{} is not supported by Goral; use the go command for it", name,
-            takes_value ? "=" + value : "");
-    });
-  };
-  for (const char* name : {"race", "msan", "asan", "cover", "linkshared"}) allow_only(name, false, {"false"});
-  for (const char* name : {"coverprofile", "covermode", "coverpkg", "overlay", "toolexec"})
-    allow_only(name, true, {""});
-  flags.Add("buildmode", true, [this](const std::string& value) {
-    build_mode = value == "default" ? "exe" : value;
-    if (build_mode == "exe" || build_mode == "c-shared") return;
-    Fatal("-buildmode={} is not supported by Goral; use the go command for it", value);
-  });
+  flags.String("modfile file", mod_file, "read this file in place of go.mod");
+  flags.Bool("modcacherw", writable_modules, "leave new directories of the module cache writable");
+  flags.String("overlay file", overlay, "replace, add and hide files as {\"Replace\": {path: path}} says");
+}
 
-  allow_only("compiler", true, {"gc"});
+void BuildFlags::AddForTools(Flags& flags) {
+  flags.Add("gcflags [pat=]flags",
+            "-N no optimization, -l no inlining, -B no bounds checks,\n"
+            "-S print assembly, -e report all errors,\n"
+            "-m print decisions on inlining and escapes, -m=2 with reasons,\n"
+            "-d=ssa/check_bce/debug=1 print the bounds checks that stay,\n"
+            "-trimpath=dir[=>new] cut or replace the start of file names",
+            [&](const std::string& value) {
+              compiler.push_back(ParseCompilerFlags(flags, recorded["-gcflags"] = value));
+              if (compiler.back().shows_all_errors) error_limit = 0;
+            });
+  flags.Add("ldflags [pat=]flags", "-s no symbol table, -w no DWARF,\n-X importpath.name=value set a string",
+            [&](const std::string& value) {
+              linker.push_back(ParseLinkerFlags(flags, recorded["-ldflags"] = value));
+            });
+  flags.String("pgo file", profile,
+               "optimize by a CPU profile; auto (the default) takes default.pgo\n"
+               "from the main package's directory, and off takes none");
+  flags.Bool("trimpath", trim_paths, "record import paths in place of directories");
+  flags.Add("buildvcs", "record the commit in the executable: auto, true or false",
+            [&](const std::string& value) {
+              std::optional<bool> truth = ParseBool(value);
+              if (!truth && !value.empty() && value != "auto")
+                flags.Reject("value is neither 'auto' nor a valid bool");
+              version_control = !truth ? "auto" : *truth ? "true" : "false";
+            });
+  flags.Add("buildmode mode", "exe, or on wasm c-shared", [this](const std::string& value) {
+    names_build_mode = value != "default";
+    build_mode = names_build_mode ? value : "exe";
+    if (build_mode != "exe" && build_mode != "c-shared") Unsupported("buildmode=" + value);
+  });
+  flags.Add("compiler name", "", [](const std::string& value) {
+    if (value != "gc") Unsupported("compiler=" + value);
+  });
+  // These have nothing to act on, as with gc they have not in a build without assembly, gccgo or archives.
+  flags.Add("asmflags flags", "", [&](const std::string& value) { CheckToolFlags(flags, value); });
+  flags.Add("gccgoflags flags", "", [](const std::string&) {
+    Warn("-gccgoflags is for gccgo; pass compiler flags with -gcflags, and linker flags with -ldflags");
+  });
+  for (const char* form : {"installsuffix suffix", "pkgdir dir"})
+    flags.Add(form, "", [](const std::string&) {});
+}
+
+void BuildFlags::AddForOutput(Flags& flags) {
+  if (flags.verb() != "test") {
+    flags.Bool("v", verbose, "print the names of packages as they are compiled");
+    flags.Bool("json", json, "print messages as events in JSON; see the topic buildjson");
+  }
+  flags.Bool("n", dry_run, "print the commands, but do not run them");
+  flags.Bool("x", print_commands, "print the commands");
+  flags.Add("work", "print the temporary directory's name, and keep it", [&](const std::string& value) {
+    keeps_work = flags.ToBool(value);
+    if (keeps_work) KeepWorkFolder();
+  });
+  flags.Add("debug-trace file", "write the build's phases and passes for Chrome's trace viewer", StartTrace);
 }
 
 LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
@@ -152,9 +147,23 @@ LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
   settings.mod = mod;
   if (!mod_file.empty()) settings.module_flags.push_back("-modfile=" + mod_file);
   if (writable_modules) settings.module_flags.emplace_back("-modcacherw");
+  if (!overlay.empty()) {
+    settings.module_flags.push_back("-overlay=" + overlay);
+    settings.files = SourceFiles(ReadOverlayFile(overlay, settings.current_folder));
+  }
   settings.tags = tags;
   settings.trim_paths = trim_paths;
+  settings.has_json_messages = json;
+  for (const CompilerFlags& given : compiler)
+    settings.path_rewrites.emplace_back(given.pattern, given.path_rewrites);
+  AddLibrarySettings(settings);
   return settings;
+}
+
+std::vector<Site> BuildFlags::Match(SourceTree& tree, const Arguments& arguments) {
+  std::vector<Site> sites = tree.Match(arguments);
+  for (const Site& site : sites) named.insert(site.import_path);
+  return sites;
 }
 
 }  // namespace goral::driver

@@ -2,50 +2,59 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "driver/command/environment.h"
 #include "driver/command/flags.h"
-#include "driver/compile/compile.h"
-#include "driver/load/settings.h"
+#include "driver/command/tool_flags.h"
+#include "driver/load/source_tree.h"
 
 namespace goral::driver {
 
-// One -gcflags.
-struct CompilerFlags {
-  std::string pattern;  // Empty for the packages on the command line.
-  PackageFlags package;
-};
-
 struct BuildFlags {
-  // Adds the flags to `flags`, which must not outlive this.
+  // Adds the flags to `flags`, which must not outlive this. A test has its own meaning for -v and -json.
   explicit BuildFlags(Flags& flags);
   BuildFlags(const BuildFlags&) = delete;
   BuildFlags& operator=(const BuildFlags&) = delete;
 
   // The environment's settings, with what the flags change.
   LoadSettings Settings(const ssa::Target& target = DefaultTarget()) const;
+  // The packages that the arguments name, to which -gcflags and -ldflags without a pattern then apply.
+  std::vector<Site> Match(SourceTree& tree, const Arguments& arguments);
 
   int threads;
   bool verbose = false;
+  bool json = false;
   bool print_commands = false;
   bool dry_run = false;
   bool rebuild_all = false;
+  bool keeps_work = false;
   bool trim_paths = false;
   std::string mod;
   std::string mod_file;
+  std::string overlay;
   bool writable_modules = false;
   std::vector<std::string> tags;
-  std::vector<CompilerFlags> compiler;  // The last that fits a package applies.
+  // Of each, the last that fits a package applies.
+  std::vector<CompilerFlags> compiler;
+  std::vector<LinkerFlags> linker;
   size_t error_limit = 10;
   std::string profile = "auto";          // Of -pgo: auto, off or a path.
   std::string version_control = "auto";  // Of -buildvcs: auto, true or false.
   std::string build_mode = "exe";
-  bool strip = false;
-  bool strip_debug_info = false;
-  std::map<std::string, std::string, std::less<>> strings;  // Of -ldflags=-X.
-  std::map<std::string, std::string> recorded;              // The flags that build information shows.
+  bool names_build_mode = false;
+  std::map<std::string, std::string> recorded;  // The flags that build information shows.
+  std::set<std::string> named;                  // The import paths that Match gave.
+
+ private:
+  void AddForPackages(Flags& flags);
+  void AddForTools(Flags& flags);
+  void AddForOutput(Flags& flags);
 };
+
+// Adds a flag that ends the command, unless it is switched off or empty.
+void AddUnsupported(Flags& flags, std::string_view form);
 
 }  // namespace goral::driver

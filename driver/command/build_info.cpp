@@ -1,72 +1,15 @@
 #include "driver/command/build_info.h"
 
 #include <algorithm>
-#include <set>
 
 #include "driver/command/environment.h"
-#include "driver/load/fatal.h"
+#include "driver/command/godebug.h"
 #include "frontend/syntax/literal.h"
 #include "support/files.h"
 #include "support/text.h"
 
 namespace goral::driver {
 namespace {
-
-// The text after `key` in a line of GOROOT's table of settings, without its quotes.
-std::string_view FieldOf(std::string_view line, std::string_view key) {
-  CutAt(line, key);
-  return CutAt(line, CutPrefix(line, "\"") ? "\"" : ",");
-}
-
-// A program keeps the behaviour of the Go version that it names, unless it says otherwise.
-std::string DefaultGodebug(const SourceTree& tree, const Loader& loader, const LoadedPackage& main) {
-  auto refuse = [&](const std::string& problem) {
-    if (loader.GoRefuses()) Exit(1);
-    Fatal("{}: invalid //go:debug: {}", main.site.import_path, problem);
-  };
-  constexpr int kOldestVersion = 20;
-  const Modules& modules = tree.modules();
-  int version = modules.language_version();
-  // Outside any module, a command that is named with a version follows its own.
-  if (version == 0) version = main.site.module ? main.site.module->language_version : types::kLanguageVersion;
-  if (!modules.enabled() && !main.site.in_goroot) version = kOldestVersion;
-  std::string table;
-  if (version < types::kLanguageVersion || !modules.debug_settings().empty() ||
-      !main.contents.debug_settings.empty())
-    table = ReadFile(tree.settings().goroot + "/src/internal/godebugs/table.go").value_or("");
-  std::map<std::string, std::string> settings;
-  for (const std::vector<std::string>* list : {&modules.debug_settings(), &main.contents.debug_settings}) {
-    bool is_directive = list == &main.contents.debug_settings;
-    std::set<std::string> seen;
-    for (std::string_view setting : *list) {
-      if (setting.find('=') == std::string_view::npos ||
-          setting.find_first_of(" \t,") != std::string_view::npos)
-        refuse("missing key=value, without spaces or commas");
-      std::string key(CutAt(setting, "="));
-      if (key != "default" && table.find(fmt::format("{{Name: \"{}\"", key)) == std::string::npos)
-        refuse("unknown setting " + key);
-      // A package's tests may override it.
-      if (!seen.insert(key).second && is_directive && !main.is_test_main) refuse("repeated setting " + key);
-      if (key != "default") {
-        settings[key] = setting;
-      } else if (CutPrefix(setting, "go1.")) {
-        version = LeadingNumber(setting);
-      }
-    }
-  }
-  if (version < types::kLanguageVersion) {
-    for (std::string_view line : Split(table, "\n")) {
-      if (Trim(line).starts_with("{Name:") &&
-          LeadingNumber(FieldOf(line, "Changed: ")) > std::max(version, kOldestVersion)) {
-        settings.emplace(FieldOf(line, "Name: "), FieldOf(line, "Old: "));
-      }
-    }
-  }
-  std::vector<std::string> pairs;
-  pairs.reserve(settings.size());
-  for (const auto& [key, value] : settings) pairs.push_back(fmt::format("{}={}", key, value));
-  return Join(pairs, ",");
-}
 
 std::string ModuleLines(std::string_view word, const Module& module, std::string_view version) {
   auto shown = [](std::string_view text) { return text.empty() ? "(devel)" : text; };
@@ -105,6 +48,8 @@ std::string BuildInfo(const SourceTree& tree, const BuildFlags& flags, const Loa
   add("CGO_ENABLED", "0");
   const ssa::Target& target = *tree.settings().target;
   add("GOARCH", target.goarch);
+  if (!tree.settings().experiments.empty()) add("GOEXPERIMENT", Join(tree.settings().experiments, ","));
+  if (tree.settings().is_fips) add("GOFIPS140", "latest");
   add("GOOS", target.goos);
   if (!target.levels.empty()) add(target.level_variable, target.level);
   if (!checkout) return text;
@@ -129,8 +74,11 @@ std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& 
   // debug.ReadBuildInfo drops this many bytes from each end.
   const std::string frame(16, '\n');
   std::string godebug = DefaultGodebug(tree, loader, main);
-  std::map<std::string, std::string, std::less<>> strings = flags.strings;
-  strings.emplace("runtime.buildVersion", GoVersion(tree.settings().goroot));
+  std::map<std::string, std::string, std::less<>> strings;
+  strings.emplace(
+      "runtime.buildVersion",
+      GoVersion(tree.settings().goroot) +
+          (tree.settings().experiments.empty() ? "" : "-X:" + Join(tree.settings().experiments, ",")));
   strings.emplace("runtime.defaultGOROOT", flags.trim_paths ? "" : tree.settings().goroot);
   strings.emplace("runtime.buildMode", flags.build_mode);
   strings.emplace("runtime.godebugDefault", godebug);

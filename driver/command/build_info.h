@@ -10,7 +10,7 @@
 
 namespace goral::driver {
 
-// The values of string variables, by symbol: the runtime's, and those of -ldflags=-X.
+// The values of the runtime's string variables, by symbol.
 std::map<std::string, std::string, std::less<>> LinkedStrings(const SourceTree& tree, const BuildFlags& flags,
                                                               const Loader& loader, const LoadedPackage& main,
                                                               const std::optional<Checkout>& checkout);

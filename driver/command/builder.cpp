@@ -4,17 +4,20 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <unordered_map>
 
 #include "driver/command/build_info.h"
+#include "driver/command/cache_program.h"
 #include "driver/command/environment.h"
 #include "driver/command/output.h"
+#include "driver/command/progress.h"
 #include "driver/load/embed.h"
 #include "driver/load/fatal.h"
 #include "driver/load/process.h"
 #include "driver/profile/pprof.h"
 #include "driver/report/reports.h"
-#include "runtime/embedded.h"
+#include "frontend/ssagen/names.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -32,10 +35,10 @@ std::string FindLinker(const ssa::Target& target) {
   Fatal("cannot find the linker {} in PATH; install it, on Debian with: apt install lld-19", names.back());
 }
 
-link::Options LinkOptions(const BuildFlags& flags) {
+link::Options LinkOptions(const BuildFlags& flags, const LinkerFlags& linker) {
   return {.mode = flags.build_mode == "c-shared" ? link::BuildMode::kLibrary : link::BuildMode::kExecutable,
-          .strip_symbols = flags.strip,
-          .strip_debug_info = flags.strip_debug_info};
+          .strip_symbols = linker.strip,
+          .strip_debug_info = linker.strip_debug_info};
 }
 
 bool WantsNotes(const PackageFlags& flags) { return flags.notes > 0 || flags.note_bounds_checks; }
@@ -46,6 +49,12 @@ bool IsWatched(const BuildFlags& flags) {
          std::ranges::any_of(flags.compiler, [](const CompilerFlags& given) {
            return given.package.print_assembly || WantsNotes(given.package);
          });
+}
+
+// The import path and the name in an argument of -X.
+std::pair<Name, Name> SplitVariable(std::string_view variable) {
+  size_t dot = variable.rfind('.');
+  return {Name(variable.substr(0, dot)), Name(variable.substr(dot + 1))};
 }
 
 std::unique_ptr<ipo::Profile> LoadProfile(const std::string& path) {
@@ -62,36 +71,96 @@ std::unique_ptr<ipo::Profile> LoadProfile(const std::string& path) {
 Builder::Builder(const SourceTree& tree, const BuildFlags& flags)
     : tree_(tree),
       flags_(flags),
-      cache_(IsWatched(flags) ? "" : CacheFolder(), !flags.rebuild_all),
-      loader_(tree, flags.threads, &cache_) {}
+      own_cache_(IsWatched(flags) ? "" : CacheFolder(), !flags.rebuild_all),
+      cache_program_(OpenCacheProgram(GoVariable("GOCACHEPROG"))),
+      cache_(own_cache_.SharedThrough(cache_program_.get())),
+      loader_(tree, flags.threads, &cache_),
+      messages_(flags.json) {}
 
-bool Builder::Check() { return Check(nullptr); }
+// The package that stands for the whole build.
+std::string Builder::Subject() const {
+  for (const LoadedPackage* loaded : loader_.packages() | std::views::reverse) {
+    if (loaded->is_named) return loaded->site.import_path;
+  }
+  return std::string(kFileListPath);
+}
+
+void Builder::PrintMessages() { messages_.Print(loader_.TakeMessages(flags_.error_limit), Subject()); }
+
+bool Builder::Finish(bool ok) {
+  if (!ok && !has_go_refused_) messages_.Fail(Subject());
+  if (cache_program_ != nullptr) cache_program_->Close();
+  return ok;
+}
+
+bool Builder::RefuseToLoad() {
+  has_failed_to_load_ = true;
+  has_go_refused_ = loader_.GoRefuses();
+  if (!has_go_refused_) messages_.Print(loader_.program().diagnostics().Take(), Subject());
+  return Finish(false);
+}
+
+bool Builder::Check() { return Finish(Check(nullptr)); }
 
 bool Builder::Check(LoadedPackage* main) {
   loader_.AddRuntime();
-  if (!loader_.Load()) return false;
+  if (!loader_.Load()) return RefuseToLoad();
   if (main) main->package.path = Name("main");
   for (const LoadedPackage* loaded : loader_.packages()) {
     if (flags_.verbose && !loaded->is_trusted) fmt::print(stderr, "{}\n", loaded->site.import_path);
   }
-  bool ok = loader_.Check();
-  if (ok && main && !main->package.Lookup(Name("main"))) {
-    const syntax::File& file = *main->package.files[0];
-    loader_.program().diagnostics().Error(file.tree.PosOf(file.package_name),
-                                          "function main is undeclared in the main package");
-    ok = false;
+  bool ok = false;
+  {
+    BuildProgress progress(Subject());
+    ok = loader_.Check();
   }
-  loader_.PrintMessages(flags_.error_limit);
-  return ok;
+  if (loader_.lacks_embedded_files()) return RefuseToLoad();
+  // The tools take a main package as gc's compiler does, without asking what its linker would.
+  for (const LoadedPackage* loaded : loader_.packages()) {
+    if (ok && (loaded == main || (loaded->is_named && !loaded->is_given && tree_.settings().verb != "tool")))
+      CheckMain(*loaded);
+  }
+  if (ok) CheckStrings();
+  PrintMessages();
+  return ok && !loader_.program().diagnostics().has_errors();
 }
 
-PackageFlags Builder::FlagsOf(const LoadedPackage& loaded) const {
-  PackageFlags flags;
-  for (const CompilerFlags& given : flags_.compiler) {
-    if (given.pattern.empty() ? loaded.is_named : tree_.IsNamedBy(given.pattern, loaded.site))
-      flags = given.package;
+void Builder::CheckMain(const LoadedPackage& loaded) {
+  if (loaded.contents.name != "main" || loaded.package.files.empty() || loaded.package.Lookup(Name("main")))
+    return;
+  const syntax::File& file = *loaded.package.files[0];
+  loader_.program().diagnostics().Error(file.tree.PosOf(file.package_name),
+                                        "function main is undeclared in the main package");
+}
+
+void Builder::CheckStrings() {
+  for (const auto& [variable, value] : linker_.strings) {
+    auto [path, name] = SplitVariable(variable);
+    const types::Package* package = loader_.program().FindPackage(path);
+    const types::Object* object = package ? package->Lookup(name) : nullptr;
+    if (object && object->AsVar() && object->type != types::Basic(types::Kind::kString)) {
+      loader_.program().diagnostics().Error(object->pos,
+                                            "{}: cannot set with -X: not a var of type string ({})", variable,
+                                            types::TypeString(object->type, package));
+    }
   }
-  return flags;
+}
+
+// What is made for a test goes by the package under test.
+bool Builder::Fits(const std::string& pattern, const LoadedPackage& loaded) const {
+  if (pattern.empty()) return loaded.is_named || flags_.named.contains(loaded.site.import_path);
+  if (!loaded.is_given || flags_.named.contains(loaded.site.import_path))
+    return tree_.IsNamedBy(pattern, loaded.site);
+  Site tested = loaded.site;
+  tested.import_path.resize(tested.import_path.size() - std::size("test"));
+  return tree_.IsNamedBy(pattern, tested);
+}
+
+CompilerFlags Builder::CompilerFlagsOf(const LoadedPackage& loaded) const {
+  for (const CompilerFlags& given : flags_.compiler | std::views::reverse) {
+    if (Fits(given.pattern, loaded)) return given;
+  }
+  return {};
 }
 
 // Needs only a survey of the packages.
@@ -102,17 +171,21 @@ CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
                          .main = main ? &main->package : nullptr,
                          .verify = verify,
                          .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
-                         .link = LinkOptions(flags_),
+                         .link = LinkOptions(flags_, linker_),
                          .cache = cache_.enabled() ? &cache_ : nullptr,
                          .key = Digest().With(TargetName(target), target.level, verify)};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main, checkout_);
+  for (const auto& [variable, value] : linker_.strings) {
+    auto [path, name] = SplitVariable(variable);
+    options.strings[fmt::format("{}.{}", ssagen::SymbolPrefix({.path = path}), name.text())] = value;
+  }
   return options;
 }
 
 Receipt Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = OptionsFor(main);
-  Digest slot = options.key.With(main != nullptr);
-  Digest inputs = Digest().With(flags_.strip, flags_.strip_debug_info, flags_.build_mode);
+  Digest slot = options.key.With(main != nullptr, tree_.settings().verb == "tool");
+  Digest inputs = Digest().With(linker_.strip, linker_.strip_debug_info, flags_.build_mode);
   for (const auto& [variable, value] : options.strings) inputs = inputs.With(variable, value);
   if (std::string profile = ProfilePath(flags_, main); !profile.empty())
     inputs = inputs.With(ReadFile(profile).value_or("unreadable"));
@@ -120,9 +193,9 @@ Receipt Builder::ReceiptFor(const LoadedPackage* main) const {
     inputs = inputs.With(FileIdentity(linker));
   for (const LoadedPackage* loaded : loader_.packages()) {
     if (loaded->is_named) slot = slot.With(loaded->site.import_path, loaded->site.folder);
-    inputs = inputs.With(loaded->key, DigestOf(FlagsOf(*loaded)));
+    inputs = inputs.With(loaded->key, loaded->site.folder, DigestOf(FlagsOf(*loaded)));
   }
-  return {cache_, slot, inputs};
+  return {own_cache_, slot, inputs};
 }
 
 std::optional<std::string> Builder::FindResult(const LoadedPackage* main) {
@@ -130,7 +203,7 @@ std::optional<std::string> Builder::FindResult(const LoadedPackage* main) {
   loader_.Survey();
   bool is_sound = std::ranges::all_of(
       loader_.packages(), [](const LoadedPackage* loaded) { return loaded->contents.error.empty(); });
-  return is_sound && cache_.enabled() ? ReceiptFor(main).Find() : std::nullopt;
+  return is_sound && cache_.enabled() ? ReceiptFor(main).Find(tree_.settings()) : std::nullopt;
 }
 
 bool Builder::Generate(const LoadedPackage* main, CompileOptions options) {
@@ -156,17 +229,21 @@ bool Builder::Generate(const LoadedPackage* main, CompileOptions options) {
     return found == facts.end() ? PackageFlags() : found->second.first;
   };
   options.source_key = [&](const types::Package& package) { return facts.at(&package).second; };
-  bool ok = flags_.dry_run || CompileProgram(loader_.program(), options, loader_.pool());
-  loader_.PrintMessages(flags_.error_limit);
+  bool ok = flags_.dry_run;
+  if (!ok) {
+    BuildProgress progress(IsWatched(flags_) ? "" : Subject());
+    ok = CompileProgram(loader_.program(), options, loader_.pool());
+  }
+  PrintMessages();
   cache_.Trim();
   return ok && (flags_.dry_run || reports.WritePage(GoVariable("GOSSADIR")));
 }
 
 bool Builder::Compile() {
-  if (FindResult(nullptr)) return true;
-  if (!Check(nullptr) || !Generate(nullptr, OptionsFor(nullptr))) return false;
+  if (FindResult(nullptr)) return Finish(true);
+  if (!Check(nullptr) || !Generate(nullptr, OptionsFor(nullptr))) return Finish(false);
   ReceiptFor(nullptr).Store(loader_, "");
-  return true;
+  return Finish(true);
 }
 
 std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
@@ -192,10 +269,11 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   bool ok = Generate(&main, std::move(options));
   Activity activity("phase", "link");
   int status = linker != 0 ? Wait(linker) : 0;
-  if (status != 0)
-    fmt::print(
-        stderr, "{}: cannot link {}: {}\n", ThisCommand().name, main.site.import_path,
-        is_huge ? "too much data: its variables take about 2 GiB or more; use make" : DescribeStatus(status));
+  if (status != 0) {
+    std::string why =
+        is_huge ? "too much data: its variables take about 2 GiB or more; use make" : DescribeStatus(status);
+    messages_.Print(fmt::format("{}: cannot link {}: {}\n", ThisCommand().name, Subject(), why), Subject());
+  }
   if (!ok || status != 0) return std::nullopt;
   std::optional<std::string> bytes = flags_.dry_run ? "" : ReadFile(executable);
   if (!bytes) Fatal("cannot read {}: {}", executable, std::strerror(errno));
@@ -203,10 +281,18 @@ std::optional<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
 }
 
 bool Builder::Link(LoadedPackage& main, const std::string& output) {
+  for (const LinkerFlags& given : flags_.linker) {
+    if (Fits(given.pattern, main)) linker_ = given;
+  }
+  linker_.strip_debug_info |= !CompilerFlagsOf(main).has_debug_info;
+  return Finish(LinkUnfinished(main, output));
+}
+
+bool Builder::LinkUnfinished(LoadedPackage& main, const std::string& output) {
   const ssa::Target& target = *tree_.settings().target;
-  if (!link::WriterFor(target).Supports(target, LinkOptions(flags_).mode))
+  if (!link::WriterFor(target).Supports(target, LinkOptions(flags_, linker_).mode))
     Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
-  if (flags_.version_control != "false" && !main.is_test_main)
+  if (flags_.version_control == "true" || (flags_.version_control == "auto" && !main.is_test_main))
     checkout_ = FindCheckout(tree_, main.site, flags_.version_control == "true");
   std::optional<std::string> executable = FindResult(&main);
   if (!executable && !Check(&main)) return false;
@@ -222,28 +308,10 @@ bool Builder::Link(LoadedPackage& main, const std::string& output) {
 std::string ExecutableName(const Site& site) {
   if (!site.listed_files.empty()) return site.listed_files[0].substr(0, site.listed_files[0].size() - 3);
   std::string name(BaseName(site.import_path));
-  int major = LeadingNumber(std::string_view(name).substr(1));
+  int major = name.empty() ? 0 : LeadingNumber(std::string_view(name).substr(1));
   bool is_version =
       site.module && major >= 2 && name == fmt::format("v{}", major) && name != site.import_path;
   return is_version ? std::string(BaseName(ParentPath(site.import_path))) : name;
-}
-
-std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec) {
-  if (exec.empty() && IsHost(target)) return {};
-  std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
-  if (!words || words->empty())
-    Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
-  // A word of the emulator's command that names a script in the target's folder stands for its text.
-  for (const EmbeddedFile& file : exec.empty() ? EmbeddedFiles() : std::span<const EmbeddedFile>()) {
-    for (std::string& word : *words) {
-      if (file.path == fmt::format("rules/{}/{}", target.goarch, word)) word = file.text;
-    }
-  }
-  std::string name = std::exchange(words->front(), FindProgram(words->front()));
-  if (!words->front().empty()) return *words;
-  if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
-  Fatal("cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install {}",
-        name, TargetName(target), target.has_host ? "nodejs" : "qemu-user");
 }
 
 }  // namespace goral::driver

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "driver/command/build_flags.h"
+#include "driver/command/messages.h"
 #include "driver/command/receipt.h"
 #include "driver/command/version_control.h"
 #include "driver/load/loader.h"
@@ -25,11 +26,26 @@ class Builder {
   bool Compile();
   // Checks and compiles them, and links `main`.
   bool Link(LoadedPackage& main, const std::string& output);
+  // Says why the loader's Load failed.
+  bool RefuseToLoad();
+
+  // After a failure: whether it came before anything was compiled, and whether the go command reported it.
+  bool has_failed_to_load() const { return has_failed_to_load_; }
+  bool has_go_refused() const { return has_go_refused_; }
+  const BuildMessages& messages() const { return messages_; }
 
  private:
   Builder(const SourceTree& tree, const BuildFlags& flags);
 
-  PackageFlags FlagsOf(const LoadedPackage& loaded) const;
+  bool Fits(const std::string& pattern, const LoadedPackage& loaded) const;
+  CompilerFlags CompilerFlagsOf(const LoadedPackage& loaded) const;
+  PackageFlags FlagsOf(const LoadedPackage& loaded) const { return CompilerFlagsOf(loaded).package; }
+  std::string Subject() const;
+  void PrintMessages();
+  bool Finish(bool ok);
+  bool LinkUnfinished(LoadedPackage& main, const std::string& output);
+  void CheckMain(const LoadedPackage& loaded);
+  void CheckStrings();
   CompileOptions OptionsFor(const LoadedPackage* main) const;
   Receipt ReceiptFor(const LoadedPackage* main) const;
   std::optional<std::string> FindResult(const LoadedPackage* main);
@@ -39,14 +55,18 @@ class Builder {
 
   const SourceTree& tree_;
   const BuildFlags& flags_;
+  DiskCache own_cache_;  // For what depends on this machine's files.
+  std::unique_ptr<SharedCache> cache_program_;
   DiskCache cache_;
   Loader loader_;
   std::optional<Checkout> checkout_;
+  LinkerFlags linker_;  // Those that fit the main package.
+  BuildMessages messages_;
+  bool has_failed_to_load_ = false;
+  bool has_go_refused_ = false;
 };
 
 // The name that the executable of a main package gets by default.
 std::string ExecutableName(const Site& site);
-// The words to put before an executable of the target to run it here: `exec`, an emulator, or none.
-std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec);
 
 }  // namespace goral::driver

@@ -1,54 +1,161 @@
+// CLI11 holds the flags, calls their setters and lays out the help. It knows a name of several letters only
+// after two dashes, and Go's switches never take the next word, so each flag reaches it as --name value.
 #include "driver/command/flags.h"
+
+#include <CLI/CLI.hpp>
 
 #include "driver/command/environment.h"
 #include "driver/load/fatal.h"
 #include "support/text.h"
 
 namespace goral::driver {
+namespace {
+
+bool IsSwitch(const CLI::Option& option) { return option.get_type_name().empty(); }
+
+class GoFormatter : public CLI::Formatter {
+ public:
+  explicit GoFormatter(std::string usage) : usage_(std::move(usage)) { column_width(24); }
+
+  std::string make_description(const CLI::App* /*app*/) const override { return ""; }
+  std::string make_usage(const CLI::App* app, std::string /*name*/) const override {
+    return usage_.empty() ? "" : fmt::format("{}\n\n{}\n", usage_, app->get_description());
+  }
+  std::string make_option_name(const CLI::Option* option, bool /*is_positional*/) const override {
+    return "-" + option->get_lnames()[0];
+  }
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return IsSwitch(*option) ? "" : " " + option->get_type_name();
+  }
+
+ private:
+  std::string usage_;
+};
+
+std::string_view NameOf(std::string_view flag) {
+  flag.remove_prefix(flag.starts_with("--") ? 2 : 1);
+  return CutAt(flag, "=");
+}
+
+// The go command knows the flags of all verbs, and checks GOFLAGS against them before it does anything.
+void CheckWithGo(const Arguments& flags) {
+  Command command = GoCommand(SettingsForTools(), {"version"});
+  command.environment.insert(command.environment.end(), {"GOTOOLCHAIN=local", "GOFLAGS=" + Join(flags, " ")});
+  if (OutputOf(command)) return;
+  Wait(Start(command));
+  Exit(1);
+}
+
+}  // namespace
 
 void UsageError(std::string_view verb, std::string_view message) {
   fmt::print(stderr, "{0} {1}: {2}\nRun '{0} help {1}' for usage.\n", ThisCommand().name, verb, message);
   Exit(2);
 }
 
-void Flags::Bool(const std::string& name, bool& value) {
-  Add(name, false, [this, name, &value](const std::string& text) {
-    value = text == "true" || text == "1" || text == "t";
-    if (!value && text != "false" && text != "0" && text != "f") {
-      UsageError(verb_, fmt::format("invalid boolean value \"{}\" for -{}", text, name));
-    }
-  });
+std::string DescribeVerbs(std::span<const VerbSummary> verbs) {
+  CLI::App app;
+  app.set_help_flag();
+  app.formatter(std::make_shared<GoFormatter>(""));
+  app.get_formatter()->column_width(14);
+  for (const VerbSummary& verb : verbs)
+    app.add_subcommand(std::string(verb.name), std::string(verb.text))->group("Commands");
+  return app.help();
 }
 
-void Flags::String(const std::string& name, std::string& value) {
-  Add(name, true, [&value](const std::string& text) { value = text; });
+Flags::Flags(std::string verb, std::string operands, std::string description)
+    : verb_(std::move(verb)),
+      usage_(fmt::format("usage: {} {} {}", ThisCommand().name, verb_, std::move(operands))),
+      app_(std::make_unique<CLI::App>(std::move(description))) {
+  app_->set_help_flag();
+  app_->formatter(std::make_shared<GoFormatter>(usage_));
+}
+
+Flags::~Flags() = default;
+
+void Flags::Add(std::string_view form, const std::string& help, Setter set) {
+  std::string name(CutAt(form, " "));
+  auto call = [set = std::move(set)](const CLI::results_t& values) {
+    set(values.back());
+    return true;
+  };
+  app_->add_option("--" + name, CLI::callback_t(call), help)
+      ->type_name(std::string(form))
+      ->group(help.empty() ? "" : group_);
+}
+
+void Flags::Bool(std::string_view form, bool& value, const std::string& help) {
+  Add(form, help, [this, &value](const std::string& text) { value = ToBool(text); });
+}
+
+void Flags::String(std::string_view form, std::string& value, const std::string& help) {
+  Add(form, help, [&value](const std::string& text) { value = text; });
+}
+
+bool Flags::ToBool(const std::string& value) const {
+  std::optional<bool> parsed = ParseBool(value);
+  if (!parsed) Reject("parse error");
+  return *parsed;
+}
+
+int64_t Flags::ToInteger(const std::string& value) const {
+  int64_t number = 0;
+  if (!CLI::detail::integral_conversion(value, number)) Reject("parse error");
+  return number;
+}
+
+void Flags::Reject(std::string_view why) const { Fail(fmt::format("{}: {}", rejection_, why)); }
+
+void Flags::Fail(std::string_view message) const {
+  fmt::print(stderr, "{}\n{}\nRun '{} help {}' for details.\n", message, usage_, ThisCommand().name, verb_);
+  Exit(2);
 }
 
 void Flags::ParseEnvironment() {
   std::optional<Arguments> words = SplitQuoted(GoVariable("GOFLAGS"));
-  if (!words) Fatal("GOFLAGS has a quote that is not closed");
+  if (!words) Fatal("parsing $GOFLAGS: a quote is not closed");
+  Arguments foreign;
+  bool was_first = std::exchange(is_first_, false);
+  in_environment_ = true;
   for (const std::string& word : *words) {
-    if (!IsFlag(word)) Fatal("GOFLAGS has {}, which is not a flag", word);
-    Arguments one = {word};
-    ParseOne(one);
+    std::string_view name = IsFlag(word) ? NameOf(word) : "";
+    if (name.empty() || name[0] == '-' || name.find_first_of(kBlanks) != std::string_view::npos)
+      Fatal("parsing $GOFLAGS: non-flag \"{}\"", word);
+    if (Arguments one = {word}; !ParseOne(one)) foreign.push_back(fmt::format("-{}", name));
   }
+  in_environment_ = false;
+  is_first_ = was_first;
+  if (!foreign.empty()) CheckWithGo(foreign);
 }
 
 bool Flags::ParseOne(Arguments& arguments) {
   std::string argument = arguments[0];
-  std::string_view rest = argument;
-  if (!CutPrefix(rest, "--") && !CutPrefix(rest, "-")) return false;
-  bool has_value = rest.find('=') != std::string_view::npos;
-  auto flag = flags_.find(CutAt(rest, "="));
-  if (flag == flags_.end()) return false;
+  if (!IsFlag(argument)) return false;
+  std::string name(NameOf(argument));
+  if ((name == "h" || name == "help") && !in_environment_ && !app_->get_description().empty()) {
+    fmt::print("{}", app_->help());
+    Exit(0);
+  }
+  const CLI::Option* option = name.empty() ? nullptr : app_->get_option_no_throw("--" + name);
+  if (option == nullptr) return false;
   arguments.erase(arguments.begin());
-  std::string value(has_value ? rest : "true");
-  if (!has_value && flag->second.takes_value) {
-    if (arguments.empty()) UsageError(verb_, "flag needs an argument: " + argument);
+  std::string value = "true";
+  std::string_view source = in_environment_ ? " (from $GOFLAGS)" : "";
+  if (size_t equals = argument.find('='); equals != std::string::npos) {
+    value = argument.substr(equals + 1);
+  } else if (!IsSwitch(*option)) {
+    if (arguments.empty()) Fail(fmt::format("flag needs an argument: -{}{}", name, source));
     value = arguments[0];
     arguments.erase(arguments.begin());
   }
-  flag->second.set(value);
+  rejection_ = IsSwitch(*option) ? fmt::format("invalid boolean value \"{}\" for -{}{}", value, name, source)
+                                 : fmt::format("invalid value \"{}\" for flag -{}{}", value, name, source);
+  try {
+    app_->parse(Arguments{value, "--" + name});  // It reads from the back.
+  } catch (const CLI::Error& error) {
+    Reject(error.what());
+  }
+  is_first_ = false;
   return true;
 }
 
@@ -56,9 +163,19 @@ Arguments Flags::Parse(Arguments arguments) {
   ParseEnvironment();
   while (!arguments.empty() && IsFlag(arguments[0])) {
     if (arguments[0] == "--") return {arguments.begin() + 1, arguments.end()};
-    if (!ParseOne(arguments)) UsageError(verb_, "flag provided but not defined: " + arguments[0]);
+    if (!ParseOne(arguments)) Fail(fmt::format("flag provided but not defined: -{}", NameOf(arguments[0])));
   }
   return arguments;
+}
+
+std::optional<bool> ParseBool(std::string_view text) {
+  for (std::string_view word : {"1", "t", "T", "true", "TRUE", "True"}) {
+    if (text == word) return true;
+  }
+  for (std::string_view word : {"0", "f", "F", "false", "FALSE", "False"}) {
+    if (text == word) return false;
+  }
+  return std::nullopt;
 }
 
 std::optional<Arguments> SplitQuoted(std::string_view text) {

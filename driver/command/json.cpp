@@ -1,68 +1,47 @@
 #include "driver/command/json.h"
 
-#include <fmt/core.h>
+#include <strings.h>
 
-#include "frontend/syntax/unicode.h"
-#include "support/text.h"
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "driver/load/fatal.h"
+#include "support/files.h"
 
 namespace goral::driver {
-namespace {
 
-std::string Quote(std::string_view text) {
-  std::string quoted = "\"";
-  while (!text.empty()) {
-    syntax::DecodedRune next = syntax::DecodeRune(text);
-    text.remove_prefix(next.size);
-    switch (next.rune) {
-      case '"': quoted += "\\\""; break;
-      case '\\': quoted += "\\\\"; break;
-      case '\n': quoted += "\\n"; break;
-      case '\t': quoted += "\\t"; break;
-      default:
-        if (next.rune < ' ') {
-          quoted += fmt::format("\\u{:04x}", static_cast<int>(next.rune));
-        } else {
-          syntax::AppendRune(quoted, next.rune);
-        }
-    }
+using nlohmann::ordered_json;
+
+std::string JsonLine(const std::vector<JsonMember>& members) {
+  ordered_json object = ordered_json::object();
+  for (const auto& [key, value] : members) {
+    ordered_json& member = object[std::string(key)];
+    std::visit([&](auto held) { member = held; }, value);
   }
-  return quoted + '"';
+  return object.dump(-1, ' ', false, ordered_json::error_handler_t::replace);
 }
 
-// Puts each item on lines of its own, one tab further in.
-std::string Enclose(char open, const std::vector<std::string>& items, char close) {
-  std::string text(1, open);
-  for (char c : "\n" + Join(items, ",\n")) text += c == '\n' ? "\n\t" : std::string(1, c);
-  return text + '\n' + close;
-}
-
-}  // namespace
-
-void JsonObject::String(std::string_view key, std::string_view value) { Literal(key, Quote(value)); }
-void JsonObject::Literal(std::string_view key, std::string_view text) {
-  members_.emplace_back(Quote(key), text);
-}
-void JsonObject::Object(std::string_view key, const JsonObject& object) { Literal(key, object.Indented()); }
-
-void JsonObject::List(std::string_view key, const std::vector<std::string>& values) {
-  std::vector<std::string> items;
-  items.reserve(values.size());
-  for (const std::string& value : values) items.push_back(Quote(value));
-  Literal(key, Enclose('[', items, ']'));
-}
-
-std::string JsonObject::Indented() const {
-  std::vector<std::string> items;
-  items.reserve(members_.size());
-  for (const auto& [key, value] : members_) items.push_back(fmt::format("{}: {}", key, value));
-  return Enclose('{', items, '}');
-}
-
-std::string JsonObject::OnOneLine() const {
-  std::string text;
-  for (const auto& [key, value] : members_)
-    text += fmt::format("{}{}:{}", text.empty() ? "" : ",", key, value);
-  return "{" + text + "}";
+std::map<std::string, std::string> ReadOverlayFile(const std::string& path, const std::string& folder) {
+  std::optional<std::string> text = ReadFile(path);
+  if (!text) Fatal("reading overlay: {}: {}", path, std::strerror(errno));
+  std::map<std::string, std::string> written;
+  try {
+    for (const auto& [key, value] : ordered_json::parse(*text).get<std::map<std::string, ordered_json>>()) {
+      // Go matches the names of members in either case, and takes null for an empty value.
+      if (strcasecmp(key.c_str(), "Replace") != 0 || value.is_null()) continue;
+      for (const auto& [from, to] : value.get<std::map<std::string, ordered_json>>())
+        written[from] = to.is_null() ? "" : to.get<std::string>();
+    }
+  } catch (const ordered_json::exception& error) {
+    Fatal("parsing overlay JSON: {}: {}", path, error.what());
+  }
+  std::map<std::string, std::string> replacements;
+  for (const auto& [from, to] : written) {
+    if (from.empty()) Fatal("empty string key in overlay map");
+    if (!replacements.emplace(JoinPath(folder, from), to.empty() ? "" : JoinPath(folder, to)).second)
+      Fatal("duplicate paths in overlay map: {}", from);
+  }
+  return replacements;
 }
 
 }  // namespace goral::driver

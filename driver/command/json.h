@@ -1,26 +1,21 @@
-// Writes JSON objects in the layouts that the go command uses.
+// The JSON that the command reads and writes. Only json.cpp pays for compiling the library.
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace goral::driver {
 
-class JsonObject {
- public:
-  void String(std::string_view key, std::string_view value);
-  // A number, true or false.
-  void Literal(std::string_view key, std::string_view text);
-  void List(std::string_view key, const std::vector<std::string>& values);
-  void Object(std::string_view key, const JsonObject& object);
+using JsonMember = std::pair<std::string_view, std::variant<std::string_view, int64_t, double>>;
 
-  std::string Indented() const;
-  // For an object without lists and objects.
-  std::string OnOneLine() const;
+// An object on one line, without the line's end. Bytes that are not UTF-8 become U+FFFD.
+std::string JsonLine(const std::vector<JsonMember>& members);
 
- private:
-  std::vector<std::pair<std::string, std::string>> members_;
-};
+// The file that -overlay names, with its paths made absolute. Ends the command if it is malformed.
+std::map<std::string, std::string> ReadOverlayFile(const std::string& path, const std::string& folder);
 
 }  // namespace goral::driver

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "driver/load/fatal.h"
@@ -21,21 +22,24 @@ bool WriteExecutable(const std::string& path, const std::string& bytes) {
 bool MayOverwrite(const std::string& path) {
   std::FILE* file = IsFile(path) ? std::fopen(path.c_str(), "rbe") : nullptr;
   if (!file) return true;
+  // ELF, wasm, PE, Mach-O of both sizes, and archives: what this command or the go command may have written.
+  using namespace std::string_view_literals;
+  constexpr std::string_view kMagics[] = {"\177ELF",          "\0asm"sv,          "MZ\x90\0"sv, "MZx\0"sv,
+                                          "\xCF\xFA\xED\xFE", "\xCE\xFA\xED\xFE", "!<ar"};
   std::string magic(4, '\0');
   magic.resize(std::fread(magic.data(), 1, magic.size(), file));
   std::fclose(file);
-  return magic.empty() || magic == "\177ELF" || magic == std::string_view("\0asm", 4);
+  return magic.empty() || std::ranges::count(kMagics, magic) > 0;
 }
 
 void CheckOutput(const std::string& path) {
   if (IsFolder(path)) Fatal("build output \"{}\" already exists and is a directory", path);
-  if (std::string folder = ParentPath(path); !folder.empty() && !MakeFolders(folder)) {
-    Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
-  }
   if (!MayOverwrite(path)) Fatal("build output \"{}\" already exists and is not an object file", path);
 }
 
 bool WriteOutput(const std::string& path, const std::string& bytes) {
+  if (std::string folder = ParentPath(path); !folder.empty() && !MakeFolders(folder))
+    Fatal("cannot make directory {}: {}", folder, std::strerror(errno));
   bool in_place = access(path.c_str(), F_OK) == 0 && !IsFile(path);
   std::string draft = fmt::format("{}.{}.tmp", path, getpid());
   if (in_place ? WriteFile(path, bytes)
@@ -44,6 +48,12 @@ bool WriteOutput(const std::string& path, const std::string& bytes) {
   fmt::print(stderr, "{}: cannot write {}: {}\n", ThisCommand().name, path, std::strerror(errno));
   unlink(draft.c_str());
   return false;
+}
+
+bool CopyOutput(const std::string& executable, const std::string& path) {
+  std::optional<std::string> bytes = ReadFile(executable);
+  if (!bytes) Fatal("cannot read {}: {}", executable, std::strerror(errno));
+  return WriteOutput(path, *bytes);
 }
 
 }  // namespace goral::driver

@@ -7,7 +7,7 @@
 
 namespace goral::driver {
 
-std::optional<std::string> Receipt::Find() const {
+std::optional<std::string> Receipt::Find(const LoadSettings& settings) const {
   std::optional<std::string> entry = cache_.Get(slot_);
   if (!entry) return std::nullopt;
   Decoder in(*entry);
@@ -18,7 +18,7 @@ std::optional<std::string> Receipt::Find() const {
     types::Embed embed;
     embed.patterns.resize(in.Number());
     for (std::string& pattern : embed.patterns) pattern = in.Bytes();
-    if (!FindEmbeddedFiles(folder, embed).empty()) return std::nullopt;
+    if (!FindEmbeddedFiles(settings, folder, embed).empty()) return std::nullopt;
     all = all.With(DigestOf(embed));
   }
   std::optional<std::string> result = cache_.Get(slot_.With("result"));

@@ -14,7 +14,7 @@ class Receipt {
   // `slot` says what is built, and `inputs` covers all that it is built from except embedded files.
   Receipt(const DiskCache& cache, Digest slot, Digest inputs) : cache_(cache), slot_(slot), inputs_(inputs) {}
 
-  std::optional<std::string> Find() const;
+  std::optional<std::string> Find(const LoadSettings& settings) const;
   // The loader has checked its packages.
   void Store(const Loader& loader, std::string_view result) const;
 

@@ -1,7 +1,6 @@
 #include "driver/command/target_table.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -30,16 +29,6 @@ void TargetTable::Print() const {
     }
   }
   fmt::print("\n");
-}
-
-// The line is kept short, since one that wraps cannot be erased.
-Progress::Progress(size_t done, size_t total, const std::string& package, const ssa::Target& target) {
-  if (isatty(STDERR_FILENO) != 0)
-    fmt::print(stderr, "[{}/{}] {} {:.50}", done + 1, total, TargetName(target), package);
-}
-
-Progress::~Progress() {
-  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "\r\033[K");
 }
 
 }  // namespace goral::driver

@@ -10,8 +10,7 @@
 
 namespace goral::driver {
 
-// As a number, it is the exit status of the process that worked on the package.
-enum class Result : uint8_t { kPassed, kFailed, kNothingToDo = 3 };
+enum class Result : uint8_t { kPassed, kFailed, kNothingToDo };
 
 class TargetTable {
  public:
@@ -23,15 +22,6 @@ class TargetTable {
  private:
   std::vector<const ssa::Target*> targets_;
   std::map<std::string, std::map<const ssa::Target*, Result>> rows_;
-};
-
-// While it lasts, a terminal shows what is being waited for. Nothing else may print meanwhile.
-class Progress {
- public:
-  Progress(size_t done, size_t total, const std::string& package, const ssa::Target& target);
-  Progress(const Progress&) = delete;
-  Progress& operator=(const Progress&) = delete;
-  ~Progress();
 };
 
 }  // namespace goral::driver

@@ -1,263 +1,220 @@
-// goral test.
+// goral test: gives each package a process, and puts their reports in order.
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
+#include <csignal>
 #include <deque>
-#include <fstream>
-#include <future>
 
-#include "driver/command/builder.h"
+#include "driver/command/library_settings.h"
+#include "driver/command/package_test.h"
+#include "driver/command/progress.h"
 #include "driver/command/target_table.h"
-#include "driver/command/test_cache.h"
-#include "driver/command/test_events.h"
-#include "driver/command/test_main.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
-#include "driver/load/process.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace goral::driver {
 namespace {
 
-struct TestFlags {
-  bool compile_only = false;
-  bool is_profiled = false;  // Then pprof needs the executable.
-  bool json = false;
-  bool shows_output = false;  // Even that of tests which pass.
-  bool is_live = false;       // The output goes out as it comes.
-  std::string output;
-  std::string exec;
-  std::string targets;
-  Arguments patterns;
-  Arguments passed_on = {"-test.paniconexit0", "-test.timeout=10m0s"};
-};
+constexpr char kTestHelp[] =
+    R"(Test builds and runs the tests, examples and fuzz seeds of each package. Tests for
+another machine run under the target's emulator. When packages are named, a test
+that has passed is not run again until something that it uses changes. Flags may
+follow the packages; unknown ones, and all after -args, go to the executable.)";
 
-// Flags may follow the packages, and those that are unknown are the executable's.
-void ParseTestFlags(Flags& flags, Arguments arguments, TestFlags& test) {
-  flags.Bool("c", test.compile_only);
-  flags.Bool("json", test.json);
-  flags.String("o", test.output);
-  flags.String("exec", test.exec);
-  flags.String("targets", test.targets);
-  flags.Add("vet", true, [](const std::string&) {});
-  flags.Add("fuzz", true, [](const std::string&) {
-    Fatal("-fuzz is not supported by Goral, which runs only the seed inputs");
-  });
-  auto pass_on = [&](const std::string& name, bool takes_value) {
-    for (const std::string& spelling : {name, "test." + name}) {
-      flags.Add(spelling, takes_value, [&test, name](const std::string& value) {
-        test.passed_on.push_back(fmt::format("-test.{}={}", name, value));
-        test.is_profiled |= name.ends_with("profile");
-        test.shows_output |= name == "bench" || name == "list" || (name == "v" && value != "false");
-      });
-    }
-  };
-  for (const char* name : {"benchmem", "failfast", "fullpath", "short", "v"}) pass_on(name, false);
-  for (const char* name : {"bench", "benchtime", "count", "cpu", "cpuprofile", "list", "memprofile",
-                           "outputdir", "parallel", "run", "shuffle", "skip", "timeout"}) {
-    pass_on(name, true);
-  }
-  flags.ParseEnvironment();
-  Arguments rest;
-  while (!arguments.empty() && arguments[0] != "-args" && arguments[0] != "--") {
-    if (IsFlag(arguments[0]) && flags.ParseOne(arguments)) continue;
-    (IsFlag(arguments[0]) || !rest.empty() ? rest : test.patterns).push_back(arguments[0]);
-    arguments.erase(arguments.begin());
-  }
-  if (test.json) test.passed_on.emplace_back("-test.v=test2json");
-  test.shows_output |= test.json || test.patterns.empty();
-  test.passed_on.insert(test.passed_on.end(), rest.begin(), rest.end());
-  if (!arguments.empty()) test.passed_on.insert(test.passed_on.end(), arguments.begin() + 1, arguments.end());
-}
+volatile std::sig_atomic_t is_interrupted = 0;
 
-// Copies the process's log to standard output as it grows.
-int WaitAndEcho(pid_t process, const std::string& log) {
-  std::future<int> status = std::async(std::launch::async, Wait, process);
-  std::ifstream in(log, std::ios::binary);
-  for (bool ended = false; !ended; in.clear()) {
-    ended = status.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready;
-    fmt::print("{}", std::string(std::istreambuf_iterator<char>(in), {}));
-    std::fflush(stdout);
-  }
-  return status.get();
-}
-
-// The tests of one package on one target.
-class PackageTest {
+class TestScheduler {
  public:
-  PackageTest(const SourceTree& tree, const BuildFlags& build, const TestFlags& test, Site site,
-              std::string folder)
-      : tree_(tree), build_(build), test_(test), site_(std::move(site)), folder_(std::move(folder)) {}
+  TestScheduler(const std::deque<TestJob>& jobs, const BuildFlags& build, const TestFlags& test)
+      : jobs_(jobs),
+        test_(test),
+        // Benchmarks must have the machine to themselves.
+        at_once_(test.has_benchmarks ? 1 : std::min<size_t>(build.threads, jobs.size())) {}
 
-  const Site& site() const { return site_; }
-  const ssa::Target& target() const { return *tree_.settings().target; }
-  Result result() const { return result_; }
-
-  void Start() {
-    MakeFolders(folder_);
-    process_ = Fork([&] {
-      if (!test_.is_live) {
-        dup2(CreateLog(folder_ + "/stdout"), STDOUT_FILENO);
-        dup2(CreateLog(folder_ + "/stderr"), STDERR_FILENO);
-      }
-      return static_cast<int>(BuildAndRun());
-    });
-  }
-
-  // Waits for the end, and prints the report.
-  void Finish(size_t done, size_t total) {
-    std::optional<Progress> progress;
-    if (!test_.targets.empty() && !test_.is_live) progress.emplace(done, total, site_.import_path, target());
-    int status = Wait(process_);
-    progress.reset();
-    result_ = status == 0                                                     ? Result::kPassed
-              : WEXITSTATUS(status) == static_cast<int>(Result::kNothingToDo) ? Result::kNothingToDo
-                                                                              : Result::kFailed;
-    fmt::print(stderr, "{}", ReadFile(folder_ + "/stderr").value_or(""));
-    fmt::print("{}", ReadFile(folder_ + "/stdout").value_or(""));
-    std::fflush(stdout);
+  // One for each job that was started.
+  std::vector<TestResult> Run() {
+    // The terminal interrupts the tests too. What they say then is still to be reported.
+    if (std::signal(SIGINT, [](int) { is_interrupted = 1; }) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
+    while (true) {
+      while (running_ < at_once_ && workers_.size() < jobs_.size() && !is_stopping_ && is_interrupted == 0)
+        StartNext();
+      if (running_ == 0) break;
+      Listen();
+      Forward();
+    }
+    line_.Erase();
+    std::vector<TestResult> results;
+    results.reserve(workers_.size());
+    for (const Worker& worker : workers_) results.push_back(worker.result);
+    return results;
   }
 
  private:
-  Result Report(Result result, std::string output, std::string_view detail, double seconds = 0) const {
-    std::string_view word = result == Result::kPassed ? "ok  " : result == Result::kFailed ? "FAIL" : "?   ";
-    output += fmt::format("{}\t{}{}{}\n", word, site_.import_path,
-                          test_.targets.empty() ? "" : " " + TargetName(target()), detail);
-    std::string_view verdict = result == Result::kPassed   ? "pass"
-                               : result == Result::kFailed ? "fail"
-                                                           : "skip";
-    fmt::print("{}", test_.json ? TestEvents(site_.import_path, output, verdict, seconds) : output);
-    return result;
+  struct Stream {
+    int file = -1;
+    std::string text;  // Read, and not yet printed.
+  };
+  struct Worker {
+    pid_t process = 0;  // 0 once it has ended.
+    Stream errors;
+    Stream report;
+    bool has_start_event = false;
+    TestResult result = TestResult::kNotBuilt;
+  };
+
+  void StartNext() {
+    const TestJob& job = jobs_[workers_.size()];
+    Worker& worker = workers_.emplace_back();
+    // A lone process keeps the terminal, for its progress and its tests' output.
+    Pipe errors = at_once_ > 1 ? MakePipe() : Pipe();
+    Pipe report = at_once_ > 1 ? MakePipe() : Pipe();
+    worker.process = Fork([&] {
+      if (at_once_ > 1) {
+        dup2(errors.writer, STDERR_FILENO);
+        dup2(report.writer, STDOUT_FILENO);
+        close(errors.reader);
+        close(report.reader);
+      }
+      return static_cast<int>(TestPackage(job));
+    });
+    ++running_;
+    if (at_once_ == 1) return;
+    close(errors.writer);
+    close(report.writer);
+    worker.errors.file = errors.reader;
+    worker.report.file = report.reader;
   }
 
-  std::string ExecutablePath() const {
-    std::string name =
-        (site_.listed_files.empty() ? ExecutableName(site_) : tree_.Read(site_, true).name) + ".test";
-    if (test_.output.empty() && !test_.compile_only && !test_.is_profiled) return JoinPath(folder_, name);
-    bool is_folder = test_.output.empty() || test_.output.ends_with('/') || IsFolder(test_.output);
-    return JoinPath(tree_.settings().current_folder, is_folder ? JoinPath(test_.output, name) : test_.output);
-  }
-
-  Result BuildAndRun() const {
-    Contents contents = tree_.Read(site_, true);
-    bool has_tests = !contents.tests.empty() || !contents.external_tests.empty();
-    Command command{test_.compile_only ? Arguments() : Launcher(target(), test_.exec), site_.folder};
-    std::string executable = ExecutablePath();
-    int status = Wait(Fork([&] {
-      Builder& builder = Builder::Make(tree_, build_);
-      if (!has_tests) return builder.loader().Add(site_), builder.Check() ? 0 : 1;
-      LoadedPackage* main = AddTestMain(tree_, site_, builder.loader());
-      return main && builder.Link(*main, executable) ? 0 : 1;
-    }));
-    if (status != 0)
-      return test_.compile_only ? Result::kFailed : Report(Result::kFailed, "", " [build failed]");
-    if (!has_tests) return Report(Result::kNothingToDo, "", "\t[no test files]");
-    if (test_.compile_only) return Result::kPassed;
-    command.arguments.push_back(executable);
-    if (test_.is_profiled) command.arguments.push_back("-test.outputdir=" + tree_.settings().current_folder);
-    command.arguments.insert(command.arguments.end(), test_.passed_on.begin(), test_.passed_on.end());
-    if (build_.print_commands || build_.dry_run) fmt::print(stderr, "{}\n", ShellWords(command.arguments));
-    if (build_.dry_run) return Result::kPassed;
-    setenv("PWD", site_.folder.c_str(), 1);
-    // Through it, the test can start programs for its own machine.
-    if (test_.exec.empty() && !IsHost(target()) && !target().has_host)
-      setenv("GORAL_EMULATOR", command.arguments[0].c_str(), 1);
-    if (!IsCached()) return Run(command, nullptr);
-    TestCache cache(site_, executable, command.arguments, folder_ + "/inputs");
-    if (std::optional<std::string> output = build_.rebuild_all ? std::nullopt : cache.Find())
-      return ReportPass(*output, "\t(cached)", 0);
-    command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on), cache.LogFlag());
-    return Run(command, &cache);
-  }
-
-  // As with the go command, a result is kept only for packages that the command line names.
-  bool IsCached() const {
-    return !test_.patterns.empty() && test_.exec.empty() && AllowsCaching(test_.passed_on);
-  }
-
-  Result ReportPass(const std::string& output, std::string detail, double seconds) const {
-    if (output.find("testing: warning: no tests to run\n") != std::string::npos)
-      detail += " [no tests to run]";
-    return Report(Result::kPassed, test_.shows_output ? output : "", detail, seconds);
-  }
-
-  Result Run(Command& command, const TestCache* cache) const {
-    std::string log = folder_ + "/output";
-    command.has_input = false;
-    command.output = test_.is_live && !cache ? STDOUT_FILENO : CreateLog(log);
-    auto start = std::chrono::steady_clock::now();
-    bool is_echoed = test_.is_live && cache != nullptr;
-    int status = is_echoed ? WaitAndEcho(driver::Start(command), log) : Wait(driver::Start(command));
-    double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    std::string output = ReadFile(log).value_or("");
-    std::string detail = fmt::format("\t{:.3f}s", seconds);
-    if (status == 0) {
-      if (cache) cache->Store(output);
-      return ReportPass(is_echoed ? "" : output, detail, seconds);
+  void Listen() {
+    std::vector<pollfd> files;
+    std::vector<Stream*> streams;
+    for (size_t i = first_unfinished_; i < workers_.size(); ++i) {
+      for (Stream* stream : {&workers_[i].errors, &workers_[i].report}) {
+        if (stream->file < 0) continue;
+        files.push_back({.fd = stream->file, .events = POLLIN});
+        streams.push_back(stream);
+      }
     }
-    if (is_echoed) output.clear();
-    if (!output.empty() && !output.ends_with('\n')) output += '\n';
-    if (test_.patterns.empty() || WIFSIGNALED(status)) output += DescribeStatus(status) + "\n";
-    return Report(Result::kFailed, output, detail, seconds);
+    if (!files.empty() && poll(files.data(), files.size(), 200) <= 0) return ShowProgress();
+    for (size_t i = 0; i < files.size(); ++i) {
+      if (files[i].revents != 0) streams[i]->text += ReadSome(streams[i]->file);
+    }
+    for (size_t i = first_unfinished_; i < workers_.size(); ++i) {
+      if (workers_[i].process != 0 && workers_[i].errors.file < 0 && workers_[i].report.file < 0) Reap(i);
+    }
   }
 
-  const SourceTree& tree_;
-  const BuildFlags& build_;
+  void Reap(size_t index) {
+    Worker& worker = workers_[index];
+    int status = Wait(std::exchange(worker.process, 0));
+    --running_;
+    if (WIFSIGNALED(status))
+      worker.errors.text += fmt::format("{}: {}\n", jobs_[index].site.import_path, DescribeStatus(status));
+    if (WIFEXITED(status)) worker.result = static_cast<TestResult>(WEXITSTATUS(status));
+    is_stopping_ |= test_.fails_fast && worker.result == TestResult::kFailed;
+  }
+
+  void ShowProgress() {
+    const TestJob& job = jobs_[first_unfinished_];
+    std::string target = test_.targets.empty() ? "" : TargetName(*job.tree.settings().target) + " ";
+    line_.Show(fmt::format("{}/{} {}{}", first_unfinished_ + 1, jobs_.size(), target, job.site.import_path));
+  }
+
+  // Text waits for the packages before it. Events name their package, so they wait only until those have
+  // begun.
+  void Forward() {
+    for (size_t i = first_unfinished_; i < workers_.size(); ++i) {
+      Worker& worker = workers_[i];
+      bool has_ended = worker.process == 0;
+      Print(stderr, worker.errors.text, has_ended);
+      if (test_.json && !worker.has_start_event)
+        worker.has_start_event = worker.report.text.find(R"("Action":"start")") != std::string::npos;
+      Print(stdout, worker.report.text, has_ended);
+      if (has_ended && i == first_unfinished_) ++first_unfinished_;
+      if (!has_ended && !worker.has_start_event) return;
+    }
+  }
+
+  // Keeps back a line that is incomplete.
+  void Print(std::FILE* file, std::string& text, bool has_ended) {
+    size_t size = has_ended ? text.size() : text.rfind('\n') + 1;
+    if (size == 0) return;
+    line_.Erase();
+    std::fwrite(text.data(), 1, size, file);
+    std::fflush(file);
+    text.erase(0, size);
+  }
+
+  const std::deque<TestJob>& jobs_;
   const TestFlags& test_;
-  Site site_;
-  std::string folder_;
-  pid_t process_ = 0;
-  Result result_ = Result::kFailed;
+  size_t at_once_;
+  std::deque<Worker> workers_;
+  size_t running_ = 0;
+  size_t first_unfinished_ = 0;
+  bool is_stopping_ = false;
+  ProgressLine line_;
 };
+
+// Several packages must not write one file.
+void CheckTestOutputs(const std::deque<TestJob>& jobs, const TestFlags& test, size_t target_count) {
+  if (jobs.size() == 1) return;
+  if (!test.profile_flag.empty()) Fatal("cannot use -{} flag with multiple packages", test.profile_flag);
+  if ((!test.compile_only && test.output.empty()) || test.output == "/dev/null") return;
+  if (target_count > 1) Fatal("-c and -o take one target at a time");
+  std::string problems;
+  std::map<std::string, Arguments> by_name;
+  for (const TestJob& job : jobs)
+    by_name[TestExecutableName(job.tree, job.site)].push_back(job.site.import_path);
+  for (const auto& [name, paths] : by_name) {
+    if (paths.size() > 1)
+      problems +=
+          fmt::format("cannot write test binary {} for multiple packages:\n{}\n", name, Join(paths, "\n"));
+  }
+  if (!test.output.empty() && !test.output.ends_with('/') && !IsFolder(test.output))
+    problems = "with multiple packages, -o must refer to a directory or /dev/null\n";
+  if (problems.empty()) return;
+  fmt::print(stderr, "{}", problems);
+  Exit(1);
+}
 
 }  // namespace
 
 int TestVerb(const Arguments& arguments) {
-  Flags flags("test");
+  Flags flags("test", "[build/test flags] [packages] [build/test flags & test binary flags]", kTestHelp);
   BuildFlags build(flags);
-  TestFlags test;
-  ParseTestFlags(flags, arguments, test);
+  TestFlags test = ParseTestFlags(flags, arguments);
+  build.json = test.json && OwnGodebug("gotestjsonbuildtext") != "1";
   std::vector<const ssa::Target*> targets = FindTargets(test.targets);
   std::deque<LoadSettings> settings;
   std::deque<SourceTree> trees;
-  std::deque<PackageTest> tests;
+  std::deque<TestJob> jobs;
   for (const ssa::Target* target : targets) {
     SourceTree& tree = trees.emplace_back(settings.emplace_back(build.Settings(*target)));
-    for (Site& site : tree.Match(test.patterns)) {
-      tests.emplace_back(tree, build, test, std::move(site),
-                         fmt::format("{}/{}", WorkFolder(), tests.size()));
-    }
+    for (Site& site : build.Match(tree, test.patterns))
+      jobs.push_back({tree, build, test, std::move(site), fmt::format("{}/{}", WorkFolder(), jobs.size())});
   }
-  if (tests.empty()) Fatal("no packages to test");
-  // Several tests would write the same files, so each keeps to its package's folder.
-  test.is_profiled &= tests.size() == 1;
-  bool is_one_file = !test.output.empty() && test.output != "/dev/null" && !test.output.ends_with('/') &&
-                     !IsFolder(test.output);
-  if (is_one_file && tests.size() > 1)
-    Fatal("with multiple packages, -o flag must refer to a directory or /dev/null");
-  if (targets.size() > 1 && (test.compile_only || !test.output.empty()))
-    Fatal("-c and -o take one target at a time");
+  if (jobs.empty()) Fatal("no packages to test");
+  CheckTestOutputs(jobs, test, targets.size());
 
-  // Benchmarks must have the machine to themselves.
-  bool is_timed = std::ranges::any_of(
-      test.passed_on, [](const std::string& flag) { return flag.starts_with("-test.bench="); });
-  size_t at_once = is_timed ? 1 : std::min<size_t>(build.threads, tests.size());
-  test.is_live = at_once == 1 && test.shows_output && !test.json;
-  size_t started = 0;
+  std::vector<TestResult> results = TestScheduler(jobs, build, test).Run();
   TargetTable table(targets);
-  for (size_t i = 0; i < tests.size(); ++i) {
-    while (started < std::min(i + at_once, tests.size())) tests[started++].Start();
-    tests[i].Finish(i, tests.size());
-    table.Add(tests[i].site().import_path, tests[i].target(), tests[i].result());
+  bool has_failed = results.size() < jobs.size();
+  for (size_t i = 0; i < results.size(); ++i) {
+    Result result = results[i] == TestResult::kPassed    ? Result::kPassed
+                    : results[i] == TestResult::kNoTests ? Result::kNothingToDo
+                                                         : Result::kFailed;
+    table.Add(jobs[i].site.import_path, *jobs[i].tree.settings().target, result);
+    has_failed |= result == Result::kFailed;
   }
-  bool failed = std::ranges::count(tests, Result::kFailed, &PackageTest::result) > 0;
   if (!test.json && !test.compile_only) {
     if (!test.targets.empty()) table.Print();
-    if (failed && !test.patterns.empty()) fmt::print("FAIL\n");
+    if (has_failed && !test.patterns.empty()) fmt::print("FAIL\n");
   }
-  return failed ? 1 : 0;
+  return has_failed ? 1 : 0;
 }
 
 }  // namespace goral::driver

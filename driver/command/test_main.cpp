@@ -19,6 +19,15 @@ bool HasPrefixWord(std::string_view name, std::string_view prefix) {
   return CutPrefix(name, prefix) && (name.empty() || !syntax::IsLower(syntax::DecodeRune(name).rune));
 }
 
+// Such as go:generate or nolint:all, right after the slashes. It is no part of its comment's text.
+bool IsDirective(std::string_view text) {
+  constexpr std::string_view kWordBytes = "abcdefghijklmnopqrstuvwxyz0123456789";
+  if (text.starts_with("line ") || text.starts_with("extern ") || text.starts_with("export ")) return true;
+  size_t end = text.find_first_not_of(kWordBytes);
+  return end > 0 && end < text.size() - 1 && text[end] == ':' &&
+         kWordBytes.find(text[end + 1]) != std::string_view::npos;
+}
+
 // The lines of the last comment in a function's body. Comments on lines in a row count as one,
 // unless the first stands behind code.
 std::vector<std::string_view> LastComment(std::string_view body) {
@@ -27,11 +36,13 @@ std::vector<std::string_view> LastComment(std::string_view body) {
     if (body.starts_with("//") || body.starts_with("/*")) {
       if (!continues) lines.clear();
       bool is_block = body[1] == '*';
-      body.remove_prefix(!is_block && body.substr(2).starts_with(' ') ? 3 : 2);
+      body.remove_prefix(2);
       std::string_view text = CutAt(body, is_block ? "*/" : "\n");
-      do {
-        lines.push_back(CutAt(text, "\n"));
-      } while (!text.empty());
+      if (is_block || CutPrefix(text, " ") || !IsDirective(text)) {
+        do {
+          lines.push_back(CutAt(text, "\n"));
+        } while (!text.empty());
+      }
       continues = !std::exchange(follows_code, false);
       continue;
     }
@@ -188,10 +199,14 @@ LoadedPackage* AddTestMain(const SourceTree& tree, const Site& site, Loader& loa
   Contents external{.name = contents.name + "_test",
                     .files = std::move(contents.external_tests),
                     .has_assembly = contents.has_assembly};
+  bool has_own_tests = !contents.tests.empty();
   LoadedPackage& own = loader.Add(site, std::move(contents));
+  if (has_own_tests) own.description = fmt::format("{0} [{0}.test]", site.import_path);
   Site other = site;
   other.import_path += "_test";
+  other.arguments.clear();
   LoadedPackage* outside = external.files.empty() ? nullptr : &loader.Add(other, std::move(external));
+  if (outside) outside->description = fmt::format("{0}_test [{0}.test]", site.import_path);
   if (!loader.Load()) return nullptr;
 
   TestMainWriter writer(loader.program().diagnostics());

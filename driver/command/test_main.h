@@ -5,7 +5,7 @@
 
 namespace goral::driver {
 
-// Loads the package with its tests, and adds their main package. Null after an error, which is printed.
+// Loads the package with its tests, and adds their main package. Null if they cannot be loaded.
 LoadedPackage* AddTestMain(const SourceTree& tree, const Site& site, Loader& loader);
 
 }  // namespace goral::driver

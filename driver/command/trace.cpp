@@ -28,20 +28,16 @@ std::mutex mutex;
 std::string events;
 thread_local std::vector<Clock::time_point> starts;
 
-std::string Microseconds(Clock::duration time) {
-  return fmt::format("{:.1f}", std::chrono::duration<double, std::micro>(time).count());
-}
+double Microseconds(Clock::duration time) { return std::chrono::duration<double, std::micro>(time).count(); }
 
 std::string Event(std::string_view category, std::string_view name, Clock::time_point start) {
-  JsonObject event;
-  event.String("name", name);
-  event.String("cat", category);
-  event.String("ph", "X");
-  event.Literal("ts", Microseconds(start - origin));
-  event.Literal("dur", Microseconds(Clock::now() - start));
-  event.Literal("pid", std::to_string(getpid()));
-  event.Literal("tid", std::to_string(gettid()));
-  return event.OnOneLine();
+  return JsonLine({{"name", name},
+                   {"cat", category},
+                   {"ph", "X"},
+                   {"ts", Microseconds(start - origin)},
+                   {"dur", Microseconds(Clock::now() - start)},
+                   {"pid", int64_t{getpid()}},
+                   {"tid", int64_t{gettid()}}});
 }
 
 void Begin() { starts.push_back(Clock::now()); }

@@ -1,6 +1,7 @@
 #include "driver/load/constraints.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "frontend/syntax/unicode.h"
 #include "frontend/types/program.h"
@@ -22,12 +23,20 @@ std::set<std::string, std::less<>> KeysOf(std::string_view source, const std::st
   return keys;
 }
 
-// In a // +build line a blank means "or", and a comma "and".
+// In a // +build line a blank means "or", and a comma "and". A term that is malformed stands for ignore.
 std::string FromOldSyntax(std::string_view line) {
   std::vector<std::string> options;
   for (std::string_view option : Split(line)) {
-    std::vector<std::string_view> terms = Split(option, ",");
-    options.push_back(Join(std::vector<std::string>(terms.begin(), terms.end()), " && "));
+    std::vector<std::string> terms;
+    for (bool is_last = false; !is_last;) {
+      is_last = option.find(',') == std::string_view::npos;
+      std::string_view tag = CutAt(option, ",");
+      bool is_negated = tag != "!" && !tag.starts_with("!!") && CutPrefix(tag, "!");
+      bool is_tag =
+          !tag.empty() && std::ranges::all_of(tag, [](char c) { return IsWordByte(c) || c == '.'; });
+      terms.push_back((is_negated ? "!" : "") + std::string(is_tag ? tag : "ignore"));
+    }
+    options.push_back(Join(terms, " && "));
   }
   return "(" + (options.empty() ? "ignore" : Join(options, " || ")) + ")";
 }
@@ -92,7 +101,10 @@ class ConstraintParser {
     return verdict;
   }
   Verdict Term(bool negated) {
-    if (Accept("!")) return Term(!negated);
+    if (Accept("!")) {
+      malformed_ |= Trim(text_).starts_with('!');
+      return Term(!negated);
+    }
     if (Accept("(")) {
       Verdict verdict = Or(negated);
       malformed_ |= !Accept(")");
@@ -119,17 +131,25 @@ FileHeader ReadHeader(std::string_view text) {
   std::vector<std::string> old_lines;
   size_t old_lines_before_blank = 0;  // Only those count.
   bool in_clause = false;
+  bool has_block_comment = false;  // It ends the place for // +build lines.
+  bool starts_line = true;
   CutPrefix(text, syntax::kByteOrderMark);
   while (!text.empty()) {
     size_t blanks = std::min(text.find_first_not_of(kBlanks), text.size());
-    if (text.substr(0, blanks).find('\n') != std::string_view::npos)
-      old_lines_before_blank = old_lines.size();
+    if (text.substr(0, blanks).find('\n') != std::string_view::npos) {
+      if (!has_block_comment && !in_clause) old_lines_before_blank = old_lines.size();
+      starts_line = true;
+    }
     text.remove_prefix(blanks);
     if (CutPrefix(text, "/*")) {
       CutAt(text, "*/");
+      has_block_comment = true;
+      starts_line = false;
     } else if (CutPrefix(text, "//")) {
       std::string_view line = CutAt(text, "\n");
-      if (CutDirective(line, "go:build")) {
+      bool may_constrain = std::exchange(starts_line, true);
+      if (in_clause) continue;
+      if (may_constrain && CutDirective(line, "go:build")) {
         if (!header.constraint.empty()) header.error = "multiple //go:build comments";
         header.constraint = line.empty() ? "()" : line;
       } else if (CutDirective(line, "go:debug")) {
@@ -179,6 +199,12 @@ BuildTags::BuildTags(const ssa::Target& target, std::string_view system_list,
 BuildTags BuildTags::WithoutMachine() const {
   BuildTags tags = *this;
   std::erase_if(tags.tags_, [&](std::string_view tag) { return machines_.contains(CutAt(tag, ".")); });
+  return tags;
+}
+
+BuildTags BuildTags::With(std::string tag) const {
+  BuildTags tags = *this;
+  tags.tags_.insert(std::move(tag));
   return tags;
 }
 

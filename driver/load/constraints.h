@@ -38,6 +38,7 @@ class BuildTags {
 
   // The tags of the same system on a machine that no file knows.
   BuildTags WithoutMachine() const;
+  BuildTags With(std::string tag) const;
 
   // Whether a name such as file_linux.go fits the target.
   bool MatchesName(std::string_view file_name) const;

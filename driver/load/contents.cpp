@@ -13,8 +13,9 @@ namespace {
 
 class ContentsReader {
  public:
-  ContentsReader(const Site& site, const BuildTags& tags, bool with_tests, Contents& contents)
-      : site_(site), tags_(tags), with_tests_(with_tests), contents_(contents) {}
+  ContentsReader(const LoadSettings& settings, const Site& site, const BuildTags& tags, bool with_tests,
+                 Contents& contents)
+      : settings_(settings), site_(site), tags_(tags), with_tests_(with_tests), contents_(contents) {}
 
   // `text` is null for a file that has to be read. A forced file belongs whatever its constraints.
   void Add(const std::string& path, const std::string_view* text, bool forced) {
@@ -25,7 +26,7 @@ class ContentsReader {
       contents_.has_tests = true;
       return;
     }
-    std::optional<std::string> read = text ? std::string(*text) : ReadFile(path);
+    std::optional<std::string> read = text ? std::string(*text) : settings_.files.Read(path);
     if (!read) return Fail(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
     FileHeader header = ReadHeader(*read);
     Verdict verdict = tags_.Evaluate(header.constraint, contents_.has_assembly);
@@ -33,6 +34,14 @@ class ContentsReader {
     if (!forced && !header.error.empty()) return Fail(fmt::format("{}: {}", path, header.error));
     bool holds = (forced || verdict.holds) && header.package != "documentation";
     bool imports_c = std::ranges::count(header.imports, "C") > 0;
+    if (imports_c && settings_.wants_cgo && !site_.in_goroot &&
+        (forced || tags_.With("cgo").Evaluate(header.constraint, contents_.has_assembly).holds)) {
+      contents_.cgo_files.push_back(name);
+      return Fail(
+          fmt::format("CGO_ENABLED=1 is not supported by Goral, and {} imports \"C\"; to build without "
+                      "such files, set CGO_ENABLED=0",
+                      path));
+    }
     if (holds && imports_c) contents_.cgo_files.push_back(name);
     if (!holds || imports_c) return contents_.excluded.push_back(name);
 
@@ -63,6 +72,7 @@ class ContentsReader {
     }
   }
 
+  const LoadSettings& settings_;
   const Site& site_;
   const BuildTags& tags_;
   bool with_tests_;
@@ -73,10 +83,11 @@ class ContentsReader {
 bool IsAssembly(const FolderEntry& entry) { return entry.name.ends_with(".s"); }
 
 // Whether the go command would assemble one of the files.
-bool SelectsAssembly(const Site& site, const std::vector<FolderEntry>& entries, const BuildTags& tags) {
+bool SelectsAssembly(const SourceFiles& files, const Site& site, const std::vector<FolderEntry>& entries,
+                     const BuildTags& tags) {
   return std::ranges::any_of(entries, [&](const FolderEntry& entry) {
     if (!IsAssembly(entry) || !tags.MatchesName(entry.name)) return false;
-    std::string text = ReadFile(site.folder + "/" + entry.name).value_or("");
+    std::string text = files.Read(site.folder + "/" + entry.name).value_or("");
     return tags.Evaluate(ReadHeader(text).constraint, true).holds;
   });
 }
@@ -88,12 +99,12 @@ Contents SourceTree::Read(const Site& site, bool with_tests) const {
   const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
   std::vector<FolderEntry> entries;
   for (const std::string& name : site.listed_files) entries.push_back({name});
-  if (entries.empty() && !(overlay && overlay->replaces_all)) entries = ListFolder(site.folder);
+  if (entries.empty() && !(overlay && overlay->replaces_all)) entries = settings_.files.List(site.folder);
   std::erase_if(entries, [](const FolderEntry& entry) {
     return entry.is_folder || entry.name[0] == '.' || entry.name[0] == '_';
   });
   Contents native = ReadFiles(site, entries, tags_, with_tests);
-  if (site.in_goroot || !SelectsAssembly(site, entries, tags_)) return native;
+  if (site.in_goroot || !SelectsAssembly(settings_.files, site, entries, tags_)) return native;
   Contents portable = ReadFiles(site, entries, tags_.WithoutMachine(), with_tests);
   return CanStandIn(portable, native) ? portable : native;
 }
@@ -102,7 +113,7 @@ Contents SourceTree::ReadFiles(const Site& site, const std::vector<FolderEntry>&
                                const BuildTags& tags, bool with_tests) const {
   const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
   Contents contents{.has_assembly = std::ranges::any_of(entries, IsAssembly)};
-  ContentsReader reader(site, tags, with_tests, contents);
+  ContentsReader reader(settings_, site, tags, with_tests, contents);
   for (const FolderEntry& entry : entries) {
     if (!entry.name.ends_with(".go") || (overlay && overlay->hidden.contains(entry.name))) continue;
     std::string path = site.folder + "/" + entry.name;

@@ -8,6 +8,7 @@
 #include "frontend/syntax/literal.h"
 #include "support/check.h"
 #include "support/files.h"
+#include "support/text.h"
 
 namespace goral::driver {
 namespace {
@@ -85,8 +86,9 @@ void Loader::Read(LoadedPackage& loaded) {
       .in_goroot = site.in_goroot,
       .has_assembly = contents.has_assembly,
       .language_version = site.module ? site.module->language_version : types::kLanguageVersion};
-  Digest key = Digest().With(site.import_path, site.folder, site.in_goroot, contents.error,
-                             contents.has_assembly, loaded.package.language_version);
+  // The folder counts only through the files' names, so with -trimpath other checkouts share the cache.
+  Digest key = Digest().With(site.import_path, site.in_goroot, contents.error, contents.has_assembly,
+                             loaded.package.language_version);
   for (const GoFile& file : contents.files) key = key.With(ShownPath(loaded, file.path), file.text);
   loaded.own_key = key;
   if (IsDoubtful(site, contents)) has_doubts_ = true;
@@ -152,7 +154,18 @@ void Loader::Parse(LoadedPackage& loaded) {
 // The name under which messages and tracebacks show a file.
 std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& path) const {
   const Site& site = loaded.site;
-  if (!tree_.settings().trim_paths || !path.starts_with('/')) return path;
+  if (!path.starts_with('/')) return path;
+  if (!tree_.settings().trim_paths) {
+    std::string_view rules;
+    for (const auto& [pattern, given] : tree_.settings().path_rewrites) {
+      if (pattern.empty() ? loaded.is_named : tree_.IsNamedBy(pattern, site)) rules = given;
+    }
+    for (std::string_view rule : Split(rules, ";")) {
+      if (std::string_view from = CutAt(rule, "=>"); !from.empty() && IsWithin(path, from))
+        return JoinPath(rule, PathBelow(path, from));
+    }
+    return path;
+  }
   if (!site.listed_files.empty()) return fmt::format("./{}", BaseName(path));
   if (!site.module) return JoinPath(site.import_path, BaseName(path));
   std::string prefix =
@@ -256,6 +269,11 @@ bool Loader::Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack,
 bool Loader::Load() {
   if (!unread_.empty()) Survey();
   Activity activity("phase", "parse");
+  std::vector<Digest> keys;
+  for (const LoadedPackage* loaded : ordered_) {
+    if (!loaded->site.in_goroot && !loaded->is_given) keys.push_back(PassedKey(*loaded));
+  }
+  if (cache_ != nullptr) cache_->Prefetch(keys);
   for (LoadedPackage* root : roots_) {
     if (!root->is_parsed.exchange(true)) pool_.Submit([this, root] { Parse(*root); });
   }
@@ -272,8 +290,7 @@ bool Loader::Load() {
   std::vector<std::string> paths;
   paths.reserve(ordered_.size());
   for (const LoadedPackage* loaded : ordered_) paths.push_back(loaded->site.import_path);
-  if ((!ok || has_doubts_ || HasCollision(paths)) && GoRefuses()) return false;
-  if (!ok) fmt::print(stderr, "{}", diagnostics_.Take());
+  if (ok && (has_doubts_ || HasCollision(paths)) && GoRefuses()) return false;
   return ok;
 }
 
@@ -285,7 +302,8 @@ bool Loader::GoRefuses() const {
   std::vector<const Site*> sites;
   sites.reserve(roots_.size());
   for (const LoadedPackage* root : roots_) sites.push_back(&root->site);
-  return tree_.GoRefuses(sites);
+  has_go_refused_ = has_go_refused_ || tree_.GoRefuses(sites);
+  return has_go_refused_;
 }
 
 void Loader::Declare(LoadedPackage& loaded) {
@@ -296,7 +314,8 @@ void Loader::Declare(LoadedPackage& loaded) {
     types::Embed* embed = object->AsVar() ? object->AsVar()->embed : nullptr;
     if (!embed) continue;
     loaded.embeds.push_back(embed);
-    std::string problem = FindEmbeddedFiles(loaded.site.folder, *embed);
+    std::string problem = FindEmbeddedFiles(tree_.settings(), loaded.site.folder, *embed);
+    if (!problem.empty()) lacks_embedded_files_ = true;
     if (embed->files.size() > 1 && types::UnderlyingKind(object->type) != types::Kind::kStruct) {
       problem =
           "invalid go:embed: multiple files for type " + types::TypeString(object->type, &loaded.package);
@@ -336,12 +355,13 @@ bool Loader::Check() {
   return true;
 }
 
-void Loader::PrintMessages(size_t error_limit) {
+std::string Loader::TakeMessages(size_t error_limit) {
   auto heading = [&](Name path) {
     for (const auto& [import_path, loaded] : by_path_) {
       for (const syntax::File* file : loaded.package.files) {
         if (file->tree.source().path() != path) continue;
-        std::string text = fmt::format("# {}\n", import_path);
+        std::string text =
+            fmt::format("# {}\n", loaded.description.empty() ? import_path : loaded.description);
         for (const std::string& name : loaded.contents.cgo_files) {
           text +=
               fmt::format("{}: warning: {} was left out because it needs cgo, which Goral does not support\n",
@@ -352,7 +372,7 @@ void Loader::PrintMessages(size_t error_limit) {
     }
     return std::string();
   };
-  fmt::print(stderr, "{}", diagnostics_.Take(error_limit, heading));
+  return diagnostics_.Take(error_limit, heading);
 }
 
 }  // namespace goral::driver

@@ -21,6 +21,7 @@ struct LoadedPackage {
   Site site;
   Contents contents;          // The texts move to the source map.
   bool is_named = false;      // On the command line, or made for a test.
+  std::string description;    // For messages, if it is not the import path.
   bool is_test_main = false;  // It may import any package.
   // It is GOROOT's or has passed before, so its bodies are parsed and checked only if the program needs them.
   bool is_trusted = false;
@@ -59,15 +60,17 @@ class Loader {
   void Survey();
   // Parses the named packages and their imports. Returns whether all were found, and there is no cycle.
   bool Load();
-  // Lets the go command print its refusal of the named packages, and returns whether it has one.
+  // Lets the go command print its refusal of the named packages, once, and returns whether it has one.
   bool GoRefuses() const;
   // Declares all packages, and checks those that are not trusted. Returns whether there was no error.
   bool Check();
 
   // Each comes after those that it imports.
   const std::vector<LoadedPackage*>& packages() const { return ordered_; }
-  // Prints the messages so far on standard error. A limit of 0 prints all.
-  void PrintMessages(size_t error_limit);
+  // The messages so far, under the names of their packages. A limit of 0 keeps all.
+  std::string TakeMessages(size_t error_limit);
+  // Whether Check failed over something that the go command refuses before it compiles.
+  bool lacks_embedded_files() const { return lacks_embedded_files_; }
 
  private:
   LoadedPackage& Find(const Site& site, bool& is_new);
@@ -91,6 +94,8 @@ class Loader {
   ThreadPool pool_;
 
   std::atomic<bool> has_doubts_ = false;
+  std::atomic<bool> lacks_embedded_files_ = false;
+  mutable bool has_go_refused_ = false;
   std::mutex mutex_;
   std::map<std::string, LoadedPackage, std::less<>> by_path_;
   std::vector<LoadedPackage*> roots_;

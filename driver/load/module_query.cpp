@@ -14,22 +14,6 @@
 namespace goral::driver {
 namespace {
 
-// The go command's verb with the flags that bear on loading. The others, and GOFLAGS, are Goral's alone.
-Command LoadCommand(const LoadSettings& settings, const std::string& verb,
-                    const std::vector<std::string>& flags, const std::vector<std::string>& arguments) {
-  std::vector<std::string> words = {verb, "-buildvcs=false", "-pgo=off", "-tags=" + Join(settings.tags, ",")};
-  if (!settings.mod.empty()) words.push_back("-mod=" + settings.mod);
-  for (const std::vector<std::string>* list : {&settings.module_flags, &flags, &arguments})
-    words.insert(words.end(), list->begin(), list->end());
-  Command command = GoCommand(settings, words);
-  command.has_input = false;
-  command.environment.insert(
-      command.environment.end(),
-      {"GOFLAGS= ", fmt::format("GOOS={}", settings.target->goos),
-       fmt::format("GOARCH={}", settings.target->goarch), "PWD=" + settings.current_folder});
-  return command;
-}
-
 std::string Ask(Command command, std::string_view request) {
   std::string path = fmt::format("{}/{}.answer", WorkFolder(), getpid());
   command.environment.insert(command.environment.end(),
@@ -100,6 +84,21 @@ std::optional<std::string> CacheEntry(const LoadSettings& settings, const std::v
 
 }  // namespace
 
+Command LoadCommand(const LoadSettings& settings, const std::string& verb,
+                    const std::vector<std::string>& flags, const std::vector<std::string>& arguments) {
+  std::vector<std::string> words = {verb, "-buildvcs=false", "-pgo=off", "-tags=" + Join(settings.tags, ",")};
+  if (!settings.mod.empty()) words.push_back("-mod=" + settings.mod);
+  for (const std::vector<std::string>* list : {&settings.module_flags, &flags, &arguments})
+    words.insert(words.end(), list->begin(), list->end());
+  Command command = GoCommand(settings, words);
+  command.has_input = false;
+  command.environment.insert(
+      command.environment.end(),
+      {"GOFLAGS= ", fmt::format("GOOS={}", settings.target->goos),
+       fmt::format("GOARCH={}", settings.target->goarch), "PWD=" + settings.current_folder});
+  return command;
+}
+
 std::vector<Record> AskAboutModules(const LoadSettings& settings, const std::vector<std::string>& arguments) {
   const std::string& verb = settings.verb;
   Command command =
@@ -127,8 +126,10 @@ bool GoRefuses(const LoadSettings& settings, const std::vector<std::string>& arg
   std::vector<std::string> flags;
   if (settings.verb == "build") flags = {"-o=/dev/null", "--"};
   if (settings.verb == "test") flags = {"-vet=off"};
+  if (settings.has_json_messages) flags.insert(flags.begin(), "-json");
   Command command = LoadCommand(settings, settings.verb, flags, arguments);
-  command.environment.emplace_back("GORAL_REQUEST=refuse");
+  command.environment.emplace_back(settings.has_json_messages ? "GORAL_REQUEST=refuse in JSON"
+                                                              : "GORAL_REQUEST=refuse");
   return Wait(Start(command)) != 0;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/load/process.h"
 #include "driver/load/settings.h"
 
 namespace goral::driver {
@@ -22,5 +23,9 @@ std::vector<Record> AskAboutCheckout(const LoadSettings& settings, const std::st
                                      bool is_required);
 // Downloads the release of Go that the installed tools are from, and returns its folder.
 std::string FetchGoroot(const LoadSettings& settings);
+
+// The go command's verb with the flags that bear on loading. The others, and GOFLAGS, are Goral's alone.
+Command LoadCommand(const LoadSettings& settings, const std::string& verb,
+                    const std::vector<std::string>& flags, const std::vector<std::string>& arguments);
 
 }  // namespace goral::driver

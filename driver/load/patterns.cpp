@@ -55,11 +55,11 @@ void SourceTree::Walk(const std::string& folder, const std::string& pattern, std
     Contents contents = Read(site, false);
     if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
   }
-  for (const FolderEntry& entry : ListFolder(folder)) {
+  for (const FolderEntry& entry : settings_.files.List(folder)) {
     if (!entry.is_folder || IsHidden(entry.name)) continue;
     if (entry.name == "vendor" && pattern != "std" && pattern != "cmd") continue;
     std::string inner = JoinPath(folder, entry.name);
-    if (!modules_.enabled() || !IsFile(inner + "/go.mod") || OfFolder(inner).module)
+    if (!modules_.enabled() || !settings_.files.IsFile(inner + "/go.mod") || OfFolder(inner).module)
       Walk(inner, pattern, sites);
   }
 }
@@ -97,7 +97,7 @@ Site SourceTree::OfFiles(const std::vector<std::string>& files) const {
     std::string path = JoinPath(settings_.current_folder, file);
     if (!file.ends_with(".go")) {
       site.error = "named files must be .go files: " + file;
-    } else if (!IsFile(path)) {
+    } else if (!settings_.files.IsFile(path)) {
       site.error = file + ": no such file";
     } else if (ParentPath(path) != site.folder) {
       site.error = fmt::format("named files must all be in one directory; have {} and {}", site.folder,
@@ -111,9 +111,11 @@ Site SourceTree::OfFiles(const std::vector<std::string>& files) const {
 }
 
 std::vector<Site> SourceTree::MatchResolved(const std::vector<std::string>& arguments) const {
-  auto is_file = [](const std::string& argument) {
-    return argument.ends_with(".go") && !IsFolder(argument) &&
-           (IsFile(argument) || IsFolderPattern(argument) || argument.find('/') == std::string::npos);
+  auto is_file = [&](const std::string& argument) {
+    std::string path = JoinPath(settings_.current_folder, argument);
+    return argument.ends_with(".go") && !settings_.files.IsFolder(path) &&
+           (settings_.files.IsFile(path) || IsFolderPattern(argument) ||
+            argument.find('/') == std::string::npos);
   };
   if (modules_.named().empty() && std::ranges::any_of(arguments, is_file)) return {OfFiles(arguments)};
   std::vector<Site> sites;

@@ -64,13 +64,28 @@ std::string ShellWords(const std::vector<std::string>& words) {
   return Join(quoted, " ");
 }
 
+Pipe MakePipe() {
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) Fatal("cannot make a pipe: {}", std::strerror(errno));
+  return {ends[0], ends[1]};
+}
+
+std::string ReadSome(int& file) {
+  char buffer[1 << 16];
+  ssize_t count = TEMP_FAILURE_RETRY(read(file, buffer, sizeof(buffer)));
+  if (count > 0) return {buffer, static_cast<size_t>(count)};
+  close(file);
+  file = -1;
+  return "";
+}
+
 int CreateLog(const std::string& path) {
   int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
   if (file < 0) Fatal("cannot write {}: {}", path, std::strerror(errno));
   return file;
 }
 
-pid_t Start(const Command& command) {
+pid_t TryStart(const Command& command) {
   std::vector<char*> argv = Pointers(command.arguments);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -79,13 +94,22 @@ pid_t Start(const Command& command) {
   for (int file : {STDOUT_FILENO, STDERR_FILENO}) {
     if (command.output >= 0) posix_spawn_file_actions_adddup2(&actions, command.output, file);
   }
+  if (command.input >= 0) posix_spawn_file_actions_adddup2(&actions, command.input, STDIN_FILENO);
+  if (command.standard_output >= 0)
+    posix_spawn_file_actions_adddup2(&actions, command.standard_output, STDOUT_FILENO);
   if (!command.has_errors)
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   std::fflush(nullptr);
   pid_t process = 0;
   int error = posix_spawn(&process, argv[0], &actions, nullptr, argv.data(), EnvironmentOf(command).data());
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) Fatal("cannot run {}: {}", argv[0], std::strerror(error));
+  errno = error;
+  return error == 0 ? process : 0;
+}
+
+pid_t Start(const Command& command) {
+  pid_t process = TryStart(command);
+  if (process == 0) Fatal("cannot run {}: {}", command.arguments[0], std::strerror(errno));
   return process;
 }
 
@@ -117,6 +141,13 @@ int Wait(pid_t process) {
   int status = 0;
   while (waitpid(process, &status, 0) < 0 && errno == EINTR) {
   }
+  return status;
+}
+
+int WaitForCompiler(pid_t process) {
+  int status = Wait(process);
+  if (WIFSIGNALED(status))
+    fmt::print(stderr, "{}: the build ended with {}\n", ThisCommand().name, DescribeStatus(status));
   return status;
 }
 

@@ -18,6 +18,8 @@ struct Command {
   bool has_input = true;
   bool has_errors = true;                // Off to drop standard error.
   std::vector<std::string> environment;  // Each NAME=value is added to this command's, or overrides it.
+  int input = -1;                        // If set, the file for standard input.
+  int standard_output = -1;              // If set, the file for standard output alone.
 };
 
 // The program's path, searched for in PATH if it has no slash. Empty if there is none.
@@ -27,10 +29,21 @@ std::string BesideThisProgram(std::string_view name);
 // As a shell would read it.
 std::string ShellWords(const std::vector<std::string>& words);
 
+// No program that is started inherits either end.
+struct Pipe {
+  int reader = -1;
+  int writer = -1;
+};
+Pipe MakePipe();
+// What one read gives. At the end, the file is closed and becomes -1.
+std::string ReadSome(int& file);
+
 // Opens a new file for a process to write to.
 int CreateLog(const std::string& path);
 // Ends this command if the program cannot be started.
 pid_t Start(const Command& command);
+// Returns 0 if it cannot be started, and errno tells why.
+pid_t TryStart(const Command& command);
 // Replaces this process. Of the command, only the arguments, the folder and the environment count.
 [[noreturn]] void Execute(const Command& command);
 // The standard output of a program that succeeds. Its standard error is dropped.
@@ -40,6 +53,8 @@ std::optional<std::string> OutputOf(Command command);
 pid_t Fork(const std::function<int()>& work);
 // Returns the status in the form of waitpid, so 0 for success.
 int Wait(pid_t process);
+// Likewise for a copy that builds. It reports its own errors, but cannot say that it was killed.
+int WaitForCompiler(pid_t process);
 // "exit status 2" or "signal: killed".
 std::string DescribeStatus(int status);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/load/source_files.h"
 #include "middle/ssa/target.h"
 
 namespace goral::driver {
@@ -26,6 +27,14 @@ struct LoadSettings {
   std::vector<std::string> module_flags;  // Others that the go command needs to know, such as -modfile=x.
   std::vector<std::string> tags;
   bool trim_paths = false;
+  // For each -gcflags, its pattern and the value of its -trimpath.
+  std::vector<std::pair<std::string, std::string>> path_rewrites;
+  SourceFiles files;
+  std::vector<std::string> experiments;  // Those that GOEXPERIMENT turns on. Their tags are among `tags`.
+  bool is_fips = false;                  // GOFIPS140=latest
+  bool wants_cgo = false;                // CGO_ENABLED=1
+  bool embeds_links = false;             // GODEBUG=embedfollowsymlinks=1
+  bool has_json_messages = false;
 };
 
 }  // namespace goral::driver

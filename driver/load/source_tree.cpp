@@ -12,8 +12,8 @@ namespace {
 
 bool LooksStandard(std::string_view path) { return CutAt(path, "/").find('.') == std::string_view::npos; }
 
-bool HasGoFiles(const std::string& folder) {
-  return std::ranges::any_of(ListFolder(folder), [](const FolderEntry& entry) {
+bool HasGoFiles(const SourceFiles& files, const std::string& folder) {
+  return std::ranges::any_of(files.List(folder), [](const FolderEntry& entry) {
     return !entry.is_folder && entry.name.ends_with(".go");
   });
 }
@@ -49,7 +49,8 @@ std::string VendoredInGopath(const LoadSettings& settings, const std::string& im
   for (const std::string& root : settings.gopath) {
     std::string source = JoinPath(root, "src");
     for (std::string folder = importer.folder; IsWithin(folder, source); folder = ParentPath(folder)) {
-      if (std::string vendored = JoinPath(folder, "vendor/" + import_path); HasGoFiles(vendored))
+      if (std::string vendored = JoinPath(folder, "vendor/" + import_path);
+          HasGoFiles(settings.files, vendored))
         return vendored;
     }
   }
@@ -93,7 +94,8 @@ Site SourceTree::Find(const std::string& import_path, const Site* importer) cons
   }
   if (LooksStandard(import_path)) {
     Site standard = InGoroot(import_path);
-    if (overlay_.Find(import_path) || (from_goroot ? IsFolder(standard.folder) : HasGoFiles(standard.folder)))
+    if (overlay_.Find(import_path) ||
+        (from_goroot ? IsFolder(standard.folder) : HasGoFiles(settings_.files, standard.folder)))
       return standard;
   }
   return modules_.enabled() ? InModules(import_path) : InGopath(import_path);
@@ -105,7 +107,7 @@ Site SourceTree::InModules(const std::string& import_path) const {
   if (!modules_.is_answered() && !modules_.all().empty() && IsWithin(import_path, modules_.all()[0].path)) {
     const Module& module = modules_.all()[0];
     std::string folder = JoinPath(module.folder, PathBelow(import_path, module.path));
-    if (ParentPath(FindAbove(folder, "go.mod")) == module.folder && HasGoFiles(folder))
+    if (ParentPath(FindAbove(folder, "go.mod")) == module.folder && HasGoFiles(settings_.files, folder))
       return {import_path, folder, &module};
   }
   return {.import_path = import_path,
@@ -119,7 +121,7 @@ Site SourceTree::InGopath(const std::string& import_path) const {
   for (const std::string& path : {import_path, WithoutMajorVersion(import_path)}) {
     for (const std::string& root : settings_.gopath) {
       std::string folder = JoinPath(root, "src/" + path);
-      if (IsFolder(folder)) return {path, folder};
+      if (settings_.files.IsFolder(folder)) return {path, folder};
       if (tried.find(folder + " ") == std::string::npos)
         tried += fmt::format("\n\t{} (from $GOPATH)", folder);
     }
@@ -129,7 +131,7 @@ Site SourceTree::InGopath(const std::string& import_path) const {
 }
 
 Site SourceTree::OfFolder(const std::string& folder) const {
-  if (!IsFolder(folder))
+  if (!settings_.files.IsFolder(folder))
     return {.import_path = folder, .error = fmt::format("directory {} not found", folder)};
   if (IsWithin(folder, goroot_source_) && folder != goroot_source_)
     return InGoroot(std::string(PathBelow(folder, goroot_source_)));

@@ -88,8 +88,3 @@ func syncTestAwaitCleanups(timeout int64) bool { return blockUntilEmptyCleanupQu
 
 //go:linkname uniqueAwaitCleanups unique.runtime_blockUntilEmptyCleanupQueue
 func uniqueAwaitCleanups(timeout int64) bool { return blockUntilEmptyCleanupQueue(timeout) }
-
-// Only FIPS mode reads this, and the library refuses that mode without its assembly.
-//
-//go:linkname fipsInfo go:fipsinfo
-var fipsInfo [16]uint64

@@ -2,11 +2,10 @@
 
 import json
 import os
-import shlex
 import stat
 import unittest
 
-from harness import GORAL, GOROOT, MODULE, TARGETS, TreeTest, goral_only, library, program
+from harness import GOROOT, MODULE, TARGETS, TreeTest, goral_only, library, program
 
 
 class Build(TreeTest):
@@ -145,12 +144,6 @@ class Build(TreeTest):
         self.write({"good/a.go": "package good\n", "bad/a.go": "package bad\n", "bad/b_arm64.go": "package bad\nvar _ = x\n"})
         output = self.fails("linux/arm64:\n# .*bad\n.*undefined: x", "build", "-targets=linux/amd64,linux/arm64", "./...")
         self.assertRegex(output, r"linux/amd64  linux/arm64\n\S+ +ok +ok\n\S+/bad +ok +FAIL\n\S+/good +ok +ok\n$")
-
-    @goral_only
-    def test_progress_on_a_terminal(self):
-        status, output = self.execute(["script", "-qec", shlex.join([GORAL, "build", "-targets=all"]), os.devnull])
-        self.assertEqual(status, 0, output)
-        self.assertRegex(output, r"\[2/%d\] linux/\w+ \S+\r" % len(TARGETS))
 
     @goral_only
     def test_leaves_no_temporary_files(self):

@@ -1,9 +1,10 @@
 """The test verb."""
 
 import json
+import subprocess
 import unittest
 
-from harness import MODULE, ROOT, TARGETS, TreeTest, goral_only
+from harness import MODULE, ROOT, TARGETS, TOOL, TreeTest, goral_only
 
 INTERNAL = '''package app
 import ("os"; "testing")
@@ -29,6 +30,12 @@ func Example_unordered() {
     // Unordered output: a
     // b
 }
+func Example_directive() {
+    fmt.Println("a\\nb")
+    // Output: a
+    //nolint:all
+    // b
+}
 func Example_neverRun() { panic("run") }
 '''
 
@@ -50,7 +57,7 @@ class TestVerb(TreeTest):
     def test_every_kind_runs(self):
         passed = [line.split()[2] for line in self.ok("test", "-v").splitlines() if "--- PASS" in line]
         self.assertEqual(passed, ["TestPasses", "TestPasses/sub", "TestData", "TestMayFail", "FuzzSeed", "FuzzSeed/seed#0",
-                                  "Example", "Example_unordered"])
+                                  "Example", "Example_unordered", "Example_directive"])
 
     def test_failure(self):
         self.fails(r"--- FAIL: TestMayFail.*\n    a_test.go:6: failed on purpose\nFAIL\nFAIL\texample.com/app\t.*\nFAIL\n$",
@@ -84,6 +91,80 @@ class TestVerb(TreeTest):
             ("pass", "TestPasses"), ("pass", None)])
         logged = [event["Test"] for event in events if "logged" in event.get("Output", "")]
         self.assertEqual(logged, ["TestPasses/sub"])
+
+    def sub_test(self, name, body, *imports):
+        lines = "".join(f'import "{path}"\n' for path in ("testing", *imports))
+        self.write({f"{name}/a_test.go": f"package {name}\n{lines}func TestIt(t *testing.T) {{ {body} }}\n"})
+
+    def test_no_flag_takes_the_packages(self):
+        self.sub_test("sub", 't.Fatal("planted")')
+        for flag in ("-artifacts", "-benchmem", "-memprofilerate=1", "--test.short"):
+            self.fails("planted", "test", flag, "./...")
+
+    def test_what_goes_to_the_executable(self):
+        self.write({"sub/a_test.go": 'package sub\nimport ("flag"; "fmt"; "testing")\nvar name = flag.String("name", "", "")\n'
+                                     "func TestIt(t *testing.T) { fmt.Println(*name, testing.Short(), flag.Args()) }\n"})
+        for words, seen in [("-name x -short", "x true []"), ("-name=x word -short", "x false [word -short]"),
+                            ("-v . -- -name x", " false [-name x]"), ("-args -test.short -name -v", "-v true []")]:
+            self.assertIn(seen, self.ok("test", *words.split(), cwd="sub").splitlines())
+        self.fails("unknown flag -name cannot be used with -c", "test", "-c", "-name", status=2)
+        self.fails('invalid value "5" for flag -timeout', "test", "-timeout=5", status=2)
+
+    def test_outputs(self):
+        self.sub_test("sub", "")
+        self.write({"out/keep": ""})
+        self.ok("test", "-outputdir=out", "-memprofile=memory", "-o=/dev/null", "./sub")
+        self.assertGreater((self.root / "out/memory").stat().st_size, 0)
+        self.fails("cannot use -memprofile flag with multiple packages", "test", "-memprofile=memory", "./...")
+        self.sub_test("app", "")
+        self.fails("cannot write test binary app.test for multiple packages", "test", "-c", "./...")
+
+    def test_failfast_spans_packages(self):
+        self.sub_test("a", "t.Fail()")
+        self.sub_test("b", "t.Fail()")
+        self.assertNotIn("app/b", self.fails("FAIL\texample.com/app/a", "test", "-p=1", "-failfast", "./a", "./b"))
+
+    def test_events_are_live(self):
+        self.sub_test("a", 'println("waiting"); for { if _, err := os.Stat("../seen"); err == nil { break }; '
+                           "time.Sleep(time.Millisecond) }", "os", "time")
+        self.sub_test("b", "os.Exit(3)", "os")
+        self.sub_test("c", "missing()")
+        self.sub_test("d", "", "nowhere")
+        events = []
+        with subprocess.Popen([TOOL, "test", "-json", "-p=2", "-timeout=2m", "./a", "./b", "./c", "./d", "./plain"],
+                              cwd=self.root, env=self.env, stdout=subprocess.PIPE) as test:
+            for line in test.stdout:
+                events.append(json.loads(line))
+                if events[-1].get("Output") == "waiting\n":
+                    self.write({"seen": ""})
+        verdicts = {event["Package"].split("/")[-1]: (event["Action"], event.get("FailedBuild")) for event in events
+                    if "Elapsed" in event and "Test" not in event}
+        self.assertEqual(verdicts, {"a": ("pass", None), "b": ("fail", None), "d": ("fail", "nowhere"), "plain": ("skip", None),
+                                    "c": ("fail", "example.com/app/c [example.com/app/c.test]")})
+        self.assertEqual(test.returncode, 1)
+
+    def test_one_that_outlives_its_timeout_is_killed(self):
+        self.write({"sub/a_test.go": 'package sub\nimport ("os/signal"; "syscall"; "testing"; "time")\n'
+                                     "func TestMain(*testing.M) { signal.Ignore(syscall.SIGQUIT); time.Sleep(time.Hour) }\n"})
+        self.fails(r"Test killed with quit: ran too long \(1m1s\).\nsignal: killed\nFAIL\t", "test", "-timeout=1s", "./sub")
+
+    def test_results_are_kept_for_each_state_and_through_links(self):
+        self.sub_test("sub", 'folder, _ := filepath.Abs("."); folder, _ = filepath.EvalSymlinks(folder); os.Getenv("STATE"); '
+                             'if _, err := os.Stat(folder + "/poison"); err == nil { t.Fail() }', "os", "path/filepath")
+        link = self.root.with_suffix(".link")
+        link.symlink_to(self.root)
+        self.addCleanup(link.unlink)
+        self.assertEqual(["(cached)" in self.ok("test", "./sub", cwd=link, STATE=state) for state in "abab"],
+                         [False, False, True, True])
+        self.write({"sub/poison": ""})
+        self.fails("FAIL", "test", "./sub", cwd=link, STATE="a")
+
+    @goral_only
+    def test_vet_runs_when_asked(self):
+        self.sub_test("sub", 't.Logf("%d", "text")')
+        self.ok("test", "./sub")
+        self.ok("test", "-vet=atomic", "./sub")
+        self.fails(r"wrong type string\nFAIL\texample.com/app/sub \[build failed\]", "test", "-vet=printf", "./sub")
 
     @goral_only
     def test_example_module_on_all_targets(self):

@@ -49,10 +49,12 @@ func main() {
 	case "checkout":
 		modindex.Disable()
 		work.CmdBuild.Run = checkout
-	case "refuse":
+	case "refuse", "refuse in JSON":
 		goral.OnlyRefuses = true
 		modindex.Disable()
-		os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+		if request == "refuse" {
+			os.Stdout, _ = os.OpenFile(os.DevNull, os.O_WRONLY, 0)
+		}
 	case "fetch":
 		log.SetFlags(0)
 		toolchain.Exec(modload.NewState(), gover.LocalToolchain())

@@ -1,0 +1,15 @@
+// The client of the program that GOCACHEPROG names, through which a team shares its cache.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "driver/cache/disk_cache.h"
+
+namespace goral::driver {
+
+// Null if the command is empty. The program starts with the first request. If it cannot, or stops answering,
+// there is one warning, and every later request misses.
+std::unique_ptr<SharedCache> OpenCacheProgram(const std::string& command);
+
+}  // namespace goral::driver

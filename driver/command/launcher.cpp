@@ -1,0 +1,44 @@
+#include "driver/command/launcher.h"
+
+#include <cstdlib>
+#include <utility>
+
+#include "driver/command/environment.h"
+#include "driver/command/flags.h"
+#include "driver/load/fatal.h"
+#include "runtime/embedded.h"
+
+namespace goral::driver {
+
+std::string ChosenExec(const ssa::Target& target, const std::string& exec) {
+  if (!exec.empty() || IsHost(target)) return exec;
+  std::string name = fmt::format("go_{}_{}_exec", target.goos, target.goarch);
+  return FindProgram(name).empty() ? "" : name;
+}
+
+std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec) {
+  if (exec.empty() && IsHost(target)) return {};
+  std::optional<Arguments> words = SplitQuoted(exec.empty() ? target.emulator : exec);
+  if (!words || words->empty())
+    Fatal("nothing can run programs for {} here; name a program with -exec", TargetName(target));
+  // A word of the emulator's command that names a script in the target's folder stands for its text.
+  for (const EmbeddedFile& file : exec.empty() ? EmbeddedFiles() : std::span<const EmbeddedFile>()) {
+    for (std::string& word : *words) {
+      if (file.path == fmt::format("rules/{}/{}", target.goarch, word)) word = file.text;
+    }
+  }
+  std::string name = std::exchange(words->front(), FindProgram(words->front()));
+  if (!words->front().empty()) return *words;
+  if (!exec.empty()) Fatal("cannot find {}, which -exec names", name);
+  Fatal("cannot find {} in PATH, which runs programs for {}; install it, on Debian with: apt install {}",
+        name, TargetName(target), target.has_host ? "nodejs" : "qemu-user");
+}
+
+void PutGoInPath(const LoadSettings& settings) {
+  if (ThisCommand().name != "go") return;
+  const char* path = std::getenv("PATH");
+  std::string rest = path != nullptr && *path != '\0' ? fmt::format(":{}", path) : "";
+  setenv("PATH", (GoBinFolder(settings) + rest).c_str(), 1);
+}
+
+}  // namespace goral::driver

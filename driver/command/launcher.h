@@ -1,0 +1,18 @@
+// Finds what runs a target's executables on this machine.
+#pragma once
+
+#include <string>
+
+#include "driver/load/process.h"
+#include "driver/load/settings.h"
+
+namespace goral::driver {
+
+// `exec` itself, or else the go command's go_GOOS_GOARCH_exec if that is needed and in PATH.
+std::string ChosenExec(const ssa::Target& target, const std::string& exec);
+// The words to put before an executable of the target to run it here: `exec`, an emulator, or none.
+std::vector<std::string> Launcher(const ssa::Target& target, const std::string& exec);
+// Where Goral stands in for go, the programs that it runs find it first in their PATH.
+void PutGoInPath(const LoadSettings& settings);
+
+}  // namespace goral::driver

@@ -1,0 +1,65 @@
+#include "driver/command/library_settings.h"
+
+#include <algorithm>
+#include <set>
+
+#include "driver/command/environment.h"
+#include "driver/load/constraints.h"
+#include "driver/load/fatal.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+// A build tag is all that these take. The others need gc's compiler or its runtime.
+constexpr std::string_view kLibraryExperiments[] = {"jsonv2"};
+
+void AddExperiments(LoadSettings& settings) {
+  std::string value = GoVariable("GOEXPERIMENT");
+  if (value.empty()) return;
+  BuildTags defaults(*settings.target, "", {});
+  std::set<std::string> chosen;
+  for (std::string_view word : Split(value, ",")) {
+    std::string_view name = word;
+    bool is_on = !CutPrefix(name, "no");
+    if (std::ranges::count(kLibraryExperiments, name) > 0) {
+      chosen.emplace(name);
+      if (!is_on) chosen.erase(std::string(name));
+    } else if (word != "none" &&
+               !IsFile(fmt::format("{}/src/internal/goexperiment/exp_{}_off.go", settings.goroot, name))) {
+      Fatal("unknown GOEXPERIMENT {}", name);
+    } else if (word == "none" || is_on != defaults.Has(fmt::format("goexperiment.{}", name), false)) {
+      Fatal("GOEXPERIMENT={} is not supported by Goral, which has only the library's experiment jsonv2",
+            word);
+    }
+  }
+  settings.experiments.assign(chosen.begin(), chosen.end());
+  for (const std::string& name : chosen) settings.tags.push_back("goexperiment." + name);
+}
+
+}  // namespace
+
+void AddLibrarySettings(LoadSettings& settings) {
+  AddExperiments(settings);
+  std::string fips = GoVariable("GOFIPS140");
+  settings.is_fips = fips == "latest";
+  if (!settings.is_fips && !fips.empty() && fips != "off") {
+    Fatal(
+        "GOFIPS140={} is not supported by Goral, whose output no validation covers; it takes off and latest",
+        fips);
+  }
+  settings.wants_cgo = GoVariable("CGO_ENABLED") == "1";
+  settings.embeds_links = OwnGodebug("embedfollowsymlinks") == "1";
+}
+
+std::string OwnGodebug(std::string_view name) {
+  std::string all = GoVariable("GODEBUG");
+  std::string value;
+  for (std::string_view setting : Split(all, ",")) {
+    if (CutAt(setting, "=") == name) value = setting;
+  }
+  return value;
+}
+
+}  // namespace goral::driver

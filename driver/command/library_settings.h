@@ -1,0 +1,16 @@
+// The variables that say how the library is built: GOEXPERIMENT, GOFIPS140 and CGO_ENABLED.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "driver/load/settings.h"
+
+namespace goral::driver {
+
+// Ends the command over a value that Goral cannot follow.
+void AddLibrarySettings(LoadSettings& settings);
+// What GODEBUG sets for this command itself, or the empty string.
+std::string OwnGodebug(std::string_view name);
+
+}  // namespace goral::driver

@@ -1,0 +1,82 @@
+#include "driver/command/named_packages.h"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+
+#include "driver/command/builder.h"
+#include "driver/command/output.h"
+#include "driver/load/fatal.h"
+
+namespace goral::driver {
+namespace {
+
+// An exit status: the go command's refusal covers all the named packages, so it is to be printed once.
+constexpr int kAllRefused = 3;
+
+bool IsLiteral(const std::string& argument) {
+  return argument.find("...") == std::string::npos && argument != "all" && argument != "std" &&
+         argument != "cmd" && argument != "work" && argument != "tool";
+}
+
+}  // namespace
+
+std::vector<Site> NamedPackages::All() const {
+  std::vector<Site> sites = libraries;
+  sites.insert(sites.end(), commands.begin(), commands.end());
+  return sites;
+}
+
+NamedPackages FindNamedPackages(SourceTree& tree, BuildFlags& flags, const Arguments& arguments) {
+  NamedPackages packages;
+  for (Site& site : flags.Match(tree, arguments)) {
+    Contents contents = tree.Read(site, false);
+    if (contents.error.empty() && contents.files.empty() && contents.has_tests) {
+      auto names_it = [&](const std::string& given) {
+        return IsLiteral(given) && tree.IsNamedBy(given, site);
+      };
+      if (arguments.empty() || !site.listed_files.empty() || std::ranges::any_of(arguments, names_it))
+        Fatal("{}: no non-test Go files in {}", site.import_path, site.folder);
+      continue;
+    }
+    (contents.name == "main" ? packages.commands : packages.libraries).push_back(std::move(site));
+  }
+  return packages;
+}
+
+int CompilePackages(const SourceTree& tree, const BuildFlags& flags, const std::vector<Site>& sites) {
+  if (sites.empty()) return 0;
+  Builder& builder = Builder::Make(tree, flags);
+  for (const Site& site : sites) builder.loader().Add(site);
+  return builder.Compile() ? 0 : 1;
+}
+
+int LinkCommand(const SourceTree& tree, const BuildFlags& flags, const Site& site,
+                const std::string& output) {
+  Builder& builder = Builder::Make(tree, flags);
+  return builder.Link(builder.loader().Add(site), output) ? 0 : 1;
+}
+
+bool BuildTogether(const SourceTree& tree, const BuildFlags& flags, const NamedPackages& packages,
+                   const std::vector<std::string>& outputs) {
+  if (packages.size() == 1 && !outputs.empty())
+    return LinkCommand(tree, flags, packages.commands[0], outputs[0]) == 0;
+  std::vector<std::string> drafts;
+  bool ok = true;
+  for (const Site& site : packages.commands) {
+    const std::string& draft = drafts.emplace_back(fmt::format("{}/{}.draft", WorkFolder(), drafts.size()));
+    int status = WaitForCompiler(Fork([&] {
+      Builder& builder = Builder::Make(tree, flags);
+      return builder.Link(builder.loader().Add(site), draft) ? 0 : builder.has_go_refused() ? kAllRefused : 1;
+    }));
+    if (WEXITSTATUS(status) == kAllRefused) return false;
+    ok &= status == 0;
+  }
+  if (!ok || CompilePackages(tree, flags, packages.libraries) != 0) return false;
+  if (flags.dry_run) return true;
+  for (const std::string& output : outputs) CheckOutput(output);
+  for (size_t i = 0; ok && i < outputs.size(); ++i) ok = CopyOutput(drafts[i], outputs[i]);
+  return ok;
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,216 @@
+#include "driver/command/package_test.h"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "driver/command/builder.h"
+#include "driver/command/launcher.h"
+#include "driver/command/output.h"
+#include "driver/command/test_cache.h"
+#include "driver/command/test_main.h"
+#include "driver/command/test_process.h"
+#include "driver/load/fatal.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+// The text of a package's report. With -json it passes through test2json as it comes.
+class TestReport {
+ public:
+  explicit TestReport(const TestJob& job) : verdict_path_(job.folder + "/verdict") {
+    if (!job.test.json) return;
+    Pipe pipe = MakePipe();
+    converter_ = Start({.arguments = {FindTool(job.tree.settings(), "test2json"), "-goral",
+                                      job.site.import_path, verdict_path_},
+                        .input = pipe.reader});
+    close(pipe.reader);
+    file_ = fdopen(pipe.writer, "w");
+  }
+
+  void Write(std::string_view text) const {
+    std::fwrite(text.data(), 1, text.size(), file_);
+    std::fflush(file_);
+  }
+
+  // `failed_build` names the package that kept the tests from being built.
+  TestResult End(TestResult result, const std::string& failed_build = "") const {
+    if (converter_ == 0) return result;
+    bool has_failed = result == TestResult::kFailed || result == TestResult::kNotBuilt;
+    WriteFile(verdict_path_, has_failed ? "fail " + failed_build : "pass");
+    std::fclose(file_);
+    return Wait(converter_) == 0 ? result : TestResult::kFailed;
+  }
+
+ private:
+  std::string verdict_path_;
+  pid_t converter_ = 0;
+  std::FILE* file_ = stdout;
+};
+
+class PackageTest {
+ public:
+  explicit PackageTest(const TestJob& job)
+      : job_(job), test_(job.test), site_(job.site), target_(*job.tree.settings().target) {}
+
+  TestResult Run() {
+    Contents contents = job_.tree.Read(site_, true);
+    bool has_tests = !contents.tests.empty() || !contents.external_tests.empty();
+    std::string exec = ChosenExec(target_, test_.exec);
+    Command command{test_.compile_only || !has_tests ? Arguments() : Launcher(target_, exec), site_.folder};
+    std::string name = TestExecutableName(job_.tree, site_);
+    executable_ = JoinPath(job_.folder, name);
+    if (WaitForCompiler(Fork([&] { return Build(has_tests); })) != 0 || !Vet()) return ReportNotBuilt();
+    if (!has_tests) {
+      TestReport report(job_);
+      report.Write(Summary("?   ", "\t[no test files]"));
+      return report.End(TestResult::kNoTests);
+    }
+    if (!SaveExecutable(name)) return ReportNotBuilt();
+    if (test_.compile_only) return TestResult::kPassed;
+
+    setenv("PWD", site_.folder.c_str(), 1);
+    PutGoInPath(job_.tree.settings());
+    // Through it, the test can start programs for its own machine.
+    if (exec.empty() && !IsHost(target_) && !target_.has_host)
+      setenv("GORAL_EMULATOR", command.arguments[0].c_str(), 1);
+    command.arguments.insert(command.arguments.end(), {executable_, "-test.paniconexit0"});
+    command.arguments.insert(command.arguments.end(), test_.passed_on.begin(), test_.passed_on.end());
+    if (job_.build.print_commands || job_.build.dry_run)
+      fmt::print(stderr, "{}\n", ShellWords(command.arguments));
+    if (job_.build.dry_run) return TestResult::kPassed;
+    // As with the go command, a result is kept only for packages that the command line names.
+    if (test_.patterns.empty() || !exec.empty() || !AllowsCaching(test_.passed_on))
+      return Execute(command, nullptr);
+    TestCache cache(job_.tree.settings(), site_, executable_, command.arguments, job_.folder + "/inputs");
+    if (std::optional<std::string> output = job_.build.rebuild_all ? std::nullopt : cache.Find()) {
+      TestReport report(job_);
+      if (test_.shows_passes) report.Write(*output);
+      return ReportPass(report, *output, test_.shows_passes, "\t(cached)");
+    }
+    command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on), cache.LogFlag());
+    return Execute(command, &cache);
+  }
+
+ private:
+  std::string Summary(std::string_view word, std::string_view detail) const {
+    return fmt::format("{}\t{}{}{}\n", word, site_.import_path,
+                       test_.targets.empty() ? "" : " " + TargetName(target_), detail);
+  }
+
+  // It holds the stage that failed and, on a second line, the package.
+  std::string FailurePath() const { return job_.folder + "/failure"; }
+
+  int Build(bool has_tests) const {
+    std::signal(SIGINT, SIG_DFL);
+    Builder& builder = Builder::Make(job_.tree, job_.build);
+    bool ok = false;
+    if (has_tests) {
+      LoadedPackage* main = AddTestMain(job_.tree, site_, builder.loader());
+      ok = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
+    } else {
+      builder.loader().Add(site_);
+      ok = builder.Check();
+    }
+    if (ok) return 0;
+    // In JSON, the go command has given the whole report.
+    std::string_view stage = builder.has_go_refused() && job_.build.json ? "reported"
+                             : builder.has_failed_to_load()              ? "setup"
+                                                                         : "build";
+    WriteFile(FailurePath(), fmt::format("{}\n{}", stage, builder.messages().failed_package()));
+    return 1;
+  }
+
+  bool Vet() const {
+    if (!test_.vets || job_.build.dry_run) return true;
+    Arguments flags = test_.analyzers;
+    flags.emplace_back("--");
+    Command command = LoadCommand(job_.tree.settings(), "vet", flags, site_.arguments);
+    std::string log = job_.folder + "/vet";
+    command.output = CreateLog(log);
+    if (Wait(Start(command)) == 0) return true;
+    std::string package = fmt::format("{0} [{0}.test]", site_.import_path);
+    BuildMessages messages(job_.build.json);
+    messages.Print(ReadFile(log).value_or(""), package);
+    messages.Fail(package);
+    WriteFile(FailurePath(), "build\n" + messages.failed_package());
+    return false;
+  }
+
+  bool SaveExecutable(const std::string& name) const {
+    if (job_.build.dry_run || (test_.output.empty() && !test_.compile_only && !test_.keeps_executable))
+      return true;
+    bool is_folder = test_.output.empty() || test_.output.ends_with('/') || IsFolder(test_.output);
+    std::string path = is_folder ? JoinPath(test_.output, name) : test_.output;
+    CheckOutput(path);
+    return CopyOutput(executable_, path);
+  }
+
+  TestResult ReportNotBuilt() const {
+    std::string failure = ReadFile(FailurePath()).value_or("build\n" + site_.import_path);
+    std::string_view package = failure;
+    std::string_view stage = CutAt(package, "\n");
+    if (stage == "reported" || (test_.compile_only && stage == "build")) return TestResult::kNotBuilt;
+    TestReport report(job_);
+    report.Write(Summary("FAIL", fmt::format(" [{} failed]", stage)));
+    return report.End(TestResult::kNotBuilt, job_.build.json ? std::string(package) : "");
+  }
+
+  TestResult ReportPass(const TestReport& report, const std::string& output, bool was_shown,
+                        std::string detail) const {
+    if (was_shown && !output.empty() && !output.ends_with('\n')) report.Write("\n");
+    if (("\n" + output).find("\ntesting: warning: no tests to run\n") != std::string::npos)
+      detail += " [no tests to run]";
+    report.Write(Summary("ok  ", detail));
+    return report.End(TestResult::kPassed);
+  }
+
+  TestResult Execute(const Command& command, const TestCache* cache) const {
+    TestReport report(job_);
+    // Such output is not kept, so nothing is known of it afterwards.
+    bool is_streamed = test_.patterns.empty() || test_.has_benchmarks;
+    std::string output;
+    std::function<void(std::string_view)> take;
+    if (!is_streamed || test_.json) {
+      take = [&](std::string_view text) {
+        if (!is_streamed) output += text;
+        if (test_.shows_passes) report.Write(text);
+      };
+    }
+    TestOutcome outcome = RunTestProcess(command, test_.has_benchmarks ? 0 : test_.timeout, take);
+    std::string time = fmt::format("\t{:.3f}s", outcome.seconds);
+    if (outcome.failure.empty()) {
+      if (cache) cache->Store(output);
+      return ReportPass(report, output, test_.shows_passes, time);
+    }
+    if (!test_.shows_passes) report.Write(output);
+    if (!output.empty() && !output.ends_with('\n')) report.Write("\n");
+    report.Write(outcome.remark);
+    if (!outcome.has_exited || output.empty()) report.Write(outcome.failure + "\n");
+    report.Write(Summary(test_.is_framed ? "\026FAIL" : "FAIL", time));
+    return report.End(TestResult::kFailed);
+  }
+
+  const TestJob& job_;
+  const TestFlags& test_;
+  const Site& site_;
+  const ssa::Target& target_;
+  std::string executable_;
+};
+
+}  // namespace
+
+std::string TestExecutableName(const SourceTree& tree, const Site& site) {
+  return (site.listed_files.empty() ? ExecutableName(site) : tree.Read(site, true).name) + ".test";
+}
+
+TestResult TestPackage(const TestJob& job) {
+  MakeFolders(job.folder);
+  TestResult result = PackageTest(job).Run();
+  if (!job.build.keeps_work) RemoveTree(job.folder);
+  return result;
+}
+
+}  // namespace goral::driver

@@ -1,0 +1,26 @@
+// Builds, runs and reports the tests of one package on one target.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "driver/command/test_flags.h"
+
+namespace goral::driver {
+
+struct TestJob {
+  const SourceTree& tree;
+  const BuildFlags& build;
+  const TestFlags& test;
+  Site site;
+  std::string folder;  // For its temporary files.
+};
+
+// As a number, it is the exit status of the process that had the job.
+enum class TestResult : uint8_t { kPassed, kNotBuilt, kFailed = 3, kNoTests };
+
+std::string TestExecutableName(const SourceTree& tree, const Site& site);
+// It takes over a process, which has no other thread. The report goes to standard output.
+TestResult TestPackage(const TestJob& job);
+
+}  // namespace goral::driver
