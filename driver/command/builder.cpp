@@ -29,7 +29,10 @@ namespace {
 std::string FindLinker(const ssa::Target& target) {
   std::span<const std::string_view> names = link::WriterFor(target).LinkerNames();
   for (std::string_view name : names) {
-    if (std::string path = FindProgram(std::string(name)); !path.empty()) return path;
+    // The go command links without a PATH, so users may have none.
+    const char* search_path = std::getenv("PATH");
+    std::string folder = search_path == nullptr || *search_path == '\0' ? "/usr/bin/" : "";
+    if (std::string path = FindProgram(folder.append(name)); !path.empty()) return path;
   }
   if (names.empty()) return "";
   Fatal("cannot find the linker {} in PATH; install it, on Debian with: apt install lld-19", names.back());
@@ -49,6 +52,11 @@ bool IsWatched(const BuildFlags& flags) {
          std::ranges::any_of(flags.compiler, [](const CompilerFlags& given) {
            return given.package.print_assembly || WantsNotes(given.package);
          });
+}
+
+// Where the go command would link a main package, if only to drop the result, it needs a function main.
+bool LinksEveryCommand(const SourceTree& tree) {
+  return tree.settings().verb == "build" || tree.settings().verb == "install";
 }
 
 // The import path and the name in an argument of -X.
@@ -115,9 +123,8 @@ bool Builder::Check(LoadedPackage* main) {
     ok = loader_.Check();
   }
   if (loader_.lacks_embedded_files()) return RefuseToLoad();
-  // The tools take a main package as gc's compiler does, without asking what its linker would.
   for (const LoadedPackage* loaded : loader_.packages()) {
-    if (ok && (loaded == main || (loaded->is_named && !loaded->is_given && tree_.settings().verb != "tool")))
+    if (ok && (loaded == main || (loaded->is_named && !loaded->is_given && LinksEveryCommand(tree_))))
       CheckMain(*loaded);
   }
   if (ok) CheckStrings();
@@ -184,7 +191,7 @@ CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
 
 Receipt Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = OptionsFor(main);
-  Digest slot = options.key.With(main != nullptr, tree_.settings().verb == "tool");
+  Digest slot = options.key.With(main != nullptr, LinksEveryCommand(tree_));
   Digest inputs = Digest().With(linker_.strip, linker_.strip_debug_info, flags_.build_mode);
   for (const auto& [variable, value] : options.strings) inputs = inputs.With(variable, value);
   if (std::string profile = ProfilePath(flags_, main); !profile.empty())

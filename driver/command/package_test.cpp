@@ -109,6 +109,8 @@ class PackageTest {
     bool ok = false;
     if (has_tests) {
       LoadedPackage* main = AddTestMain(job_.tree, site_, builder.loader());
+      // With -work, a debugger finds the source beside the executable.
+      if (main) WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
       ok = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
     } else {
       builder.loader().Add(site_);
@@ -140,7 +142,7 @@ class PackageTest {
   }
 
   bool SaveExecutable(const std::string& name) const {
-    if (job_.build.dry_run || (test_.output.empty() && !test_.compile_only && !test_.keeps_executable))
+    if (job_.build.dry_run || (test_.output.empty() && !test_.compile_only && test_.profile_flag.empty()))
       return true;
     bool is_folder = test_.output.empty() || test_.output.ends_with('/') || IsFolder(test_.output);
     std::string path = is_folder ? JoinPath(test_.output, name) : test_.output;

@@ -27,8 +27,7 @@ constexpr PassedFlag kPassedFlags[] = {
     {"bench regexp", Value::kText, "run the benchmarks that match"},
     {"benchmem", Value::kSwitch, "print the allocations of benchmarks"},
     {"benchtime t", Value::kText, "run each benchmark for this long, or Nx times"},
-    {"blockprofile file", Value::kText, "write a profile of blocking"},
-    {"blockprofilerate n", Value::kText, "take one sample for n nanoseconds of blocking"},
+    {"blockprofilerate n", Value::kText, ""},
     {"count n", Value::kInteger, "run each test n times, and take no result from the cache"},
     {"cpu list", Value::kText, "run with each of these values of GOMAXPROCS"},
     {"cpuprofile file", Value::kText, "write a profile of processor time"},
@@ -39,8 +38,7 @@ constexpr PassedFlag kPassedFlags[] = {
     {"list regexp", Value::kText, "print the names that match, and run nothing"},
     {"memprofile file", Value::kText, "write a profile of allocations"},
     {"memprofilerate n", Value::kText, "take one sample for n bytes allocated"},
-    {"mutexprofile file", Value::kText, "write a profile of contended mutexes"},
-    {"mutexprofilefraction n", Value::kText, "sample one in n contentions"},
+    {"mutexprofilefraction n", Value::kText, ""},
     {"outputdir dir", Value::kFolder, "put profiles and artifacts here"},
     {"parallel n", Value::kInteger, "run at most n parallel tests at once"},
     {"run regexp", Value::kText, "run the tests and examples that match"},
@@ -48,7 +46,6 @@ constexpr PassedFlag kPassedFlags[] = {
     {"shuffle mode", Value::kShuffle, "run in a random order: on, off or a seed"},
     {"skip regexp", Value::kText, "leave out the tests that match"},
     {"timeout d", Value::kDuration, "fail after this long; the default is 10m, and 0 is never"},
-    {"trace file", Value::kText, "write an execution trace"},
     {"v", Value::kVerbosity, "print the output of all tests"},
 };
 
@@ -140,7 +137,10 @@ TestFlags ParseTestFlags(Flags& flags, Arguments arguments) {
   flags.String("targets list", test.targets, "test on each GOOS/GOARCH of a comma-separated list, or on all");
   flags.Add("vet list", "first run these analyzers of vet, or all; the default is off",
             [&](const std::string& value) { ParseVet(flags, value, test); });
-  for (const char* form : {"coverprofile file", "test.coverprofile file", "fuzz regexp", "test.fuzz regexp"})
+  // The runtime records no blocking, contention or trace.
+  for (const char* form : {"coverprofile file", "test.coverprofile file", "fuzz regexp", "test.fuzz regexp",
+                           "blockprofile file", "test.blockprofile file", "mutexprofile file",
+                           "test.mutexprofile file", "trace file", "test.trace file"})
     AddUnsupported(flags, form);
 
   flags.Group("Flags of the executable");
@@ -156,10 +156,9 @@ TestFlags ParseTestFlags(Flags& flags, Arguments arguments) {
   flags.ParseEnvironment();
   ReadArguments(flags, std::move(arguments), test);
 
-  for (const char* name : {"trace", "mutexprofile", "memprofile", "cpuprofile", "blockprofile"}) {
+  for (const char* name : {"memprofile", "cpuprofile"}) {
     if (!values[name].empty()) test.profile_flag = name;
   }
-  test.keeps_executable = test.profile_flag.ends_with("profile");
   test.has_benchmarks = !values["bench"].empty();
   test.fails_fast = values["failfast"] == "true";
   test.is_framed = test.json || values["v"] == "test2json";

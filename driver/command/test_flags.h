@@ -14,9 +14,8 @@ struct TestFlags {
   bool shows_passes = false;  // The output of tests that pass is printed too.
   bool has_benchmarks = false;
   bool fails_fast = false;
-  double timeout = 600;           // In seconds; 0 for none.
-  std::string profile_flag;       // One that writes a profile or a trace, if any is given.
-  bool keeps_executable = false;  // Since pprof will need it.
+  double timeout = 600;      // In seconds; 0 for none.
+  std::string profile_flag;  // One that writes a profile, if any is given. Then pprof needs the executable.
   bool vets = false;
   Arguments analyzers;  // Flags of vet. With none, it runs all.
   std::string output;

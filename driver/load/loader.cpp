@@ -19,8 +19,10 @@ std::string ImportPath(const syntax::File& file, syntax::NodeId spec) {
 
 std::string WhyEmpty(const LoadedPackage& loaded) {
   if (!loaded.contents.cgo_files.empty()) {
-    return fmt::format("package {} needs cgo (import \"C\" in {}), which Goral does not support",
-                       loaded.site.import_path, loaded.contents.cgo_files[0]);
+    return fmt::format(
+        "build constraints exclude all Go files in {}: package {} needs cgo (import \"C\" in {}), which "
+        "Goral does not support",
+        loaded.site.folder, loaded.site.import_path, loaded.contents.cgo_files[0]);
   }
   if (!loaded.contents.excluded.empty())
     return "build constraints exclude all Go files in " + loaded.site.folder;

@@ -53,7 +53,8 @@ class Spelling(ModuleTest):
         for flag in ("-race", "-cover", "-toolexec=x", "-buildmode=plugin", "-compiler=gccgo"):
             self.fails(flag.split("=")[0] + r"\S* is not supported", "build", flag)
         self.fails("-linkmode=external is not supported", "build", "-ldflags=-linkmode=external", status=2)
-        self.fails("-fuzz is not supported", "test", "-fuzz=.")
+        for flag in ("-fuzz", "-coverprofile", "-trace", "-blockprofile", "-test.mutexprofile"):
+            self.fails(flag + " is not supported", "test", flag + "=x")
 
 
 class ToolFlags(ModuleTest):
@@ -122,6 +123,10 @@ class Outputs(ModuleTest):
     def test_every_command_needs_main(self):
         self.write({"other/other.go": "package main\n"})
         self.fails("function main is undeclared", "build", "./...")
+        self.assertIn("[no test files]", self.ok("test", "./other"))
+
+    def test_without_a_path(self):
+        self.assertEqual(self.ok("run", ".", PATH=""), "hello\n")
 
     def test_packages_of_tests_alone(self):
         self.write({"only/a_test.go": "package main\n"})
