@@ -83,7 +83,7 @@ bool IsBlock(const TypeInfo& type, const std::vector<Part>& parts, size_t index)
 
 void Emitter::Flatten(const Operand& value, bool as_block, Args& parts) {
   if (as_block || !value.type->in_memory) return parts.append(value.parts);
-  for (Leaf leaf : value.type->leaves) parts.push_back(LoadLeaf(value[0], leaf));
+  for (Leaf leaf : value.type->leaves) parts.push_back(LoadLeaf(Place::Of(value), leaf));
 }
 
 Operand Emitter::Assemble(const TypeInfo& type, std::span<const ValueId> leaves) {

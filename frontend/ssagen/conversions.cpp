@@ -32,9 +32,7 @@ Args FromString(Emitter& e, const Operand& value, const TypeInfo& to) {
 Operand SliceToArray(Emitter& e, const Operand& slice, const TypeInfo& to) {
   const Type* array = to.kind == Kind::kArray ? to.underlying : types::Underlying(to.underlying->elem);
   if (array->length > 0) e.CheckBounds(ssa::kSliceToArray, e.Word(array->length), slice[1]);
-  if (to.kind == Kind::kArray) return e.Get(to, slice[0]);
-  // The optimizer takes a sum such as the pointer of s[i:] not to be nil, which only an element's proves.
-  return {&to, {array->length > 0 ? slice[0] : e.Select(e.NotNil(slice[0]), slice[0], e.Nil())}};
+  return to.kind == Kind::kArray ? e.Get(to, slice[0]) : Operand{&to, {slice[0]}};
 }
 
 }  // namespace

@@ -125,11 +125,6 @@ Place Emitter::NewStorage(const TypeInfo& type) {
   return place;
 }
 
-int Emitter::NotesOf(Leaf leaf) const {
-  if (leaf.ty == Ty::kPtr) return 0;
-  return ssa::kAsDeclared | (follows_addresses && leaf.may_be_address ? ssa::kMayBeAddress : 0);
-}
-
 void Emitter::NoteView(ValueId pointer, const TypeInfo& from, const TypeInfo& to) {
   const TypeInfo& typed = from.kind == Kind::kPointer ? from : to;
   if (!follows_addresses || typed.kind != Kind::kPointer) return;
@@ -148,25 +143,33 @@ int Emitter::ViewNote(ValueId address) const {
   return view != views_.end() && view->second == View::kNumbersOverAnything ? ssa::kMayBeAddress : 0;
 }
 
-ValueId Emitter::LoadLeaf(ValueId address, Leaf leaf) {
-  return Noting(NotesOf(leaf) | (leaf.is_length ? ssa::kIsLength : 0), Load(leaf.ty, address, leaf.offset));
+// A uintptr that is read is a pointer's word only in a header, or through a view. Escape analysis does not
+// tell fields apart, so taking every one for an address would send its neighbours' objects to the heap.
+ValueId Emitter::LoadLeaf(const Place& place, Leaf leaf) {
+  int notes = place.in_variable ? ssa::kInVariable : 0;
+  if (leaf.ty != Ty::kPtr) notes |= ssa::kAsDeclared;
+  if (leaf.is_length) notes |= ssa::kIsLength;
+  if (follows_addresses && leaf.may_be_address &&
+      (place.in_header || place.type->is_header || views_.contains(OriginOf(func(), place.address()))))
+    notes |= ssa::kMayBeAddress;
+  return Noting(notes, Load(leaf.ty, place.address(), leaf.offset));
 }
 
 void Emitter::StoreLeaf(ValueId address, Leaf leaf, ValueId value) {
-  Noting(NotesOf(leaf) | (ssa::IsInteger(leaf.ty) ? ViewNote(address) : 0),
-         Store(address, leaf.offset, value));
+  int notes = leaf.ty != Ty::kPtr ? ssa::kAsDeclared : 0;
+  if (ssa::IsInteger(leaf.ty))
+    notes |= follows_addresses && leaf.may_be_address ? ssa::kMayBeAddress : ViewNote(address);
+  Noting(notes, Store(address, leaf.offset, value));
 }
 
 Operand Emitter::Get(const Place& place) {
   const TypeInfo& type = *place.type;
   if (place.form == Form::kLeaves || type.in_memory) return {&type, place.parts, place.hold};
-  Operand value{&type};
+  Operand value{&type, {}, Hold::kVolatile};
   uint32_t variable = Index(place.first);
-  for (Leaf leaf : type.leaves) {
-    value.parts.push_back(place.form == Form::kMemory ? Noting(place.in_variable ? ssa::kInVariable : 0,
-                                                               LoadLeaf(place.address(), leaf))
+  for (Leaf leaf : type.leaves)
+    value.parts.push_back(place.form == Form::kMemory ? LoadLeaf(place, leaf)
                                                       : Read(ssa::VariableId{variable++}));
-  }
   return value;
 }
 
@@ -225,6 +228,7 @@ Place Emitter::Field(const Place& structure, size_t field) {
     Place place =
         Place::At(type, Offset(structure.address(), offset), std::min(structure.hold, Hold::kStable));
     place.in_variable = structure.in_variable;
+    place.in_header = structure.type->is_header;
     return place;
   }
   auto first = static_cast<uint32_t>(context.info.FirstLeafOf(*structure.type, field));

@@ -50,6 +50,7 @@ struct Place {
   Hold hold = Hold::kVolatile;
   ssa::VariableId first{};   // kVariables: one for each leaf, numbered in a row.
   bool in_variable = false;  // kMemory: it is a package variable, or a field of one.
+  bool in_header = false;    // kMemory: it is a field of one of reflect's headers.
 };
 
 using TypeInfoList = SmallVector<const TypeInfo*, 8>;
@@ -151,8 +152,7 @@ class Emitter : public ssa::Builder {
 
  private:
   Emitter(Context& context, std::unique_ptr<ssa::Func> func);
-  int NotesOf(Leaf leaf) const;
-  ValueId LoadLeaf(ValueId address, Leaf leaf);
+  ValueId LoadLeaf(const Place& place, Leaf leaf);
   void StoreLeaf(ValueId address, Leaf leaf, ValueId value);
   void Flatten(const Operand& value, bool as_block, Args& parts);
   Operand Assemble(const TypeInfo& type, std::span<const ValueId> leaves);

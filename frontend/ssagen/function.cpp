@@ -161,7 +161,7 @@ void Translator::Declare(const types::Var& var, const Operand* value) {
     place = e_.NewStorage(type);
     e_.Set(place, initial);
   }
-  place.hold = changes ? Hold::kVolatile : Hold::kStable;
+  place.hold = changes || (value == nullptr && !type.in_memory) ? Hold::kVolatile : Hold::kStable;
 }
 
 void Translator::DeclareResult(const types::Var& var) {

@@ -8,7 +8,10 @@ namespace {
 // Read-only data that holds the value, if all its leaves are constants or addresses of symbols.
 Name ConstantBox(Emitter& e, const Operand& value) {
   const TypeInfo& type = *value.type;
-  if (type.in_memory) return {};
+  // gc gives the value of a struct variable a box of its own, and programs write to that through package
+  // unsafe.
+  bool is_aggregate = type.kind == Kind::kStruct || type.kind == Kind::kArray;
+  if (type.in_memory || (is_aggregate && value.hold == Hold::kVolatile)) return {};
   for (ValueId part : value.parts) {
     if (e.func()[part].op != Op::Addr && e.func()[part].op != ssa::ConstOp(e.TyOf(part))) return {};
   }

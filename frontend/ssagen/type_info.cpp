@@ -26,12 +26,13 @@ bool IsVector(const Type& structure) {
   return field.name.text() == "v128" && field.package->path.text() == "internal/vector";
 }
 
-// Of the library's types, only reflect's two headers are there to view pointers.
-bool HoldsPlainNumbers(const Type& type) {
-  const types::Package* package = type.kind == Kind::kNamed ? type.decl->package : nullptr;
-  if (package == nullptr || !package->in_goroot) return false;
-  std::string_view name = type.decl->name.text();
-  return package->path.text() != "reflect" || (name != "SliceHeader" && name != "StringHeader");
+bool IsOfLibrary(const Type& type) {
+  return type.kind == Kind::kNamed && type.decl->package != nullptr && type.decl->package->in_goroot;
+}
+
+bool IsHeader(const Type& type) {
+  if (!IsOfLibrary(type) || type.decl->package->path.text() != "reflect") return false;
+  return type.decl->name.text() == "SliceHeader" || type.decl->name.text() == "StringHeader";
 }
 
 }  // namespace
@@ -60,7 +61,8 @@ const TypeInfo& TypeInfos::operator()(const Type* type) const {
   } else {
     DescribeScalars(*info);
   }
-  if (HoldsPlainNumbers(*type)) info->may_hold_address = false;
+  info->is_header = IsHeader(*type);
+  if (IsOfLibrary(*type) && !info->is_header) info->may_hold_address = false;
   for (Leaf& leaf : info->leaves) leaf.may_be_address &= info->may_hold_address;
   info->next = static_cast<const TypeInfo*>(first);
   return type->user_data.compare_exchange_strong(first, info.get()) ? *info.release() : (*this)(type);

@@ -34,6 +34,7 @@ struct TypeInfo {
   bool has_pointers = false;
   // It has a uintptr that a program may use to view a pointer: any but those in the library's own types.
   bool may_hold_address = false;
+  bool is_header = false;  // reflect.SliceHeader or StringHeader.
   bool comparable = true;
   bool in_memory = false;       // Too large to be split into SSA values.
   bool fits_registers = false;  // The calling convention may split it, even if it is in_memory.

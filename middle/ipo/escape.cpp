@@ -77,7 +77,12 @@ class Analysis {
 
   Escapes Run() {
     std::vector<BlockId> order = ReversePostorder(func_);
-    if (std::ranges::any_of(func_.values, MakesAddress)) epochs_ = NumberEpochs(func_, order);
+    if (std::ranges::any_of(func_.values, MakesAddress)) {
+      epochs_ = NumberEpochs(func_, order);
+      makes_pointers_ = std::ranges::any_of(func_.values, [](const Value& value) {
+        return value.op == Op::IntToPtr || value.Has(kMayLeaveObject);
+      });
+    }
     for (BlockId block : order) {
       for (ValueId id : func_[block].values) Visit(cause_ = id);
       cause_ = ValueId::kNone;
@@ -184,6 +189,9 @@ class Analysis {
   // Whether an address among the operands may show in the result.
   bool KeepsAddress(const Value& value) const {
     constexpr int64_t kLargestAlignment = 4096;
+    // The distance between two addresses is none, unless something here adds it to one.
+    if (Is(value.op, Family::Sub) && func_[value.args[1]].op == Op::PtrToInt && !makes_pointers_)
+      return false;
     if (Is(value.op, Family::And)) {
       const Value& mask = func_[value.args[1]];
       return !IsIntConst(mask.op) || mask.aux < 0 || mask.aux >= kLargestAlignment;
@@ -461,6 +469,7 @@ class Analysis {
   Location unmoved_;
   Location heap_;                    // The results follow.
   Store<ValueId, uint32_t> epochs_;  // Empty if no number can be an address.
+  bool makes_pointers_ = false;      // Of numbers.
   Store<ValueId, Source> sources_;
   std::vector<Node> nodes_;
   std::vector<InEdge> edges_;

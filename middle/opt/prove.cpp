@@ -190,7 +190,9 @@ class Prover {
     ValueId subject = Operand(id, 0);
     bool passes = false;
     if (check.op == Op::CheckNil) {
-      passes = facts_.RangeOf(subject, 0).umin > 0;
+      // The address of an element is not nil. That of s[i:], whose offset is masked, is if s is.
+      bool is_element = func_[subject].op == Op::AddPtr && !Is(func_[Operand(subject, 1)].op, Family::And);
+      passes = is_element || facts_.RangeOf(subject, 0).umin > 0;
       facts_.Narrow(subject, not_nil_);
     } else if (check.op == Op::Check) {
       passes = facts_.Decide(subject).value_or(false);

@@ -290,6 +290,43 @@ func emptyArrayOfNilSlice() (panicked bool) {
 	return len(sink) != 0
 }
 
+func dataOfNilSlice() (panicked bool) {
+	defer func() { panicked = recover() != nil }()
+	return &unsafe.SliceData(hide([]pair(nil))[hide(0):]).right == nil
+}
+
+func boxOfVariableChanged() bool {
+	var zero struct{ a, b int }
+	box := hide[any](zero)
+	*(*int)((*[2]unsafe.Pointer)(unsafe.Pointer(&box))[1]) = 1
+	return hide(box) == struct{ a, b int }{1, 0}
+}
+
+type file struct {
+	fd     uintptr
+	buffer []byte
+}
+
+//go:noinline
+func (f *file) descriptor() uintptr { return f.fd + uintptr(len(f.buffer)) }
+
+//go:noinline
+func offsetIn(whole, part []byte) uintptr {
+	return uintptr(unsafe.Pointer(&part[0])) - uintptr(unsafe.Pointer(&whole[0]))
+}
+
+func plainNumbersAllocateNothing() bool {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	sum := uintptr(0)
+	for range 1000 {
+		var buffer [64]byte
+		sum += (&file{1, buffer[:]}).descriptor() + offsetIn(buffer[:], buffer[3:])
+	}
+	runtime.ReadMemStats(&after)
+	return sum == 68000 && after.Mallocs-before.Mallocs < 500
+}
+
 func main() {
 	check("compared pointers escape", 50, comparedPointersEscape)
 	check("compared pointers stay alive", 50, comparedPointersStayAlive)
@@ -308,4 +345,7 @@ func main() {
 	check("box changed in place", 100, boxChangedInPlace)
 	check("load behind a check", 100, loadBehindCheck)
 	check("empty array of a nil slice", 100, emptyArrayOfNilSlice)
+	check("data of a nil slice", 100, dataOfNilSlice)
+	check("box of a variable changed", 100, boxOfVariableChanged)
+	check("plain numbers allocate nothing", 100, plainNumbersAllocateNothing)
 }
