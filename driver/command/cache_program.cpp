@@ -166,12 +166,16 @@ class CacheProgram : public SharedCache {
       Warn("GOCACHEPROG {}: {}", words_[0], talk_->first_error);
     }
     if (process_ == 0) return;
-    // Programs finish their uploads now, for as long as that takes, and then close their output.
-    Send(lock, "close", {}, "");
+    // A program may finish its uploads before it answers this one.
+    int64_t id = Send(lock, "close", {}, "");
     talk_->is_closing = true;
     talk_->changed.notify_all();
-    if (!talk_->problem.empty()) kill(process_, SIGKILL);
-    talk_->changed.wait_for(lock, std::chrono::minutes(10), [&] { return !talk_->problem.empty(); });
+    auto has_ended = [&] { return !talk_->problem.empty(); };
+    bool was_sound = !has_ended();
+    talk_->changed.wait_for(lock, std::chrono::minutes(10),
+                            [&] { return has_ended() || !talk_->unanswered.contains(id); });
+    if (!talk_->changed.wait_for(lock, std::chrono::seconds(1), has_ended) || !was_sound)
+      kill(process_, SIGKILL);
   }
 
  private:

@@ -113,6 +113,9 @@ class PackageTest {
       if (main) WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
       ok = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
     } else {
+      // The go command refuses a command that it could not stamp, even though it links none here.
+      if (job_.build.version_control == "true" && job_.tree.Read(site_, false).name == "main")
+        FindCheckout(job_.tree, site_, true);
       builder.loader().Add(site_);
       ok = builder.Check();
     }

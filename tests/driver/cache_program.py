@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import sys
+import time
 from pathlib import Path
 
 store, fault = Path(sys.argv[1]), "".join(sys.argv[2:])
@@ -18,6 +19,9 @@ say(ID=0, KnownCommands=["get", "put", "close"])
 for line in sys.stdin:
     request = json.loads(line)
     number = request["ID"]
+    if request["Command"] == "close" and fault == "lingers":
+        say(ID=number)
+        time.sleep(3600)
     if request["Command"] == "close" or (fault == "dies" and number > 3):
         break
     path = store / base64.b64decode(request["ActionID"]).hex()

@@ -70,7 +70,7 @@ class SharedCache(TreeTest):
         check("warning: building without GOCACHEPROG nowhere: it cannot be found", GOCACHEPROG="nowhere")
         for path in (self.root / "store").iterdir():
             path.write_bytes(b"\1" + path.read_bytes())
-        check("^$")
+        check("^$", "lingers")
 
 
 if __name__ == "__main__":
