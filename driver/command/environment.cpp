@@ -227,6 +227,7 @@ LoadSettings SettingsFromEnvironment(const ssa::Target& target) {
   settings.module_cache = ModuleCache();
   settings.go111module = GoVariable("GO111MODULE");
   settings.gowork = GoVariable("GOWORK");
+  settings.has_default_mod_file = GoVariable("GOFLAGS").find("-modfile=") != std::string::npos;
   std::string toolchain = GoVariable("GOTOOLCHAIN");
   settings.has_usual_toolchain =
       toolchain.empty() || toolchain == "auto" || toolchain == "local" || toolchain == "path";

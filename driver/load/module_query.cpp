@@ -94,8 +94,9 @@ Command LoadCommand(const LoadSettings& settings, const std::string& verb,
   command.has_input = false;
   command.environment.insert(
       command.environment.end(),
-      {"GOFLAGS= ", fmt::format("GOOS={}", settings.target->goos),
-       fmt::format("GOARCH={}", settings.target->goarch), "PWD=" + settings.current_folder});
+      {settings.has_default_mod_file ? "GOFLAGS=-modfile=" : "GOFLAGS= ",
+       fmt::format("GOOS={}", settings.target->goos), fmt::format("GOARCH={}", settings.target->goarch),
+       "PWD=" + settings.current_folder});
   return command;
 }
 

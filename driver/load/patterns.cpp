@@ -50,8 +50,11 @@ bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
 
 void SourceTree::Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const {
   Site site = OfFolder(folder);
+  // Through a link, the folder may have another name in GOPATH.
+  Site as_walked = site;
+  as_walked.folder = folder;
   // Package builtin is only documentation.
-  if (site.error.empty() && IsNamedBy(pattern, site) && site.import_path != "builtin") {
+  if (site.error.empty() && IsNamedBy(pattern, as_walked) && site.import_path != "builtin") {
     Contents contents = Read(site, false);
     if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
   }

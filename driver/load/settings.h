@@ -25,6 +25,8 @@ struct LoadSettings {
   std::string runtime_folder;             // Empty for the built-in runtime.
   std::string mod;                        // The -mod flag.
   std::vector<std::string> module_flags;  // Others that the go command needs to know, such as -modfile=x.
+  bool has_default_mod_file =
+      false;  // -modfile is in GOFLAGS, so a command that has no use for it passes it over.
   std::vector<std::string> tags;
   bool trim_paths = false;
   // For each -gcflags, its pattern and the value of its -trimpath.

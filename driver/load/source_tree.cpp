@@ -142,6 +142,14 @@ Site SourceTree::OfFolder(const std::string& folder) const {
       if (IsWithin(folder, source) && folder != source && !is_test_data)
         return {std::string(PathBelow(folder, source)), folder};
     }
+    // Either may be reached through a link.
+    for (const std::string& root : settings_.gopath) {
+      std::string real = RealPath(folder);
+      std::string source = RealPath(root + "/src");
+      if (source.empty() || real == source || !IsWithin(real, source)) continue;
+      if (std::string inside = JoinPath(root + "/src", PathBelow(real, source)); inside != folder)
+        return OfFolder(inside);
+    }
     return {"_" + folder, folder};
   }
   std::string root = ParentPath(FindAbove(folder, "go.mod"));

@@ -83,7 +83,7 @@ class AsGo(TreeTest):
     def test_command_with_a_version(self):
         self.go("run", "example.org/greet/cmd/stamp@latest")
         self.assertTrue((self.root / "app/stamp.go").exists())
-        self.go("install", "example.org/greet/cmd/stamp@v1.0.0")
+        self.go("install", "example.org/greet/cmd/stamp@v1.0.0", GOFLAGS="-modfile=other.mod")
         self.assertTrue((self.root / "gopath/bin/stamp").exists())
         self.assertIn("is not a main package", self.go("install", "example.org/greet@v1.0.0", status=1))
 

@@ -137,6 +137,12 @@ class SourceTrees(TreeTest):
         self.write({"gopath/src/app/vendor/example.org/dep/dep.go": library("dep", "vendored")})
         self.assertEqual(self.ok("run", "app", GO111MODULE="off"), "vendored\n")
 
+    def test_gopath_through_a_link(self):
+        self.write({"gopath/src/app/main.go": program("")})
+        (self.root / "link").symlink_to("gopath/src/app")
+        self.ok("install", "./...", cwd="link", GO111MODULE="off")
+        self.assertTrue((self.root / "gopath/bin/app").exists())
+
     def test_vendored_copy_outranks_the_library_in_gopath_mode(self):
         self.write({"gopath/src/app/main.go": program("println(strings.Value, fmt.Sprint(1))", "fmt", "strings"),
                     "gopath/src/app/vendor/strings/s.go": library("strings", "mine")})
