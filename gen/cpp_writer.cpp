@@ -9,7 +9,8 @@ using Kind = Expression::Kind;
 
 std::string_view CppType(Type type) {
   switch (type) {
-    case Type::kInt: return "int64_t";
+    case Type::kInt:
+    case Type::kRelocation: return "int64_t";
     case Type::kBool: return "bool";
     case Type::kSym: return "uint32_t";
     case Type::kTy: return "ssa::Ty";

@@ -39,8 +39,10 @@ class Parser {
       Define(std::move(function));
     } else if (tokens_.Accept("hook")) {
       Hook();
+    } else if (tokens_.Accept("relocation")) {
+      DeclareRelocation();
     } else {
-      tokens_.Unexpected("op, block, group, insn, def or hook");
+      tokens_.Unexpected("op, block, group, insn, def, relocation or hook");
     }
     tokens_.ExpectEnd();
   }
@@ -98,6 +100,20 @@ class Parser {
       Fail(added.position, fmt::format("{} is already defined", added.name));
     }
     return &added;
+  }
+
+  // Its name becomes a constant that holds its index.
+  void DeclareRelocation() {
+    Position position = tokens_.position();
+    Relocation relocation{tokens_.ExpectName()};
+    if (!description_.Values("elf_machine").empty()) {
+      tokens_.Expect("elf");
+      relocation.elf = tokens_.Expect(Token::Kind::kNumber, "a number").number;
+    }
+    Expression index{
+        .type = Type::kRelocation, .position = position, .number = std::ssize(description_.relocations)};
+    Define({.name = relocation.name, .position = position, .body = index});
+    description_.relocations.push_back(relocation);
   }
 
   void Encoding(Function& function) {

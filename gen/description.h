@@ -124,6 +124,12 @@ struct Level {
   bool is_option = false;
 };
 
+// A way in which code refers to a symbol, and its number in each object format.
+struct Relocation {
+  std::string name;
+  int64_t elf = 0;
+};
+
 struct Description {
   std::string name;  // The folder's.
   std::deque<std::string> files;
@@ -131,6 +137,7 @@ struct Description {
   std::map<std::string, Setting> settings;
   std::vector<std::pair<std::string, int64_t>> runtime_constants;
   std::vector<Level> levels;
+  std::vector<Relocation> relocations;
   std::set<std::string> features;  // Those whose generic ops it lowers.
   std::deque<Function> functions;
   std::deque<OpDecl> ops;

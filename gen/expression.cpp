@@ -276,8 +276,8 @@ class ExpressionParser {
 }  // namespace
 
 std::string_view TypeName(Type type) {
-  static constexpr std::string_view kNames[] = {"int", "bool",  "vector", "memory", "sym",
-                                                "ty",  "value", "code",   "text"};
+  static constexpr std::string_view kNames[] = {"int", "bool",  "vector",       "memory", "sym",
+                                                "ty",  "value", "a relocation", "code",   "text"};
   return kNames[static_cast<int>(type)];
 }
 

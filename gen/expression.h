@@ -16,10 +16,11 @@ enum class Type : uint8_t {
   kBool,    // Serves as the integer 0 or 1 too.
   kVector,  // 128 bits.
   kMemory,
-  kSym,    // A symbol, a slot or nothing.
-  kTy,     // The type of an SSA value.
-  kValue,  // An SSA value, in a rule.
-  kCode,   // Bytes with their relocations.
+  kSym,         // A symbol, a slot or nothing.
+  kTy,          // The type of an SSA value.
+  kValue,       // An SSA value, in a rule.
+  kRelocation,  // One that the description declares.
+  kCode,        // Bytes with their relocations.
   kText,
 };
 

@@ -102,7 +102,7 @@ std::string RuntimeSource(const Description& description) {
   for (const auto& [name, value] : description.runtime_constants)
     source += fmt::format("\t{} = {}\n", name, value);
   // The runtime does without these.
-  for (std::string_view name : {"sysTimerCreate", "sysTimerSettime", "sysTimerDelete"}) {
+  for (std::string_view name : {"sysMprotect", "sysTimerCreate", "sysTimerSettime", "sysTimerDelete"}) {
     auto is_it = [&](const auto& constant) { return constant.first == name; };
     if (std::ranges::none_of(description.runtime_constants, is_it)) source += fmt::format("\t{} = 0\n", name);
   }
@@ -195,13 +195,20 @@ std::string MachineDefinition(const Description& description) {
   machine.Member("encoders", "&kEncoders");
   machine.Member("ops", "kOpConstraints");
   machine.Member("blocks", "kBlockConstraints");
+  std::string relocations;
+  for (const Relocation& relocation : description.relocations)
+    relocations += fmt::format("  {{.elf = {}}},  // {}\n", relocation.elf, relocation.name);
+  if (!relocations.empty()) {
+    relocations = fmt::format("constexpr backend::Relocation kRelocations[] = {{\n{}}};\n", relocations);
+    machine.Member("relocations", "kRelocations");
+  }
   machine.Lists("std::string_view", {"llvm"});
-  machine.Scalars({"vectors", "stack_align", "function_align", "loop_align", "branch_boundary", "elf_machine",
-                   "elf_flags", "elf_address", "elf_address32", "dwarf_stack_pointer", "dwarf_return_address",
-                   "stack_pointer", "link", "goroutine", "closure", "shuffle"});
+  machine.Scalars({"vectors", "supports_pie", "stack_align", "function_align", "loop_align",
+                   "branch_boundary", "elf_machine", "elf_flags", "elf_address", "dwarf_stack_pointer",
+                   "dwarf_return_address", "stack_pointer", "link", "goroutine", "closure", "shuffle"});
   machine.Lists("backend::Reg", {"allocate", "int_args", "float_args", "platform_args", "platform_results",
                                  "syscall_args", "syscall_results", "syscall_clobbers"});
-  return machine.Definition("extern constexpr backend::Machine kMachine");
+  return relocations + machine.Definition("extern constexpr backend::Machine kMachine");
 }
 
 }  // namespace

@@ -1,8 +1,11 @@
 #include "link/link.h"
 
 #include <algorithm>
+#include <unordered_map>
 
-#include "link/runtime_tables.h"
+#include "link/frame_maps.h"
+#include "link/function_table.h"
+#include "support/varint.h"
 
 namespace goral::link {
 namespace {
@@ -10,6 +13,7 @@ namespace {
 constexpr std::string_view kRuntimeInits = "runtime.runtimeInits";
 constexpr std::string_view kProgramInits = "runtime.programInits";
 constexpr std::string_view kTypelinks = "runtime.typelinkOffsets";
+constexpr std::string_view kDataRoots = "runtime.dataRoots";
 
 // The header of a slice whose elements will follow it.
 ssa::Symbol SliceHeader(const ssa::Target& target, std::string_view name, size_t length) {
@@ -39,21 +43,65 @@ ssa::Symbol Typelinks(const Program& program) {
   std::ranges::stable_sort(types, Name::ByText, &ssa::Symbol::typelink);
   ssa::Symbol list = SliceHeader(program.target, kTypelinks, types.size());
   for (const ssa::Symbol* type : types)
-    list.PutAddress(program.target, list.size, type->name, 0, ssa::RelocKind::kAddress32);
+    list.PutAddress(program.target, list.size, type->name, 0, ssa::RelocKind::kOffset);
   return list;
+}
+
+// For each variable with pointers, 32 bits each: its offset in its section, and twice the distance from the
+// slice's header to its word set, plus 1 if that section is BSS.
+ssa::Symbol DataRoots(const Program& program) {
+  const ssa::Target& target = program.target;
+  std::vector<const ssa::Symbol*> variables;
+  std::ranges::copy_if(program.symbols, std::back_inserter(variables), [](const ssa::Symbol* symbol) {
+    return symbol->layout != nullptr && symbol->layout->HasPointers();
+  });
+  ssa::Symbol list = SliceHeader(target, kDataRoots, variables.size());
+  uint64_t first_set = list.size + 8 * variables.size();
+  std::string sets;
+  std::unordered_map<const ssa::Layout*, uint64_t> offsets;
+  for (const ssa::Symbol* variable : variables) {
+    auto [offset, is_new] = offsets.try_emplace(variable->layout, first_set + sets.size());
+    if (is_new) AppendPointersOf(sets, *variable->layout);
+    list.PutAddress(target, list.size, variable->name, 0, ssa::RelocKind::kOffset);
+    list.PutInteger(target, list.size, 4, offset->second << 1 | (variable->IsInBss() ? 1 : 0));
+  }
+  list.bytes.resize(first_set);
+  list.bytes += sets;
+  list.size = list.bytes.size();
+  return list;
+}
+
+// What debug/buildinfo searches for: a header of 32 bytes, and two counted strings.
+ssa::Symbol BuildInfo(const Program& program) {
+  constexpr int kBigEndian = 1;
+  constexpr int kStringsFollow = 2;
+  ssa::Symbol info{.name = Name("go:buildinfo"), .section = ssa::Section::kBuildInfo, .align = 16};
+  info.bytes = "\xff Go buildinf:";
+  info.bytes += static_cast<char>(program.target.word_size);
+  info.bytes += static_cast<char>(kStringsFollow | (program.target.big_endian ? kBigEndian : 0));
+  info.bytes.resize(32);
+  for (std::string_view text : {program.go_version, program.module_info}) {
+    AppendVarint(info.bytes, text.size());
+    info.bytes += text;
+  }
+  info.size = info.bytes.size();
+  return info;
 }
 
 }  // namespace
 
 bool Defines(Name symbol) {
   std::string_view name = symbol.text();
-  return name == kRuntimeInits || name == kProgramInits || name == kTypelinks || IsRuntimeTable(symbol) ||
+  return name == kRuntimeInits || name == kProgramInits || name == kTypelinks || name == kDataRoots ||
+         IsPartOfFunctionTable(name) || std::ranges::count(kSectionStarts, name) > 0 ||
          name.starts_with(ssa::kImportPrefix);
 }
 
 std::string Write(Program program, const Options& options, const std::string& path, ThreadPool& pool) {
   const ssa::Target& target = program.target;
-  std::vector<ssa::Symbol> made = BuildRuntimeTables(target, program.symbols);
+  std::vector<ssa::Symbol> made = BuildFunctionTable(target, program.symbols, !options.strip_symbols);
+  made.push_back(DataRoots(program));
+  made.push_back(BuildInfo(program));
   made.push_back(FuncList(target, kRuntimeInits, program.runtime_inits));
   made.push_back(FuncList(target, kProgramInits, program.program_inits));
   made.push_back(Typelinks(program));

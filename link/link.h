@@ -13,6 +13,8 @@ struct Program {
   std::vector<const ssa::Symbol*> symbols;  // In the order that they will have in memory.
   std::vector<Name> runtime_inits;          // The initializers of the runtime and its imports, in order,
   std::vector<Name> program_inits;          // and the rest.
+  std::string_view go_version;
+  std::string_view module_info;  // The value of runtime.modinfo.
 };
 
 // Whether the link step, and no package, defines this symbol.

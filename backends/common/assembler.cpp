@@ -9,8 +9,8 @@ static_assert(std::endian::native == std::endian::little);
 
 namespace {
 
-ssa::RelocKind KindOf(int64_t elf_type) {
-  return static_cast<ssa::RelocKind>(Index(ssa::RelocKind::kFirstTarget) + elf_type);
+ssa::RelocKind KindOf(int64_t type) {
+  return static_cast<ssa::RelocKind>(Index(ssa::RelocKind::kFirstTarget) + type);
 }
 
 }  // namespace
@@ -35,9 +35,9 @@ void Assembler::Relocate(int64_t type, uint32_t symbol, int64_t addend) {
   if (symbol != 0) relocs.push_back({size_, KindOf(type), false, Name::FromId(symbol), addend});
 }
 
-void Assembler::RelocateToLiteral(int64_t type, int64_t bits) {
+void Assembler::RelocateToLiteral(int64_t type, int64_t bits, int64_t addend) {
   literals.push_back({static_cast<uint32_t>(relocs.size()), bits});
-  relocs.push_back({size_, KindOf(type)});
+  relocs.push_back({.offset = size_, .kind = KindOf(type), .addend = addend});
 }
 
 void Assembler::PrintNumber(int64_t number) { Print(std::to_string(number)); }

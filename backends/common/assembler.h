@@ -41,9 +41,9 @@ class Assembler {
     uint32_t ordered = big_endian_ ? __builtin_bswap32(bits) : bits;
     std::memcpy(buffer_.data() + offset, &ordered, sizeof ordered);
   }
-  // Applies the ELF relocation `type` to the bytes that follow. Without a symbol it does nothing.
+  // Applies one of the target's relocations to the bytes that follow. Without a symbol it does nothing.
   void Relocate(int64_t type, uint32_t symbol, int64_t addend);
-  void RelocateToLiteral(int64_t type, int64_t bits);
+  void RelocateToLiteral(int64_t type, int64_t bits, int64_t addend);
 
   void StartLine() { lines.push_back({size_, ""}); }
   void Print(std::string_view text) { lines.back().text += text; }

@@ -77,7 +77,7 @@ struct Hooks {
   void (*nil_check)(Assembler&, int64_t reg);
   void (*jump)(Assembler&, int64_t distance);
   void (*jump_indirect)(Assembler&, int64_t reg);
-  void (*jump_table)(Assembler&, int64_t index, int64_t temp, uint32_t table);
+  void (*jump_table)(Assembler&, int64_t index, int64_t temp, int64_t base, uint32_t table);
   void (*call)(Assembler&, uint32_t symbol);
   void (*call_indirect)(Assembler&, int64_t reg);
   void (*ret)(Assembler&);
@@ -102,6 +102,11 @@ struct Encoders {
   void (*instruction)(Assembler&, size_t index, const int64_t* params);
 };
 
+// The numbers by which the object formats know one of the target's relocations.
+struct Relocation {
+  int elf;
+};
+
 // From `llvm` on, the members are the settings of the .target file.
 struct Machine {
   const ssa::Target* target;
@@ -110,8 +115,10 @@ struct Machine {
   const Encoders* encoders;
   const Constraints* ops;
   const Constraints* blocks;
+  std::span<const Relocation> relocations;  // From RelocKind::kFirstTarget on.
   std::span<const std::string_view> llvm;
   bool vectors = false;
+  bool supports_pie = false;
 
   int stack_align = 0;
   int function_align = 0;
@@ -120,7 +127,6 @@ struct Machine {
   int elf_machine = 0;
   int elf_flags = 0;
   int elf_address = 0;
-  int elf_address32 = 0;
   int dwarf_stack_pointer = 0;
   int dwarf_return_address = 0;
   Reg stack_pointer = kNoReg;

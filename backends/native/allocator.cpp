@@ -17,8 +17,8 @@ constexpr float kSizeCost = 0.2F;
 
 bool IsSingle(RegSet set) { return std::has_single_bit(set); }
 
-Constraints TakesOneWord(RegSet general, bool with_temp) {
-  return {.args = {general}, .temps = {with_temp ? general : 0}};
+Constraints TakesOneWord(RegSet general, int temps) {
+  return {.args = {general}, .temps = {temps > 0 ? general : 0, temps > 1 ? general : 0}};
 }
 
 }  // namespace
@@ -74,6 +74,7 @@ void Allocator::ReleaseIfDead(ValueId id) {
   if (values_[id].reg != kNoReg && !IsNeededAfter(id, position_)) Release(values_[id].reg);
 }
 
+// Once the stores so far cost more than one at the definition would, that one replaces them.
 void Allocator::NoteSave(ValueId id, float frequency) {
   values_[id].in_memory = true;
   values_[id].save_cost += frequency + kSizeCost;
@@ -99,6 +100,7 @@ void Allocator::Displace(Reg reg, RegSet avoid) {
   Assign(id, refuge, dirty);
 }
 
+// A value without a hint takes its heir's. Phis can be each other's heirs, so the search is cut short.
 Reg Allocator::Preference(ValueId id) const {
   for (int steps = 0; steps < 6 && id != ValueId::kNone; ++steps, id = values_[id].heir) {
     if (values_[id].hint != kNoReg) return values_[id].hint;
@@ -111,6 +113,7 @@ Reg Allocator::FindFree(RegSet allowed, ValueId for_value) const {
   if (free == 0) return kNoReg;
   Reg preferred = Preference(for_value);
   if ((free & SetOf(preferred)) != 0) return preferred;
+  // A register that the loop's header holds would have to be emptied again on the back edge.
   if (RegSet unclaimed = free & ~loop_registers_[order_[block_].loop]; unclaimed != 0) free = unclaimed;
   return *std::ranges::find_if(machine_.allocate, [&](Reg reg) { return (free & SetOf(reg)) != 0; });
 }
@@ -302,7 +305,7 @@ size_t Allocator::AllocateValue(std::span<const ValueId> rest) {
     case Op::CheckNil:
     case Op::SetG: {
       Inst inst{.kind = Inst::Kind::kOp, .value = id};
-      PlaceOperands({value.args.data(), 1}, TakesOneWord(ClassOf(value.args[0]), false), inst);
+      PlaceOperands({value.args.data(), 1}, TakesOneWord(ClassOf(value.args[0]), 0), inst);
       ReleaseIfDead(value.args[0]);
       code_.insts.push_back(inst);
       break;
@@ -494,9 +497,12 @@ void Allocator::AllocateEnding(BlockId id) {
       std::ranges::copy(regs, ending.args);
       return PassArguments(block.controls, std::span(regs).first(block.controls.size() - 1), 0);
     }
-    case BlockKind::kSwitch:
-      PlaceOperands(block.controls, TakesOneWord(ClassOf(block.controls[0]), true), ending);
+    case BlockKind::kSwitch: {
+      // The table's address may need a register of its own, where it cannot be a constant.
+      int temps = func_.target->position_independent ? 2 : 1;
+      PlaceOperands(block.controls, TakesOneWord(ClassOf(block.controls[0]), temps), ending);
       break;
+    }
     default: PlaceOperands(block.controls, machine_.Of(block.kind), ending);
   }
   for (ValueId control : block.controls) ReleaseIfDead(control);

@@ -1,10 +1,31 @@
-// The register allocator. It walks the blocks once, in order, and knows at each point what the registers
-// hold.
+// The register allocator. What is odd about it: there are no live intervals, no graph and no second try. It
+// walks the blocks once, in order, and decides each instruction on the spot from what the registers hold just
+// then.
 //
-// A value is in at most one register. It is stored only when it must give that up, and the one needed last
-// goes first. Where paths meet, it picks what the registers shall hold, and moves on the edges make it so. A
-// loop starts with the values that it uses in registers. Afterwards, a value whose stores would run more
-// often than its definition is stored just once, there.
+// That works because no register survives a call. Calls already cut most values' lives into short pieces, so
+// little is left for a global method to win, and one walk keeps a build fast. It follows that:
+//
+// - A value has no home. It is in at most one register, and in different ones at different places. Being SSA,
+// it
+//   never changes, so its slot stays right once written: a register is "dirty" only until then.
+// - When registers run out, the value needed last goes, as in Belady's cache. Evicting a clean value costs no
+//   store, and a cheap one (a constant, an address) not even a load, so their distances are weighted.
+// - The walk cannot see ahead, so a pass backwards first leaves hints: the register that a call, a return or
+// a
+//   fixed operand will want, or the phi or in-place result (the "heir") whose register a value should share.
+// - Where paths meet, the predecessor that runs most often decides what the registers hold, and the others
+// get
+//   moves on their edges. Those are listed only at the end, since a back edge's source comes after its
+//   target.
+// - A loop's header has no such predecessor, for the path that matters is still to come. So it is filled by
+//   choice, with what the loop uses soonest, and loads and stores happen before the loop instead of in it.
+// - A store is first put where the register is lost. If a value's stores together would run more often than
+// its
+//   definition, they are all dropped for one there. That is known only afterwards: see Inst::Kind::kSave.
+// - Slots are numbered last, so that only values that ever reached memory get one, and can share.
+//
+// The collector sees no registers: RecordSafePoint lists the slots of the pointers that live across each
+// call. check_allocation.cpp confirms all this without trusting any of it.
 //
 // allocator.cpp handles instructions, allocator_edges.cpp the ends of blocks, and spill_slots.cpp memory.
 #pragma once

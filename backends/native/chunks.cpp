@@ -196,10 +196,8 @@ class Linker {
       for (Range range : table.relocs) {
         for (uint32_t index = range.begin; index < range.end; ++index) relocs[index].addend += out_.size();
       }
-      for (ChunkId target : table.targets) {
-        relocs.push_back({out_.size(), RelocKind::kAddress32, false, symbol_.name, At(target).address});
-        out_.Put(0, 4);
-      }
+      int64_t start = out_.size();
+      for (ChunkId target : table.targets) out_.Put(At(target).address - start, 4);
     }
   }
 
@@ -212,7 +210,7 @@ class Linker {
       if (at == 0 || literals[at].bits != literals[at - 1].bits) out_.Put(literals[at].bits, 8);
       Reloc& reloc = code_.body.relocs[literals[at].reloc];
       reloc.target = symbol_.name;
-      reloc.addend = out_.size() - 8;
+      reloc.addend += out_.size() - 8;
     }
   }
 

@@ -39,7 +39,7 @@ struct Mark {
   uint32_t datum;   // The LocId, the depth or the stack map.
 };
 
-// A table of 4-byte addresses after the code.
+// It follows the code. An entry has four bytes: the signed distance from the table's start.
 struct JumpTable {
   std::vector<Range> relocs;  // Those of the body that refer to it.
   std::vector<ChunkId> targets;
@@ -53,7 +53,7 @@ struct Chunks {
   std::vector<JumpTable> tables;
 };
 
-// Picks the shortest form of each jump, and fills in the symbol's bytes, relocations and tables of addresses.
+// Picks the shortest form of each jump, and fills in the symbol's bytes, relocations and jump tables.
 // If the body has a listing, appends the finished one to `listing`.
 void Assemble(const Machine& machine, Chunks& chunks, ssa::Symbol& symbol, std::string* listing);
 

@@ -281,7 +281,8 @@ class Emitter {
   void Switch(BlockId id) {
     const Block& block = func_[id];
     Range relocs{Count(a_.relocs)};
-    hooks_.jump_table(a_, code_.blocks[id].ending.args[0], code_.blocks[id].ending.temps[0], func_.name.id());
+    const Inst& ending = code_.blocks[id].ending;
+    hooks_.jump_table(a_, ending.args[0], ending.temps[0], ending.temps[1], func_.name.id());
     relocs.end = Count(a_.relocs);
     auto [known, is_new] = table_numbers_.emplace(id, out_.tables.size());
     if (!is_new) return out_.tables[known->second].relocs.push_back(relocs);

@@ -111,10 +111,11 @@ void BuildFlags::AddForTools(Flags& flags) {
                 flags.Reject("value is neither 'auto' nor a valid bool");
               version_control = !truth ? "auto" : *truth ? "true" : "false";
             });
-  flags.Add("buildmode mode", "exe, or on wasm c-shared", [this](const std::string& value) {
+  flags.Add("buildmode mode", "exe, on Linux pie, or on wasm c-shared", [this](const std::string& value) {
     names_build_mode = value != "default";
     build_mode = names_build_mode ? value : "exe";
-    if (build_mode != "exe" && build_mode != "c-shared") Unsupported("buildmode=" + value);
+    if (build_mode != "exe" && build_mode != "pie" && build_mode != "c-shared")
+      Unsupported("buildmode=" + value);
   });
   flags.Add("compiler name", "", [](const std::string& value) {
     if (value != "gc") Unsupported("compiler=" + value);
@@ -152,6 +153,8 @@ LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
     settings.files = SourceFiles(ReadOverlayFile(overlay, settings.current_folder));
   }
   settings.tags = tags;
+  // Only such programs carry the stress mode.
+  if (!GoVariable("GORAL_STRESS").empty()) settings.tags.emplace_back("goral.stress");
   settings.trim_paths = trim_paths;
   settings.has_json_messages = json;
   for (const CompilerFlags& given : compiler)

@@ -39,9 +39,12 @@ std::string FindLinker(const ssa::Target& target) {
 }
 
 link::Options LinkOptions(const BuildFlags& flags, const LinkerFlags& linker) {
-  return {.mode = flags.build_mode == "c-shared" ? link::BuildMode::kLibrary : link::BuildMode::kExecutable,
-          .strip_symbols = linker.strip,
-          .strip_debug_info = linker.strip_debug_info};
+  link::Options options{.strip_symbols = linker.strip,
+                        .strip_debug_info = linker.strip_debug_info,
+                        .go_build_id = linker.build_id};
+  if (flags.build_mode == "pie") options.mode = link::BuildMode::kPositionIndependent;
+  if (flags.build_mode == "c-shared") options.mode = link::BuildMode::kLibrary;
+  return options;
 }
 
 bool WantsNotes(const PackageFlags& flags) { return flags.notes > 0 || flags.note_bounds_checks; }
@@ -79,11 +82,14 @@ std::unique_ptr<ipo::Profile> LoadProfile(const std::string& path) {
 Builder::Builder(const SourceTree& tree, const BuildFlags& flags)
     : tree_(tree),
       flags_(flags),
+      target_(*tree.settings().target),
       own_cache_(IsWatched(flags) ? "" : CacheFolder(), !flags.rebuild_all),
       cache_program_(OpenCacheProgram(GoVariable("GOCACHEPROG"))),
       cache_(own_cache_.SharedThrough(cache_program_.get())),
       loader_(tree, flags.threads, &cache_),
-      messages_(flags.json) {}
+      messages_(flags.json) {
+  target_.position_independent = flags.build_mode == "pie";
+}
 
 // The package that stands for the whole build.
 std::string Builder::Subject() const {
@@ -172,15 +178,16 @@ CompilerFlags Builder::CompilerFlagsOf(const LoadedPackage& loaded) const {
 
 // Needs only a survey of the packages.
 CompileOptions Builder::OptionsFor(const LoadedPackage* main) const {
-  const ssa::Target& target = *tree_.settings().target;
+  const ssa::Target& target = target_;
   bool verify = GoVariable("GORAL_VERIFY") == "1";
-  CompileOptions options{.target = &target,
-                         .main = main ? &main->package : nullptr,
-                         .verify = verify,
-                         .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
-                         .link = LinkOptions(flags_, linker_),
-                         .cache = cache_.enabled() ? &cache_ : nullptr,
-                         .key = Digest().With(TargetName(target), target.level, verify)};
+  CompileOptions options{
+      .target = &target,
+      .main = main ? &main->package : nullptr,
+      .verify = verify,
+      .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
+      .link = LinkOptions(flags_, linker_),
+      .cache = cache_.enabled() ? &cache_ : nullptr,
+      .key = Digest().With(TargetName(target), target.level, target.position_independent, verify)};
   if (main) options.strings = LinkedStrings(tree_, flags_, loader_, *main, checkout_);
   for (const auto& [variable, value] : linker_.strings) {
     auto [path, name] = SplitVariable(variable);
@@ -193,6 +200,7 @@ Receipt Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = OptionsFor(main);
   Digest slot = options.key.With(main != nullptr, LinksEveryCommand(tree_));
   Digest inputs = Digest().With(linker_.strip, linker_.strip_debug_info, flags_.build_mode);
+  if (linker_.build_id) inputs = inputs.With(*linker_.build_id);
   for (const auto& [variable, value] : options.strings) inputs = inputs.With(variable, value);
   if (std::string profile = ProfilePath(flags_, main); !profile.empty())
     inputs = inputs.With(ReadFile(profile).value_or("unreadable"));
@@ -298,7 +306,7 @@ bool Builder::Link(LoadedPackage& main, const std::string& output) {
 bool Builder::LinkUnfinished(LoadedPackage& main, const std::string& output) {
   const ssa::Target& target = *tree_.settings().target;
   if (!link::WriterFor(target).Supports(target, LinkOptions(flags_, linker_).mode))
-    Fatal("-buildmode={} is supported only on wasip1/wasm", flags_.build_mode);
+    Fatal("-buildmode={} not supported on {}", flags_.build_mode, TargetName(target));
   if (flags_.version_control == "true" || (flags_.version_control == "auto" && !main.is_test_main))
     checkout_ = FindCheckout(tree_, main.site, flags_.version_control == "true");
   std::optional<std::string> executable = FindResult(&main);

@@ -55,6 +55,7 @@ class Builder {
 
   const SourceTree& tree_;
   const BuildFlags& flags_;
+  ssa::Target target_;   // The tree's, in the build mode.
   DiskCache own_cache_;  // For what depends on this machine's files.
   std::unique_ptr<SharedCache> cache_program_;
   DiskCache cache_;

@@ -84,7 +84,7 @@ LinkerFlags ParseLinkerFlags(const Flags& flags, std::string_view value) {
       flags.Reject("-X flag requires argument of the form importpath.name=value");
     given.strings[std::string(variable)] = definition.substr(variable.size() + 1);
   });
-  AllowOnly(flags, tool, "buildid id", {""});
+  tool.Add("buildid id", "", [&](const std::string& id) { given.build_id = id; });
   AllowOnly(flags, tool, "linkmode mode", {"auto", "internal"});
   AllowOnly(flags, tool, "checklinkname level", {"0", "false"});
   // As with gc, these matter only to -linkmode=external.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,7 @@ struct LinkerFlags {
   std::string pattern;
   bool strip = false;
   bool strip_debug_info = false;
+  std::optional<std::string> build_id;
   std::map<std::string, std::string> strings;  // Of -X, by importpath.name.
 };
 

@@ -83,8 +83,12 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cach
   }
   uint64_t size = 0;
   for (const ssa::Symbol* symbol : symbols) size += symbol->size;
-  link::Program program{context.target, std::move(symbols), std::move(order.runtime),
-                        std::move(order.program)};
+  link::Program program{context.target,
+                        std::move(symbols),
+                        std::move(order.runtime),
+                        std::move(order.program),
+                        options.strings.at("runtime.buildVersion"),
+                        options.strings.at("runtime.modinfo")};
   std::string failure = link::Write(std::move(program), options.link, options.object_path, pool);
   failure.empty() ? options.on_written(size) : diagnostics.Error(Pos::kNone, "{}", failure);
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "driver/cache/disk_cache.h"
+#include "driver/report/package_flags.h"
 #include "frontend/types/program.h"
 #include "link/formats/writer.h"
 #include "middle/ssa/target.h"
@@ -19,16 +20,6 @@ class Profile;
 namespace goral::driver {
 
 class Reports;
-
-// What -gcflags says about one package.
-struct PackageFlags {
-  bool optimize = true;             // Off for -N.
-  bool inline_calls = true;         // Off for -l.
-  bool check_bounds = true;         // Off for -B.
-  bool print_assembly = false;      // -S
-  uint8_t notes = 0;                // The level of -m.
-  bool note_bounds_checks = false;  // -d=ssa/check_bce/debug=1
-};
 
 Digest DigestOf(const PackageFlags& flags);
 

@@ -6,12 +6,15 @@
 #include <mutex>
 #include <tuple>
 
-#include "driver/compile/compile.h"
+#include "driver/report/package_flags.h"
 #include "driver/report/page.h"
 #include "frontend/ssagen/outline.h"
+#include "frontend/types/program.h"
 #include "middle/ipo/inline.h"
 
 namespace goral::driver {
+
+class Reports;
 
 // What is wanted of one function.
 struct Report {

@@ -43,7 +43,7 @@ class Record {
   }
   void Offset(Name symbol, bool weak = false) {
     if (symbol.empty()) return Integer(4, 0);
-    data_->PutAddress(context_.target, size(), symbol, 0, RelocKind::kAddress32, weak);
+    data_->PutAddress(context_.target, size(), symbol, 0, RelocKind::kOffset, weak);
   }
 
  protected:

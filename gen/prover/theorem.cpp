@@ -102,7 +102,7 @@ class Builder {
   std::optional<Smt> Ask(std::string_view name, const std::vector<Smt>& args) {
     if (name == "word_bits") return Formula::Number(WordBits(description_));
     if (name == "big_endian") return Formula::Truth(formula_.big_endian);
-    if (name == "has_level") return formula_.Free(kBool, name);
+    if (name == "has_level" || name == "position_independent") return formula_.Free(kBool, name);
     if (name == "access_bytes") return Formula::Number(ssa::SizeOf(accessed_, WordBits(description_) / 8));
     if (args.empty() || args[0].type != kValue) return std::nullopt;
     const Node& node = values_.at(args[0].text);

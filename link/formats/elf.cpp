@@ -12,21 +12,25 @@
 #include "link/formats/dwarf.h"
 #include "link/formats/writer.h"
 #include "support/align.h"
+#include "support/check.h"
 
 namespace goral::link {
 namespace {
 
 using ssa::Symbol;
 
-// Each of the first four has a section symbol with its number, which is what relocations refer to. The
-// relocations of section N are in section N + kBss.
+// Those up to kBss have a section symbol with their number, which is what relocations refer to. The
+// relocations of section N, up to kData, are in section N + kBss.
 enum SectionIndex : uint8_t {
   kNull,
   kText,
   kReadOnly,
   kData,
+  kFunctionTable,
+  kBuildInfo,
   kBss,
-  kSymbols = 2 * kBss,
+  kGoNote = kBss + kData + 1,
+  kSymbols,
   kStrings,
   kFirstDebug,  // Each is followed by its relocations.
   kSectionCount = kFirstDebug + 2 * kDebugSectionCount
@@ -56,19 +60,25 @@ bool IsAnonymous(std::string_view name) {
 
 class ObjectWriter {
  public:
-  ObjectWriter(const ssa::Target& target, std::span<const Symbol* const> symbols)
-      : target_(target),
-        machine_(backend::MachineOf(target)),
-        symbols_(symbols),
-        word_(target.word_size),
-        contents_(kSectionCount, Assembler(target.big_endian)) {}
+  explicit ObjectWriter(const Image& image)
+      : image_(image),
+        target_(image.target),
+        machine_(backend::MachineOf(target_)),
+        symbols_(image.symbols.begin(), image.symbols.end()),
+        word_(target_.word_size),
+        contents_(kSectionCount, Assembler(target_.big_endian)) {}
 
   std::string Write(const std::string& path, ThreadPool& pool) {
+    StartSections();
     for (const Symbol* symbol : symbols_) Add(*symbol);
+    if (std::max(sections_[kText].size, sections_[kReadOnly].size) > INT32_MAX)
+      return "the program's code, or its constants, take 2 GiB or more";
     std::string failure;
-    pool.Submit([&] { AddDebugSections(); });
+    if (!image_.options.strip_symbols && !image_.options.strip_debug_info)
+      pool.Submit([&] { AddDebugSections(); });
     pool.Submit([&] {
       failure = AddContents();
+      AddGoBuildId();
       ListSymbols();
     });
     pool.Wait();
@@ -84,17 +94,46 @@ class ObjectWriter {
     while (out.size() < size) out.Put(0, static_cast<int>(std::min<uint64_t>(size - out.size(), 8)));
   }
 
+  void StartSections() {
+    const SectionIndex indices[] = {kText, kReadOnly, kData, kBss};
+    for (size_t at = 0; at < std::size(indices); ++at) {
+      PlaceOf(Name(kSectionStarts[at])) = {indices[at]};
+      sections_[indices[at]].size = 1;  // So that no symbol has the offset 0.
+    }
+    if (image_.options.mode != BuildMode::kPositionIndependent) return;
+    // The runtime relocates the constants, and then protects them. Those with addresses go together, so that
+    // the pages of the others stay shared with the file.
+    sections_[kReadOnly].name = ".data.rel.ro";
+    sections_[kReadOnly].flags |= SHF_WRITE;
+    std::ranges::stable_partition(symbols_, [](const Symbol* symbol) {
+      return symbol->section == ssa::Section::kReadOnly &&
+             std::ranges::count(symbol->relocs, ssa::RelocKind::kAddress, &ssa::Reloc::kind) > 0;
+    });
+  }
+
+  Place& PlaceOf(Name name) {
+    if (name.id() >= places_.size()) places_.resize(size_t{name.id()} * 2 + 1);
+    return places_[name.id()];
+  }
+
+  static SectionIndex SectionOf(const Symbol& symbol) {
+    switch (symbol.section) {
+      case ssa::Section::kText: return kText;
+      case ssa::Section::kReadOnly: return kReadOnly;
+      case ssa::Section::kData: return symbol.IsInBss() ? kBss : kData;
+      case ssa::Section::kFunctionTable: return kFunctionTable;
+      case ssa::Section::kBuildInfo: return kBuildInfo;
+    }
+    return kNull;
+  }
+
   void Add(const Symbol& symbol) {
-    SectionIndex index = symbol.section == ssa::Section::kText       ? kText
-                         : symbol.section == ssa::Section::kReadOnly ? kReadOnly
-                                                                     : kData;
-    if (index == kData && symbol.bytes.empty() && symbol.relocs.empty()) index = kBss;
+    SectionIndex index = SectionOf(symbol);
     ElfSection& section = sections_[index];
     uint64_t offset = AlignUp(section.size, symbol.align);
     section.align = std::max<uint64_t>(section.align, symbol.align);
     section.size = offset + std::max<uint64_t>(symbol.size, symbol.bytes.size());
-    if (symbol.name.id() >= places_.size()) places_.resize(size_t{symbol.name.id()} * 2 + 1);
-    places_[symbol.name.id()] = {index, offset};
+    PlaceOf(symbol.name) = {index, offset};
   }
 
   std::string AddContents() {
@@ -117,10 +156,14 @@ class ObjectWriter {
     Place from = places_[symbol.name.id()];
     Place to = reloc.target.id() < places_.size() ? places_[reloc.target.id()] : Place();
     if (to.section == kNull) return reloc.weak;
-    int64_t type = reloc.kind == ssa::RelocKind::kAddress ? machine_.elf_address
-                   : reloc.kind == ssa::RelocKind::kAddress32
-                       ? machine_.elf_address32
-                       : Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget);
+    if (reloc.kind == ssa::RelocKind::kOffset) {
+      contents_[from.section].Patch32(from.offset + reloc.offset, to.offset + reloc.addend);
+      return true;
+    }
+    GORAL_CHECK(from.section <= kData);
+    int type = reloc.kind == ssa::RelocKind::kAddress
+                   ? machine_.elf_address
+                   : machine_.relocations[Index(reloc.kind) - Index(ssa::RelocKind::kFirstTarget)].elf;
     PutRelocation(contents_[from.section + kBss], from.offset + reloc.offset, type,
                   {to.section, to.offset + reloc.addend});
     return true;
@@ -130,6 +173,24 @@ class ObjectWriter {
     PutWord(out, offset);
     PutWord(out, word_ == 8 ? ELF64_R_INFO(to.section, type) : ELF32_R_INFO(to.section, type));
     PutWord(out, to.offset);
+  }
+
+  // It follows from all that is loaded. lld adds GNU's id.
+  void AddGoBuildId() {
+    constexpr int64_t kNoteType = 4;
+    constexpr std::string_view kOwner("Go\0", 4);
+    Digest digest = Digest().With(sections_[kBss].size);
+    for (int index = kText; index < kGoNote; ++index) digest = digest.With(contents_[index].bytes());
+    std::string id = image_.GoBuildId(digest);
+    if (id.empty()) {
+      sections_[kGoNote] = {};
+      return;
+    }
+    Assembler& out = contents_[kGoNote];
+    for (int64_t field : {std::ssize(kOwner), std::ssize(id), kNoteType}) out.Put(field, 4);
+    out.Append(kOwner);
+    out.Append(id);
+    PadTo(out, AlignUp(out.size(), 4));
   }
 
   void AddDebugSections() {
@@ -176,14 +237,18 @@ class ObjectWriter {
 
   void ListSymbols() {
     ListSymbol("", STB_LOCAL, STT_NOTYPE, {}, 0);
-    for (SectionIndex section : {kText, kReadOnly, kData, kBss})
-      ListSymbol("", STB_LOCAL, STT_SECTION, {section}, 0);
+    for (int section = kText; section <= kBss; ++section)
+      ListSymbol("", STB_LOCAL, STT_SECTION, {static_cast<SectionIndex>(section)}, 0);
+    // Tools for Go look for these names of gc's.
+    ListSymbol("runtime.text", STB_LOCAL, STT_NOTYPE, {kText}, 0);
+    ListSymbol("runtime.etext", STB_LOCAL, STT_NOTYPE, {kText, sections_[kText].size}, 0);
+    ListSymbol("go:func.*", STB_LOCAL, STT_NOTYPE, {kFunctionTable}, 0);
     const Symbol* entry = nullptr;
     for (const Symbol* symbol : symbols_) {
       std::string_view name = symbol->name.text();
       if (name == kEntrySymbol) {
         entry = symbol;
-      } else if (!IsAnonymous(name)) {
+      } else if (!IsAnonymous(name) && !image_.options.strip_symbols) {
         Place place = places_[symbol->name.id()];
         ListSymbol(name, STB_LOCAL, place.section == kText ? STT_FUNC : STT_OBJECT, place, symbol->size);
       }
@@ -239,9 +304,10 @@ class ObjectWriter {
     for (const Assembler& contents : contents_) file << contents.bytes();
   }
 
+  const Image& image_;
   const ssa::Target& target_;
   const Machine& machine_;
-  std::span<const Symbol* const> symbols_;
+  std::vector<const Symbol*> symbols_;
   uint8_t word_;
   std::vector<Assembler> contents_;
   std::vector<Place> places_;  // By the id of the name.
@@ -250,10 +316,13 @@ class ObjectWriter {
       {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 1},
       {".rodata", SHT_PROGBITS, SHF_ALLOC, 1},
       {".data", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, 1},
+      {".gopclntab", SHT_PROGBITS, SHF_ALLOC, 1},
+      {".go.buildinfo", SHT_PROGBITS, SHF_ALLOC, 1},
       {".bss", SHT_NOBITS, SHF_ALLOC | SHF_WRITE, 1},
       {".rela.text", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kText, 3U * word_},
       {".rela.rodata", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kReadOnly, 3U * word_},
       {".rela.data", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kData, 3U * word_},
+      {".note.go.buildid", SHT_NOTE, SHF_ALLOC, 4},
       {".symtab", SHT_SYMTAB, 0, word_, 0, kStrings, 0, word_ == 8 ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym)},
       {".strtab", SHT_STRTAB, 0, 1},
   };
@@ -261,12 +330,13 @@ class ObjectWriter {
 
 class Elf : public Writer {
  public:
-  bool Supports(const ssa::Target& /*target*/, BuildMode mode) const override {
-    return mode == BuildMode::kExecutable;
+  bool Supports(const ssa::Target& target, BuildMode mode) const override {
+    return mode == BuildMode::kExecutable ||
+           (mode == BuildMode::kPositionIndependent && backend::MachineOf(target).supports_pie);
   }
 
   std::string Write(const Image& image, const std::string& path, ThreadPool& pool) const override {
-    return ObjectWriter(image.target, image.symbols).Write(path, pool);
+    return ObjectWriter(image).Write(path, pool);
   }
 
   std::span<const std::string_view> LinkerNames() const override {
@@ -276,7 +346,11 @@ class Elf : public Writer {
 
   std::vector<std::string> LinkerArguments(const Options& options, const std::string& object,
                                            const std::string& output) const override {
-    std::vector<std::string> arguments = {"-static", "-e", std::string(kEntrySymbol), "-o", output, object};
+    std::vector<std::string> arguments = {
+        "-static", "--build-id=sha1", "-e", std::string(kEntrySymbol), "-o", output, object};
+    // All relocations are then of one packed kind, which is the same on every machine.
+    if (options.mode == BuildMode::kPositionIndependent)
+      arguments.insert(arguments.end(), {"-pie", "--no-dynamic-linker", "--pack-dyn-relocs=relr"});
     if (options.strip_symbols || options.strip_debug_info)
       arguments.emplace_back(options.strip_symbols ? "--strip-all" : "--strip-debug");
     return arguments;

@@ -45,8 +45,10 @@ struct List : Writer {
 
 class Linker : Module {
  public:
-  Linker(const ssa::Target& target, std::span<const Symbol* const> symbols, const Options& options)
-      : symbols_(symbols), options_(options) {
+  explicit Linker(const Image& image) : image_(image), symbols_(image.symbols), options_(image.options) {
+    const ssa::Target& target = image.target;
+    // Addresses and pcs fit 32 bits, so they serve as offsets.
+    for (std::string_view start : kSectionStarts) placed_[Name(start)] = {};
     int_registers = target.int_arg_registers;
     first_stack = kFirstStack;
     all_registers_.params = all_registers_.results =
@@ -152,7 +154,7 @@ class Linker : Module {
     memory_end_ = thunk_list + thunk_bytes_.size();
     for (bool zeroed : {false, true}) {
       for (const Symbol* symbol : symbols_) {
-        if (IsCode(*symbol) || (symbol->bytes.empty() && symbol->relocs.empty()) != zeroed) continue;
+        if (IsCode(*symbol) || symbol->IsZero() != zeroed) continue;
         memory_end_ = (memory_end_ + symbol->align - 1) / symbol->align * symbol->align;
         placed_[symbol->name].address = static_cast<uint32_t>(memory_end_);
         memory_end_ += symbol->size;
@@ -246,7 +248,7 @@ class Linker : Module {
     std::string image(thunk_bytes_.bytes());
     image.resize(image_end_ - thunk_list);
     for (const Symbol* symbol : symbols_) {
-      if (IsCode(*symbol) || (symbol->bytes.empty() && symbol->relocs.empty())) continue;
+      if (IsCode(*symbol) || symbol->IsZero()) continue;
       char* start = image.data() + (placed_.at(symbol->name).address - thunk_list);
       std::ranges::copy(symbol->bytes, start);
       for (const Reloc& reloc : symbol->relocs) {
@@ -296,6 +298,13 @@ class Linker : Module {
     Writer out;
     out.Append({"\0asm\1\0\0\0", 8});
     const List data = DataSegments();
+    if (std::string id = image_.GoBuildId(Digest::Of(code_.bytes()).With(data.bytes())); !id.empty()) {
+      Writer note;
+      note.Counted("go:buildid");
+      note.Append(fmt::format("\xff Go build ID: \"{}\"\n \xff", id));
+      out.Put(kCustom, 1);
+      out.Counted(note.bytes());
+    }
     const std::pair<SectionId, const List*> sections[] = {
         {kTypes, &types_},      {kImports, &imports_}, {kFunctions, &declarations_}, {kTables, &tables},
         {kMemories, &memories}, {kGlobals, &globals},  {kExports, &exports_},        {kElements, &elements},
@@ -310,6 +319,7 @@ class Linker : Module {
     return std::string(out.bytes());
   }
 
+  const Image& image_;
   std::span<const Symbol* const> symbols_;
   const Options& options_;
   FuncType all_registers_;
@@ -331,11 +341,13 @@ class Linker : Module {
 
 class Format : public link::Writer {
  public:
-  bool Supports(const ssa::Target& /*target*/, BuildMode /*mode*/) const override { return true; }
+  bool Supports(const ssa::Target& /*target*/, BuildMode mode) const override {
+    return mode != BuildMode::kPositionIndependent;
+  }
 
   std::string Write(const Image& image, const std::string& path, ThreadPool& /*pool*/) const override {
     std::string error;
-    std::string module = Linker(image.target, image.symbols, image.options).Run(error);
+    std::string module = Linker(image).Run(error);
     if (error.empty() && !WriteFile(path, module))
       error = fmt::format("cannot write {}: {}", path, std::strerror(errno));
     return error;

@@ -4,6 +4,11 @@
 
 namespace goral::link {
 
+// The go command cuts an id at its slashes, into what went in and what came out.
+std::string Image::GoBuildId(Digest contents) const {
+  return options.go_build_id.value_or(contents.With("inputs").Hex() + "/" + contents.Hex());
+}
+
 const Writer& WriterFor(const ssa::Target& target) {
   if (target.object_format == "elf") return ElfWriter();
   if (target.object_format == "wasm") return WasmWriter();

@@ -2,6 +2,7 @@
 // writer.cpp.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,18 +10,28 @@
 
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
+#include "support/digest.h"
 #include "support/thread_pool.h"
 
 namespace goral::link {
 
 inline constexpr std::string_view kEntrySymbol = "runtime.entry";
 
-enum class BuildMode : uint8_t { kExecutable, kLibrary };
+// Each writer defines these, as the places from which RelocKind::kOffset counts.
+inline constexpr std::string_view kTextStart = "runtime.textStart";
+inline constexpr std::string_view kConstantsStart = "runtime.constantsStart";
+inline constexpr std::string_view kDataStart = "runtime.dataStart";
+inline constexpr std::string_view kBssStart = "runtime.bssStart";
+inline constexpr std::string_view kSectionStarts[] = {kTextStart, kConstantsStart, kDataStart, kBssStart};
+
+enum class BuildMode : uint8_t { kExecutable, kPositionIndependent, kLibrary };
 
 struct Options {
   BuildMode mode = BuildMode::kExecutable;
   bool strip_symbols = false;  // It implies the next.
   bool strip_debug_info = false;
+  std::optional<std::string>
+      go_build_id;  // By default it follows from the contents. If empty, there is none.
 };
 
 // A whole program. Within a section, symbols keep their order, so code addresses ascend.
@@ -28,6 +39,9 @@ struct Image {
   const ssa::Target& target;
   std::span<const ssa::Symbol* const> symbols;
   Options options;
+
+  // What `go tool buildid` is to print, given a digest of the code and data.
+  std::string GoBuildId(Digest contents) const;
 };
 
 class Writer {

@@ -51,6 +51,7 @@ class Rewriter {
   int64_t Field(int64_t value, int bits, bool is_signed) const;
 
   int64_t WordBits() const { return int64_t{8} * func_.target->word_size; }
+  bool IsPositionIndependent() const { return func_.target->position_independent; }
   bool IsBigEndian() const { return func_.target->big_endian; }
   bool HasLevel(int64_t index) const { return (func_.target->level_mask >> index & 1) != 0; }
   bool HasSingleUse(ssa::ValueId id) const { return facts_[id].uses == 1; }

@@ -9,12 +9,13 @@
 
 namespace goral::ssa {
 
-// Programs are static and lie below 2 GiB, so an address also fits 32 bits. The "offsets" of internal/abi
-// (NameOff, TypeOff, TextOff) are such addresses.
+// No object format's numbers appear in code or data: the writers of link/formats choose those.
 enum class RelocKind : uint16_t {
-  kAddress,      // A word.
-  kAddress32,    // Four bytes, perhaps unaligned.
-  kFirstTarget,  // This and above mean what the target says.
+  kAddress,  // A word.
+  // Four bytes, perhaps unaligned: the target's distance from the start of its section, which is never 0. The
+  // NameOff, TypeOff and TextOff of internal/abi are these.
+  kOffset,
+  kFirstTarget,  // From here on, the relocations that the target declares, in order.
 };
 
 struct Reloc {
@@ -94,6 +95,9 @@ enum class Section : uint8_t {
   kText,
   kReadOnly,
   kData,  // Writable. It goes to BSS if it has neither bytes nor relocations.
+  // Only the link step makes these. They are read-only, and other tools look for them.
+  kFunctionTable,
+  kBuildInfo,
 };
 
 struct Symbol {
@@ -116,6 +120,9 @@ struct Symbol {
   std::unique_ptr<FrameInfo> frame;  // For code.
   const Layout* layout = nullptr;    // For writable data: its pointers are roots of the collector.
   Name typelink;                     // For the descriptor of an unnamed composite type: its string.
+
+  bool IsZero() const { return bytes.empty() && relocs.empty(); }
+  bool IsInBss() const { return section == Section::kData && IsZero(); }
 
   // Both grow `bytes` and `size` as needed.
   void PutInteger(const Target& target, uint64_t offset, int width, uint64_t value);

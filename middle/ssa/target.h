@@ -56,6 +56,7 @@ struct Target {
   // The driver makes a copy of the target for each level but the first.
   std::string_view level;  // The variable's value.
   uint32_t level_mask = 0;
+  bool position_independent = false;  // Likewise set in a copy, for -buildmode=pie.
   std::string_view emulator;
   std::string_view host_machine;           // What uname calls a machine that needs no emulator.
   std::string_view object_format = "elf";  // Names the writer in link/formats.

@@ -109,7 +109,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 	}
 	if atomic.Loaduintptr(&gc.allocated)+size > gc.trigger {
 		collectIfAllowed(size)
-	} else if stress.period != 0 {
+	} else if stressing() {
 		stressAllocation()
 	}
 	hasPointers := t != nil && t.PtrBytes != 0
@@ -134,7 +134,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		withoutGrowing(func() { addr = c.allocLarge(size, t, hasPointers, needZero) })
 	}
 	object := unsafe.Pointer(addr)
-	if stress.period != 0 {
+	if stressing() {
 		noteAllocated(addr)
 	}
 	if r != nil && addr == r.sampleAt {
@@ -144,7 +144,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 		recordSample(addr, alignUp(size, pageSize))
 	}
 	releasem(mp)
-	if stress.period != 0 {
+	if stressing() {
 		getg().stopCallsBelow(callerSP())
 	}
 	return object
@@ -206,7 +206,7 @@ func (c *allocCache) refill(r *run) {
 	if hasThreads && gc.phase == phaseMarking {
 		s.unmarkRange(r.start, r.end)
 	}
-	if stress.period != 0 {
+	if stressing() {
 		if s.typed && first == 0 {
 			memclrNoHeapPointers(unsafe.Pointer(r.start), r.end-r.start) // The marker may read a free object's type.
 		}

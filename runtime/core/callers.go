@@ -61,7 +61,7 @@ func describePC(pc uintptr) (frame Frame, inlined bool) {
 		return Frame{}, false
 	}
 	return Frame{
-		PC: pc, Function: tableString(fn.name), File: tableString(pos.file), Line: int(pos.line),
+		PC: pc, Function: funcName(fn.name), File: fileName(pos.file), Line: int(pos.line),
 		Entry: fn.entry, startLine: int(fn.startLine),
 	}, pos.inlined != 0
 }

@@ -186,9 +186,9 @@ func chansend(c *hchan, elem unsafe.Pointer, block bool) bool {
 		return false
 	}
 	c.checkBubble("send on")
-	lock(&c.lock)
+	c.lock.lock()
 	if c.closed != 0 {
-		unlock(&c.lock)
+		c.lock.unlock()
 		panicClosedSend()
 	}
 	done, woken := c.trySend(elem)
@@ -198,7 +198,7 @@ func chansend(c *hchan, elem unsafe.Pointer, block bool) bool {
 		}
 		return true
 	}
-	unlock(&c.lock)
+	c.lock.unlock()
 	if woken != nil {
 		ready(woken)
 	}
@@ -224,12 +224,12 @@ func chanrecv(c *hchan, elem unsafe.Pointer, block bool) (selected, received boo
 		atomic.Load(&c.closed) == 0 {
 		return false, false
 	}
-	lock(&c.lock)
+	c.lock.lock()
 	selected, received, woken := c.tryReceive(elem)
 	if !selected && block {
 		selected, received = true, c.await(&c.receivers, elem, waitChanReceive)
 	} else {
-		unlock(&c.lock)
+		c.lock.unlock()
 	}
 	if woken != nil {
 		ready(woken)
@@ -258,9 +258,9 @@ func closechan(c *hchan) {
 		panic(plainError("close of nil channel"))
 	}
 	c.checkBubble("close of")
-	lock(&c.lock)
+	c.lock.lock()
 	if c.closed != 0 {
-		unlock(&c.lock)
+		c.lock.unlock()
 		panic(plainError("close of closed channel"))
 	}
 	c.closed = 1
@@ -274,7 +274,7 @@ func closechan(c *hchan) {
 	for w := c.senders.claim(); w != nil; w = c.senders.claim() {
 		woken.push(w.g)
 	}
-	unlock(&c.lock)
+	c.lock.unlock()
 	for woken.size > 0 {
 		ready(woken.pop())
 	}

@@ -89,7 +89,7 @@ func collectFully() {
 		switchToScheduler(collectInPause)
 	}
 	if hasThreads && gc.minor {
-		if stress.period != 0 {
+		if stressing() {
 			checkCards()
 		}
 		dropMarks()
@@ -113,7 +113,7 @@ func GC() {
 }
 
 func beginCollection(budget int64) {
-	if hasThreads && stress.period != 0 && gc.minor {
+	if hasThreads && stressing() && gc.minor {
 		checkCards()
 	}
 	// Code that does not allocate must not start to because the stress mode has emptied its pools.
@@ -188,7 +188,7 @@ func markForAWhile(deadline int64) bool {
 		setCardsOfCopies()
 	}
 	fuel := itemsPerLook
-	if hasThreads && stress.period != 0 {
+	if hasThreads && stressing() {
 		fuel = int(stress.forCollection.below(itemsPerLook)) // So that even a tiny heap takes several pauses.
 	}
 	complete := markUntil(deadline, fuel)
@@ -213,11 +213,11 @@ func endMarking() {
 		specials.process()
 	}
 	sweepSamples()
-	if stress.period != 0 {
+	if stressing() {
 		checkHeap(checkMarked)
 		holdUnmarked()
 	}
-	if !gc.minor || stress.period != 0 {
+	if !gc.minor || stressing() {
 		shrinkStacks()
 		trimStackPool()
 	}

@@ -1,28 +1,53 @@
-// Reading the function table. link/runtime_tables.cpp writes it and describes the format.
+// Reading the function table. link/function_table.cpp and link/frame_maps.cpp write it, and describe the format.
 
 package runtime
 
 import (
+	"internal/bytealg"
 	"math/bits"
 	"unsafe"
 )
 
 type funcEntry struct {
-	entry  uint32
-	record uint32 // An offset in funcData.
+	entry  uint32 // An offset from textStart.
+	record uint32 // An offset from funcTable.
 }
 
-type dataRoot struct {
-	addr     uint32
-	pointers uint32 // The offset of a word set in funcData.
+// A funcRecord is followed by the function's sections.
+type funcRecord struct {
+	_, name, _, recoverPC, _ uint32
+	files, lines             uint32 // Offsets from pcTables.
+	_, _, startLine          uint32
+	_, _, flags, _           uint8
 }
 
+type inlinedFunc struct {
+	name      uint32
+	startLine uint32 // Doubled, plus 1 for a wrapper.
+}
+
+// The link step makes these. Each array stands for a longer one.
 var (
-	funcTable []funcEntry // By address.
-	dataRoots []dataRoot
-	funcData  [1]byte // The first of many.
-	funcNames [1]byte
+	funcHeader struct {
+		_     [8]byte
+		count int
+	}
+	funcTable            [1]funcEntry // By address, and then the end of the code.
+	inlinedFuncs         [1]inlinedFunc
+	fileOffsets          [1]uint32
+	funcNames, fileNames [1]byte
+	pcTables             [1]byte
 )
+
+func element[T any](first *[1]T, index uintptr) *T {
+	return (*T)(unsafe.Add(unsafe.Pointer(first), index*unsafe.Sizeof(first[0])))
+}
+
+func funcEntryAt(index int) *funcEntry { return element(&funcTable, uintptr(index)) }
+
+func textBase() uintptr  { return uintptr(unsafe.Pointer(&textStart)) }
+func textSize() uint32   { return funcEntryAt(funcHeader.count).entry }
+func tableBase() uintptr { return uintptr(unsafe.Pointer(&funcTable)) }
 
 // A function's flags.
 const (
@@ -32,8 +57,6 @@ const (
 	funcSigpanic      // Its caller is a faultRecord.
 	funcReflectStub   // Its arguments have no static pointer map.
 )
-
-func funcDataAt(offset uint32) uintptr { return uintptr(unsafe.Pointer(&funcData)) + uintptr(offset) }
 
 // uvarint returns the number at an address, and the address after it.
 func uvarint(at uintptr) (value, next uintptr) {
@@ -53,36 +76,44 @@ func section(at uintptr) (start, end uintptr) {
 	return start, start + size
 }
 
-func tableString(offset uintptr) string {
-	start, end := section(uintptr(unsafe.Pointer(&funcNames)) + offset)
-	return unsafe.String((*byte)(unsafe.Pointer(start)), end-start)
+//go:noinline
+func funcName(offset uintptr) string {
+	rest := unsafe.String(element(&funcNames, offset), uintptr(unsafe.Pointer(&inlinedFuncs))-uintptr(unsafe.Pointer(&funcNames))-offset)
+	return rest[:bytealg.IndexByteString(rest, 0)]
 }
 
-// funcInfo is the head of a function's record. Its entry is 0 if there is no such function.
+//go:noinline
+func fileName(number uintptr) string {
+	start, next := *element(&fileOffsets, number), *element(&fileOffsets, number+1)
+	return unsafe.String(element(&fileNames, uintptr(start)), next-start-1)
+}
+
+// funcInfo names a function's record. Its entry is 0 if there is no such function.
 type funcInfo struct {
 	entry, flags uintptr
-	rest         uintptr
+	at           uintptr
 }
 
+func (f funcInfo) record() *funcRecord { return (*funcRecord)(unsafe.Pointer(f.at)) }
+
+//go:noinline
 func findFunc(pc uintptr) funcInfo {
-	low, high := 0, len(funcTable)
-	for low < high {
-		if middle := int(uint(low+high) / 2); uintptr(funcTable[middle].entry) <= pc {
-			low = middle + 1
+	offset := pc - textBase()
+	if offset < uintptr(funcTable[0].entry) || offset >= uintptr(textSize()) {
+		return funcInfo{}
+	}
+	low, high := 0, funcHeader.count
+	for low+1 < high {
+		if middle := int(uint(low+high) / 2); uintptr(funcEntryAt(middle).entry) <= offset {
+			low = middle
 		} else {
 			high = middle
 		}
 	}
-	if low == 0 {
-		return funcInfo{}
-	}
-	entry := uintptr(funcTable[low-1].entry)
-	size, at := uvarint(funcDataAt(funcTable[low-1].record))
-	if pc-entry >= size {
-		return funcInfo{}
-	}
-	flags, at := uvarint(at)
-	return funcInfo{entry, flags, at}
+	found := funcEntryAt(low)
+	f := funcInfo{entry: textBase() + uintptr(found.entry), at: tableBase() + uintptr(found.record)}
+	f.flags = uintptr(f.record().flags)
+	return f
 }
 
 // The sections of a function's record, in order.
@@ -93,11 +124,12 @@ const (
 	sectionSafePoints
 	sectionPrologue
 	sectionInlined
-	sectionLines
+	sectionInnermost
 )
 
+//go:noinline
 func (f funcInfo) section(index int) (start, end uintptr) {
-	_, end = uvarint(f.rest)
+	end = f.at + unsafe.Sizeof(funcRecord{})
 	for range index + 1 {
 		start, end = section(end)
 	}
@@ -105,10 +137,7 @@ func (f funcInfo) section(index int) (start, end uintptr) {
 }
 
 // recoverPC returns where the function continues after a recovery.
-func (f funcInfo) recoverPC() uintptr {
-	offset, _ := uvarint(f.rest)
-	return f.entry + offset
-}
+func (f funcInfo) recoverPC() uintptr { return f.entry + uintptr(f.record().recoverPC) }
 
 // depthAt returns the distance from SP to the caller's SP before the instruction at pc, and whether the return
 // address is only in the link register there.
@@ -225,25 +254,29 @@ type sourceFunc struct {
 	wrapper         bool
 }
 
-func (f funcInfo) positionAt(pc uintptr) (pos position) {
-	at, end := f.section(sectionLines)
-	_, at = uvarint(at)
-	pos.line, at = uvarint(at)
-	pos.file, at = uvarint(at)
-	for from := f.entry; at < end; {
-		var step, change uintptr
-		step, at = uvarint(at)
-		if from += step; from > pc {
+// valueAt reads a pc table. The padding after a function has its last value.
+//
+//go:noinline
+func valueAt(table, offset uintptr) uintptr {
+	value := ^uintptr(0)
+	for end := uintptr(0); end <= offset; {
+		var step, length uintptr
+		if step, table = uvarint(table); step == 0 {
 			break
 		}
-		change, at = uvarint(at)
-		pos.line += change>>3 ^ -(change >> 2 & 1)
-		if change&1 != 0 {
-			pos.file, at = uvarint(at)
-		}
-		if change&2 != 0 {
-			pos.inlined, at = uvarint(at)
-		}
+		length, table = uvarint(table)
+		value += step>>1 ^ -(step & 1)
+		end += length
+	}
+	return value
+}
+
+func (f funcInfo) positionAt(pc uintptr) (pos position) {
+	tables, offset := uintptr(unsafe.Pointer(&pcTables)), pc-f.entry
+	pos.file = valueAt(tables+uintptr(f.record().files), offset)
+	pos.line = valueAt(tables+uintptr(f.record().lines), offset)
+	if at, end := f.section(sectionInnermost); at < end {
+		pos.inlined = valueAt(at, offset)
 	}
 	return pos
 }
@@ -251,9 +284,7 @@ func (f funcInfo) positionAt(pc uintptr) (pos position) {
 // enclosing returns the function that a position lies in and, if that is inlined, the position of its call.
 func (f funcInfo) enclosing(pos position) (fn sourceFunc, call position) {
 	if pos.inlined == 0 {
-		at, _ := f.section(sectionLines)
-		fn.name, at = uvarint(at)
-		fn.startLine, _ = uvarint(at)
+		fn.name, fn.startLine = uintptr(f.record().name), uintptr(f.record().startLine)
 		fn.entry, fn.wrapper = f.entry, f.flags&funcWrapper != 0
 		return fn, call
 	}
@@ -263,17 +294,19 @@ func (f funcInfo) enclosing(pos position) (fn sourceFunc, call position) {
 }
 
 // An inlined call has no instruction of its own, but it needs one PC, whatever its callee is doing. So each
-// byte of funcData has a PC beyond all code, and a call has those of its record.
-func firstCallPC() uintptr { return 2 << bits.Len32(funcTable[len(funcTable)-1].entry) }
+// byte of the records has a PC beyond all code, and a call has those of its record.
+func firstCallPC() uintptr { return textBase() + 2<<bits.Len32(textSize()) }
 
 // inlinedCall reads the record at an address, and returns the address of the next.
+//
+//go:noinline
 func (f funcInfo) inlinedCall(at uintptr) (fn sourceFunc, call position, next uintptr) {
-	// Records have at least five bytes. Programs step back from a return address, and some do it twice.
+	// Records have at least four bytes. Programs step back from a return address, and some do it twice.
 	const intoRecord = 3
-	call.pc = firstCallPC() + at - funcDataAt(0) + intoRecord
-	fn.name, at = uvarint(at)
-	fn.startLine, at = uvarint(at)
-	fn.entry, fn.startLine, fn.wrapper = f.entry, fn.startLine>>1, fn.startLine&1 != 0
+	call.pc = firstCallPC() + at - tableBase() + intoRecord
+	index, at := uvarint(at)
+	callee := element(&inlinedFuncs, index)
+	fn = sourceFunc{uintptr(callee.name), uintptr(callee.startLine >> 1), f.entry, callee.startLine&1 != 0}
 	call.file, at = uvarint(at)
 	call.line, at = uvarint(at)
 	call.inlined, next = uvarint(at)
@@ -283,21 +316,21 @@ func (f funcInfo) inlinedCall(at uintptr) (fn sourceFunc, call position, next ui
 // findInlinedCall returns the function and the position of the call that has this PC, if one does.
 func findInlinedCall(pc uintptr) (funcInfo, position) {
 	offset := pc - firstCallPC()
-	low, high := 0, len(funcTable)
+	low, high := 0, funcHeader.count
 	for low+1 < high {
-		if middle := int(uint(low+high) / 2); uintptr(funcTable[middle].record) <= offset {
+		if middle := int(uint(low+high) / 2); uintptr(funcEntryAt(middle).record) <= offset {
 			low = middle
 		} else {
 			high = middle
 		}
 	}
-	f := findFunc(uintptr(funcTable[low].entry))
+	f := findFunc(textBase() + uintptr(funcEntryAt(low).entry))
 	if f.entry == 0 {
 		return funcInfo{}, position{}
 	}
-	for at, end := f.section(sectionInlined); at < end && at-funcDataAt(0) <= offset; {
+	for at, end := f.section(sectionInlined); at < end && at-tableBase() <= offset; {
 		var call position
-		if _, call, at = f.inlinedCall(at); offset < at-funcDataAt(0) {
+		if _, call, at = f.inlinedCall(at); offset < at-tableBase() {
 			return f, call
 		}
 	}

@@ -216,7 +216,7 @@ func (pp *p) retire(gp *g) {
 	gp.status = statusDead
 	gp.defers, gp.panics, gp.boundM, gp.bubble, gp.labels = nil, nil, nil, nil, nil
 	gp.inCallback, gp.panicOnFault, gp.fipsBypass, gp.fipsState = false, false, false, 0
-	if gp.stack.size() != minStack || stress.period != 0 {
+	if gp.stack.size() != minStack || stressing() {
 		pp.freeStack(gp.stack)
 		gp.stack = stack{}
 	}

@@ -237,7 +237,7 @@ func describeAddress(subject string, addr uintptr) {
 		for u.startStopped(gp, nil); u.valid(); u.next() {
 			if u.sp() <= addr && addr < u.callerSP() {
 				fn, _ := u.site.fn.enclosing(position{})
-				print(", ", addr-u.sp(), " bytes into the frame of ", tableString(fn.name))
+				print(", ", addr-u.sp(), " bytes into the frame of ", funcName(fn.name))
 			}
 		}
 		print(".\n")

@@ -31,6 +31,9 @@ var (
 	buildVersion, defaultGOROOT, godebugDefault, modinfo string
 )
 
+// The starts of the sections, from which the offsets in descriptors and tables count.
+var textStart, constantsStart, dataStart, bssStart byte
+
 //go:linkname mainMain main.main
 func mainMain()
 

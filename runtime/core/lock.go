@@ -15,8 +15,18 @@ const (
 	contended // Locked, and a thread may be asleep on it.
 )
 
+// lock and unlock have many callers, so only the hottest use the methods, which are inlined.
+//
 //go:nosplit
-func lock(l *mutex) {
+//go:noinline
+func lock(l *mutex) { l.lock() }
+
+//go:nosplit
+//go:noinline
+func unlock(l *mutex) { l.unlock() }
+
+//go:nosplit
+func (l *mutex) lock() {
 	getg().m.locks++
 	if hasThreads && !atomic.Cas(&l.state, unlocked, locked) {
 		l.lockSlowly()
@@ -24,7 +34,7 @@ func lock(l *mutex) {
 }
 
 //go:nosplit
-func unlock(l *mutex) {
+func (l *mutex) unlock() {
 	if hasThreads && atomic.Xchg(&l.state, unlocked) == contended {
 		futexWake(&l.state, 1)
 	}
@@ -59,6 +69,7 @@ const (
 )
 
 //go:nosplit
+//go:noinline
 func (e *event) signal() {
 	if atomic.Xchg(&e.state, eventSet) == eventAwaited {
 		futexWake(&e.state, 1)
@@ -68,6 +79,7 @@ func (e *event) signal() {
 // wait consumes a signal. With a timeout that is not negative it may return false instead, perhaps early.
 //
 //go:nosplit
+//go:noinline
 func (e *event) wait(nanos int64) bool {
 	for {
 		if atomic.Cas(&e.state, eventClear, eventAwaited) {

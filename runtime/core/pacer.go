@@ -89,7 +89,7 @@ func isMinorWorthwhile() bool {
 	switch {
 	case gc.minors == mostInARow:
 		return false
-	case stress.period != 0:
+	case stressing():
 		return true
 	case gc.percent < 0:
 		return false
@@ -104,7 +104,7 @@ func firstBudget() int64 {
 	switch {
 	case !hasThreads:
 		return forever // Compiled code then sets no cards.
-	case stress.period != 0 && stress.forCollection.below(4) == 0:
+	case stressing() && stress.forCollection.below(4) == 0:
 		return 1
 	}
 	return pauseBudget

@@ -2,10 +2,7 @@
 
 package runtime
 
-import (
-	"internal/strconv"
-	"unsafe"
-)
+import "unsafe"
 
 type printBuffer struct {
 	depth int32
@@ -23,6 +20,7 @@ var (
 	crashFD    = ^uintptr(0) // Gets a copy of the report of a crash.
 )
 
+//go:noinline
 func printlock() {
 	mp := acquirem()
 	if mp.output.depth++; mp.output.depth == 1 {
@@ -30,6 +28,7 @@ func printlock() {
 	}
 }
 
+//go:noinline
 func printunlock() {
 	mp := getg().m
 	if mp.output.depth == 1 {
@@ -76,6 +75,8 @@ func printbool(v bool) {
 }
 
 // formatUint writes digits at the end of buf and returns them.
+//
+//go:noinline
 func formatUint(buf *[20]byte, v, base uint64) string {
 	at := len(buf)
 	for {
@@ -87,6 +88,7 @@ func formatUint(buf *[20]byte, v, base uint64) string {
 	}
 }
 
+//go:noinline
 func itoa(v int64) string {
 	if v < 0 {
 		return "-" + utoa(uint64(-v))
@@ -94,9 +96,12 @@ func itoa(v int64) string {
 	return utoa(uint64(v))
 }
 
+//go:noinline
 func utoa(v uint64) string { return formatUint(new([20]byte), v, 10) }
 
 // hex formats an address for a print statement. The result lasts until the thread's fourth next call.
+//
+//go:noinline
 func hex(v uintptr) string {
 	b := &getg().m.hexes
 	b.next++
@@ -117,18 +122,13 @@ func printuint(v uint64) {
 	printstring(formatUint(&buf, v, 10))
 }
 
+//go:noinline
 func printint(v int64) {
 	if v < 0 {
 		printstring("-")
 		v = -v
 	}
 	printuint(uint64(v))
-}
-
-func printfloat(v float64, size int) {
-	var buf [32]byte
-	text := strconv.AppendFloat(buf[:0], v, 'g', -1, size)
-	printstring(unsafe.String(&text[0], len(text)))
 }
 
 func printfloat32(v float32) { printfloat(float64(v), 32) }

@@ -30,7 +30,7 @@ func reflectResolveTextOff(_ unsafe.Pointer, offset int32) unsafe.Pointer { retu
 
 //go:linkname reflectTypelinks reflect.typelinks
 func reflectTypelinks() ([]unsafe.Pointer, [][]int32) {
-	return []unsafe.Pointer{nil}, [][]int32{typelinkOffsets}
+	return []unsafe.Pointer{unsafe.Pointer(&constantsStart)}, [][]int32{typelinkOffsets}
 }
 
 //go:linkname reflectUnsafeNew reflect.unsafe_New

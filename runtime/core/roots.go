@@ -39,9 +39,20 @@ func (w *marker) scanRoot(job uint32) bool {
 	return true
 }
 
+// The link step lists the variables that hold pointers.
+var dataRoots []struct {
+	offset   uint32 // In its section.
+	pointers uint32 // Twice the distance from dataRoots to its word set, plus 1 if that section is BSS.
+}
+
 func (w *marker) scanVariables() {
 	for _, root := range dataRoots {
-		w.pushSet(uintptr(root.addr), wordSet{at: funcDataAt(root.pointers)})
+		base := &dataStart
+		if root.pointers&1 != 0 {
+			base = &bssStart
+		}
+		set := wordSet{at: uintptr(unsafe.Pointer(&dataRoots)) + uintptr(root.pointers>>1)}
+		w.pushSet(uintptr(unsafe.Pointer(base))+uintptr(root.offset), set)
 	}
 }
 

@@ -86,7 +86,7 @@ func (s *selection) lockAll() {
 	var last *hchan
 	for _, i := range s.byAddress {
 		if c := s.cases[i].c; c != last {
-			lock(&c.lock)
+			c.lock.lock()
 			last = c
 		}
 	}
@@ -96,7 +96,7 @@ func (s *selection) unlockAll() {
 	var last *hchan
 	for _, i := range s.byAddress {
 		if c := s.cases[i].c; c != last {
-			unlock(&c.lock)
+			c.lock.unlock()
 			last = c
 		}
 	}
@@ -167,7 +167,7 @@ func finishSelect(gp *g) {
 	mp.block(gp)
 	for i := len(selected) - 1; i >= 0; i-- {
 		if c := selected[i].c; i == 0 || c != selected[i-1].c {
-			unlock(&c.lock)
+			c.lock.unlock()
 		}
 	}
 	schedule(mp)

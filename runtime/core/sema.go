@@ -74,12 +74,12 @@ func tryAcquire(addr *uint32) bool {
 func semacquire(addr *uint32, inFront, durable bool, reason waitReason) {
 	gp, b := getg(), bucketOf(addr)
 	for !tryAcquire(addr) {
-		lock(&b.lock)
+		b.lock.lock()
 		// Counting first and then trying again means that a release cannot go unnoticed.
 		atomic.Xadd(&b.waiting, 1)
 		if tryAcquire(addr) {
 			atomic.Xadd(&b.waiting, -1)
-			unlock(&b.lock)
+			b.lock.unlock()
 			return
 		}
 		w := &gp.wait
@@ -100,14 +100,14 @@ func semrelease(addr *uint32, handoff bool) {
 	if atomic.Load(&b.waiting) == 0 {
 		return
 	}
-	lock(&b.lock)
+	b.lock.lock()
 	w := b.take(uintptr(unsafe.Pointer(addr)))
 	if w == nil {
-		unlock(&b.lock)
+		b.lock.unlock()
 		return
 	}
 	atomic.Xadd(&b.waiting, -1)
-	unlock(&b.lock)
+	b.lock.unlock()
 	handoff = handoff && tryAcquire(addr)
 	w.ok = handoff
 	readyFromSync(w.g)
@@ -136,9 +136,9 @@ func notifyListAdd(l *notifyList) uint32 { return atomic.Xadd(&l.issued, 1) - 1 
 
 //go:linkname notifyListWait sync.runtime_notifyListWait
 func notifyListWait(l *notifyList, ticket uint32) {
-	lock(&l.lock)
+	l.lock.lock()
 	if int32(ticket-l.notified) < 0 {
-		unlock(&l.lock)
+		l.lock.unlock()
 		return
 	}
 	gp := getg()
@@ -152,11 +152,11 @@ func notifyListNotifyAll(l *notifyList) {
 	if atomic.Load(&l.issued) == atomic.Load(&l.notified) {
 		return
 	}
-	lock(&l.lock)
+	l.lock.lock()
 	w := l.queue.first
 	l.queue = waitQueue{}
 	atomic.Store(&l.notified, atomic.Load(&l.issued))
-	unlock(&l.lock)
+	l.lock.unlock()
 	for w != nil {
 		gp := w.g
 		w = w.next
@@ -169,7 +169,7 @@ func notifyListNotifyOne(l *notifyList) {
 	if atomic.Load(&l.issued) == atomic.Load(&l.notified) {
 		return
 	}
-	lock(&l.lock)
+	l.lock.lock()
 	var w *waiter
 	if ticket := l.notified; ticket != atomic.Load(&l.issued) {
 		atomic.Store(&l.notified, ticket+1)
@@ -181,7 +181,7 @@ func notifyListNotifyOne(l *notifyList) {
 	if w != nil {
 		l.queue.remove(w)
 	}
-	unlock(&l.lock)
+	l.lock.unlock()
 	if w != nil {
 		readyFromSync(w.g)
 	}

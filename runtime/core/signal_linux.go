@@ -203,6 +203,7 @@ func injectSigpanic(context *signalContext, fault *faultRecord) {
 	*context.register(signalPC) = abi.FuncPCABIInternal(sigpanic)
 }
 
+//go:noinline
 func signalName(signal uintptr) string {
 	switch signal {
 	case sigQuit:

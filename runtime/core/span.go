@@ -171,7 +171,7 @@ func newSpan(pages uintptr) (s *span, dirty uintptr) {
 	} else {
 		s = (*span)(allocForever(unsafe.Sizeof(*s)))
 	}
-	if stress.period != 0 {
+	if stressing() {
 		s.prepareCheck()
 	}
 	s.pages, s.epoch = pages, gc.epoch

@@ -60,7 +60,7 @@ func allocStackPages(size uintptr) uintptr {
 	for page, end := pageOf(lo), pageOf(lo+size); page < end; page = (page | 63) + 1 {
 		groupOf(page).stacks |= pageMask(page, end)
 	}
-	if stress.period != 0 {
+	if stressing() {
 		poison(lo, size)
 	}
 	stackPool.bytes += size
@@ -102,7 +102,7 @@ func (pp *p) allocStack(size uintptr) stack {
 
 func (pp *p) freeStack(s stack) {
 	size := s.size()
-	if stress.period != 0 {
+	if stressing() {
 		poison(s.lo, size)
 	}
 	order := stackOrder(size)
@@ -207,7 +207,7 @@ func growOrYield(gp *g) {
 	if gp != mp.curg {
 		throw("stack overflow on a system stack")
 	}
-	if hasThreads && stress.period != 0 {
+	if hasThreads && stressing() {
 		stressCall(gp)
 	}
 	if !hasThreads || gp.guard != preemptGuard {
@@ -236,7 +236,7 @@ func shrinkStacks() {
 		}
 		if size > 2*minStack && gp.stack.hi-gp.sp+stackGuard < size/4 {
 			moveStack(gp, size/2)
-		} else if stress.period != 0 {
+		} else if stressing() {
 			moveStack(gp, size)
 		}
 	}

@@ -61,6 +61,7 @@ func main() {
 	exit(0)
 }
 
+//go:noinline
 func getenv(key string) string {
 	for _, entry := range environment {
 		if len(entry) > len(key) && entry[len(key)] == '=' && entry[:len(key)] == key {
@@ -71,6 +72,8 @@ func getenv(key string) string {
 }
 
 // parseCount reads a decimal number that is not negative.
+//
+//go:noinline
 func parseCount(s string) (n int64, ok bool) {
 	for i := range len(s) {
 		digit := int64(s[i] - '0')

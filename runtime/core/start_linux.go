@@ -22,6 +22,7 @@ func entry() {
 	initialSP = entrySP(callerSP())
 	top := initialSP&^15 - 256
 	m0.g0.stack, m0.g0.guard = stack{top - systemStackSize, top}, top-systemStackSize
+	relocate()
 	bootstrap()
 }
 
@@ -93,6 +94,8 @@ func forbidTracebacks() {
 }
 
 // readStrings reads an array of C strings that ends with nil, and returns the address after it.
+//
+//go:noinline
 func readStrings(at uintptr) ([]string, uintptr) {
 	count := uintptr(0)
 	for *wordAt(at + count*wordSize) != 0 {
@@ -106,6 +109,7 @@ func readStrings(at uintptr) ([]string, uintptr) {
 	return list, at + wordSize
 }
 
+//go:noinline
 func cString(addr uintptr) string {
 	size := uintptr(0)
 	for *(*byte)(unsafe.Pointer(addr + size)) != 0 {

@@ -39,7 +39,15 @@ func stressSetting(name string) int64 {
 	return n
 }
 
+// stressing is a constant unless GORAL_STRESS was set for the build too, so other programs carry none of the mode.
+//
+//go:nosplit
+func stressing() bool { return hasStress && stress.period != 0 }
+
 func initStress() {
+	if !hasStress {
+		return
+	}
 	period := stressSetting("GORAL_STRESS")
 	if period == 0 {
 		return
@@ -93,7 +101,7 @@ func sendInterruptions(*m) {
 // stressInterruption is called when a signal has stopped the thread's goroutine for no other reason. It reports
 // whether the goroutine may go on at once. It seldom collects without cause, since that leaves nothing young.
 func stressInterruption() bool {
-	if stress.period == 0 || !tryStopTheWorld() {
+	if !stressing() || !tryStopTheWorld() {
 		return false
 	}
 	start := nanotime()
@@ -114,7 +122,7 @@ func stressInterruption() bool {
 
 // stressExit checks what the program has done since the last collection.
 func stressExit() {
-	if stress.period == 0 {
+	if !stressing() {
 		return
 	}
 	stopTheWorld()
@@ -129,7 +137,7 @@ func stressExit() {
 //
 //go:nosplit
 func (gp *g) stopCallsBelow(addr uintptr) {
-	if hasThreads && stress.calls > 0 && gp == gp.m.curg {
+	if hasStress && hasThreads && stress.calls > 0 && gp == gp.m.curg {
 		gp.guard = max(gp.guard, addr)
 	}
 }

@@ -48,7 +48,7 @@ func (s *span) sweep() {
 	}
 	sweeping.objects += uint64(live)
 	sweeping.bytes += live * s.size
-	if stress.period != 0 {
+	if stressing() {
 		live += s.keepHeld()
 	}
 	if live == 0 {

@@ -148,6 +148,8 @@ func (h *timerHeap) runDue(now int64) {
 }
 
 // nextTimer returns forever if no timer waits.
+//
+//go:noinline
 func nextTimer() int64 {
 	earliest := int64(forever)
 	for _, pp := range allProcessors() {
@@ -158,6 +160,7 @@ func nextTimer() int64 {
 	return earliest
 }
 
+//go:noinline
 func runDueTimers() {
 	if nextTimer() != forever {
 		now := nanotime()

@@ -144,11 +144,13 @@ func printFrames(w *frameWalker) {
 }
 
 // isShown hides wrappers and the runtime's insides. index counts the frames shown so far.
+//
+//go:noinline
 func (w *frameWalker) isShown(index int) bool {
 	if traceback.level >= tracebackSystem {
 		return true
 	}
-	name, inRuntime := nameInRuntime(tableString(w.fn.name))
+	name, inRuntime := nameInRuntime(funcName(w.fn.name))
 	switch {
 	case w.isElided():
 		return false
@@ -175,13 +177,13 @@ func isExportedName(name string) bool {
 }
 
 func (w *frameWalker) print() {
-	name := tableString(w.fn.name)
+	name := funcName(w.fn.name)
 	if name == "runtime.gopanic" {
 		name = "panic"
 	}
 	if w.pos.inlined != 0 {
-		print(name, "(...)\n\t", tableString(w.pos.file), ":", w.pos.line, "\n")
+		print(name, "(...)\n\t", fileName(w.pos.file), ":", w.pos.line, "\n")
 	} else {
-		print(name, "()\n\t", tableString(w.pos.file), ":", w.pos.line, " +", hex(w.site.pc-w.site.fn.entry), "\n")
+		print(name, "()\n\t", fileName(w.pos.file), ":", w.pos.line, " +", hex(w.site.pc-w.site.fn.entry), "\n")
 	}
 }

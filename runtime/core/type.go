@@ -1,4 +1,5 @@
-// Reading type descriptors. An offset in one is an address, or if negative, an id that reflect asked for.
+// Reading type descriptors. An offset in one counts from the start of the constants or of the code. 0 stands for
+// nothing, and a negative one is an id that reflect asked for.
 
 package runtime
 
@@ -14,8 +15,11 @@ var reflectOffsets struct {
 }
 
 func resolveOffset(offset int32) unsafe.Pointer {
-	if offset >= 0 {
-		return unsafe.Pointer(uintptr(offset))
+	if offset > 0 {
+		return unsafe.Add(unsafe.Pointer(&constantsStart), offset)
+	}
+	if offset == 0 {
+		return nil
 	}
 	return resolveID(offset)
 }
@@ -51,14 +55,18 @@ func nameAt(offset abi.NameOff) abi.Name {
 }
 
 func resolveText(offset int32) unsafe.Pointer {
+	if offset > 0 {
+		return unsafe.Add(unsafe.Pointer(&textStart), offset)
+	}
 	if offset == 0 {
 		return unsafe.Pointer(abi.FuncPCABIInternal(unreachableMethod))
 	}
-	return resolveOffset(offset)
+	return resolveID(offset)
 }
 
 func unreachableMethod() { throw("call of a method that the link step left out") }
 
+//go:noinline
 func typeString(t *abi.Type) string {
 	name := nameAt(t.Str).Name()
 	if t.TFlag&abi.TFlagExtraStar != 0 {
@@ -67,6 +75,7 @@ func typeString(t *abi.Type) string {
 	return name
 }
 
+//go:noinline
 func typePackage(t *abi.Type) string {
 	if uncommon := t.Uncommon(); uncommon != nil {
 		return nameAt(uncommon.PkgPath).Name()

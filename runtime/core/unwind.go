@@ -173,6 +173,6 @@ func (w *frameWalker) isElided() bool {
 	if !w.fn.wrapper || w.callee == 0 {
 		return w.fn.wrapper
 	}
-	callee := tableString(w.callee)
+	callee := funcName(w.callee)
 	return callee != "runtime.sigpanic" && callee != "runtime.panicwrap" && callee != "runtime.gopanic"
 }

@@ -113,7 +113,7 @@ class Wasm(TreeTest):
 
     def test_libraries_are_for_wasm_alone(self):
         self.write({"main.go": program("")})
-        self.fails("supported only on wasip1/wasm", "build", "-buildmode=c-shared", "main.go")
+        self.fails("-buildmode=c-shared not supported on linux/", "build", "-buildmode=c-shared", "main.go")
 
 
 if __name__ == "__main__":

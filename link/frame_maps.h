@@ -1,0 +1,25 @@
+// Encodes what the runtime needs to unwind a function's frames and to find the pointers in them.
+#pragma once
+
+#include <string>
+
+#include "middle/ssa/symbol.h"
+#include "middle/ssa/target.h"
+#include "support/varint.h"
+
+namespace goral::link {
+
+// A section is a length, and then what `write` appends.
+void AppendSection(std::string& out, auto write) {
+  size_t start = out.size();
+  write();
+  std::string length;
+  AppendVarint(length, out.size() - start);
+  out.insert(start, length);
+}
+
+void AppendFrameMaps(std::string& out, const ssa::Target& target, const ssa::FrameInfo& frame);
+// As a word set.
+void AppendPointersOf(std::string& out, const ssa::Layout& layout);
+
+}  // namespace goral::link

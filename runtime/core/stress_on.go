@@ -1,0 +1,5 @@
+//go:build goral.stress
+
+package runtime
+
+const hasStress = true
