@@ -7,6 +7,7 @@
 
 #include "frontend/syntax/literal.h"
 #include "frontend/syntax/unicode.h"
+#include "frontend/syntax/views.h"
 #include "support/text.h"
 
 namespace goral::driver {
@@ -89,7 +90,7 @@ class TestMainWriter {
     for (const syntax::File* file : loaded.package.files) {
       if (!file->tree.source().path().text().ends_with("_test.go") || file->has_errors) continue;
       for (NodeId id : file->declarations) {
-        if (file->tree.KindOf(id) == syntax::Kind::kFuncDecl && file->tree[id].b == NodeId::kNone)
+        if (file->tree.KindOf(id) == syntax::Kind::kFuncDecl && !syntax::FuncDecl(file->tree, id).is_method())
           AddFunction(*file, id, alias);
       }
     }
@@ -137,32 +138,33 @@ func main() {{
 
  private:
   // The T of a function func(*testing.T), or the empty string for any other signature.
-  static std::string_view ParameterType(const syntax::Tree& tree, NodeId signature) {
-    std::span<const NodeId> params = tree.List(tree[signature].a);
-    if (params.size() != 1 || tree[signature].b != NodeId::kNone || tree[signature].c != NodeId::kNone)
+  static std::string_view ParameterType(const syntax::Tree& tree, syntax::FuncType signature) {
+    if (signature.params().size() != 1 || !signature.results().empty() || !signature.type_params().empty())
       return "";
-    const syntax::Node& pointer = tree[tree[params[0]].b];
-    if (pointer.op != syntax::Op::kDeref || tree.List(tree[params[0]].a).size() > 1) return "";
-    NodeId name = tree.KindOf(pointer.a) == syntax::Kind::kSelector ? tree[pointer.a].b : pointer.a;
+    syntax::Field param(tree, signature.params()[0]);
+    if (tree[param.type()].op != syntax::Op::kDeref || param.names().size() > 1) return "";
+    NodeId name = syntax::Unary(tree, param.type()).operand();
+    if (tree.KindOf(name) == syntax::Kind::kSelector) name = syntax::Selector(tree, name).name();
     return tree.KindOf(name) == syntax::Kind::kName ? tree.NameOf(name).text() : "";
   }
 
   void AddFunction(const syntax::File& file, NodeId id, std::string_view alias) {
     const syntax::Tree& tree = file.tree;
-    const syntax::Node& decl = tree[id];
-    std::string_view name = tree.NameOf(decl.a).text();
-    std::string_view parameter = ParameterType(tree, decl.c);
+    syntax::FuncDecl decl(tree, id);
+    std::string_view name = tree.NameOf(decl.name()).text();
+    syntax::FuncType signature(tree, decl.signature());
+    std::string_view parameter = ParameterType(tree, signature);
     auto add = [&](std::string& list, std::string_view more) {
       list += fmt::format("\n\t{{\"{0}\", {1}.{0}{2}}},\n", name, alias, more);
       ++references_;
     };
     auto add_if_taking = [&](std::string& list, std::string_view wanted) {
       if (parameter == wanted) return add(list, "");
-      diagnostics_.Error(decl.pos, "wrong signature for {0}, must be: func {0}({1} *testing.{2})", name,
+      diagnostics_.Error(decl.pos(), "wrong signature for {0}, must be: func {0}({1} *testing.{2})", name,
                          static_cast<char>(std::tolower(wanted[0])), wanted);
     };
     if (name == "TestMain" && parameter != "T") {
-      if (!test_main_.empty()) diagnostics_.Error(decl.pos, "multiple definitions of TestMain");
+      if (!test_main_.empty()) diagnostics_.Error(decl.pos(), "multiple definitions of TestMain");
       std::string unused;
       add_if_taking(unused, "M");
       test_main_ = fmt::format("{}.{}", alias, name);
@@ -172,9 +174,9 @@ func main() {{
       add_if_taking(benchmarks_, "B");
     } else if (HasPrefixWord(name, "Fuzz")) {
       add_if_taking(fuzz_targets_, "F");
-    } else if (HasPrefixWord(name, "Example") && tree.Operands<3>(decl.c) == std::array<NodeId, 3>() &&
-               decl.d != NodeId::kNone) {
-      const syntax::Part& body = file.parts[tree.PartIndex(decl.d)];
+    } else if (HasPrefixWord(name, "Example") && signature.params().empty() && signature.results().empty() &&
+               signature.type_params().empty() && decl.body() != NodeId::kNone) {
+      const syntax::Part& body = file.parts[tree.PartIndex(decl.body())];
       // An example that states no output is only compiled.
       if (std::optional<ExampleOutput> output =
               ExpectedOutput(tree.source().text().substr(body.offset, body.size))) {

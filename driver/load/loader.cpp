@@ -6,6 +6,7 @@
 #include "driver/load/embed.h"
 #include "driver/load/fatal.h"
 #include "frontend/syntax/literal.h"
+#include "frontend/syntax/views.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -14,7 +15,7 @@ namespace goral::driver {
 namespace {
 
 std::string ImportPath(const syntax::File& file, syntax::NodeId spec) {
-  return syntax::StringValue(file.tree.LiteralText(file.tree[spec].b));
+  return syntax::StringValue(file.tree.LiteralText(syntax::ImportSpec(file.tree, spec).path()));
 }
 
 std::string WhyEmpty(const LoadedPackage& loaded) {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "frontend/syntax/file.h"
+#include "frontend/syntax/views.h"
 #include "frontend/types/type.h"
 
 namespace goral::driver {
@@ -22,8 +23,7 @@ class NameSurvey {
     std::unique_ptr<syntax::File> parsed = ParseFile(*source, diagnostics_, syntax::Bodies::kParse);
     const Tree& tree = parsed->tree;
     for (NodeId declaration : parsed->declarations) {
-      NodeId names = tree[declaration].a;
-      for (NodeId name : tree.KindOf(names) == Kind::kList ? tree.List(names) : std::span(&names, 1)) {
+      for (NodeId name : syntax::Decl(tree, declaration).names()) {
         if (tree.KindOf(name) == Kind::kName && !tree.IsBlank(name)) declared_.insert(tree.NameOf(name));
       }
     }

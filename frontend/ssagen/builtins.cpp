@@ -13,23 +13,22 @@ namespace goral::ssagen {
 using Which = types::Builtin;
 
 bool Translator::CallsBuiltin(NodeId id, Which builtin) const {
-  const syntax::Node& node = tree[id];
-  return node.kind == Syntax::kCall && body.ModeOf(node.a) == types::Mode::kBuiltin &&
-         body.BuiltinOf(node.a) == builtin;
+  if (tree.KindOf(id) != Syntax::kCall) return false;
+  NodeId callee = syntax::Call(tree, id).callee();
+  return body.ModeOf(callee) == types::Mode::kBuiltin && body.BuiltinOf(callee) == builtin;
 }
 
 // The x of T(x), if the two have these kinds.
 NodeId Translator::ConvertedOperand(NodeId id, Kind from, Kind to) const {
-  const syntax::Node& node = tree[tree.Unparen(id)];
-  if (node.kind != Syntax::kCall || !body.IsType(node.a) || InfoOf(id).kind != to) return NodeId::kNone;
-  NodeId operand = tree.List(node.b)[0];
+  NodeId operand = ConversionOperand(tree.Unparen(id));
+  if (operand == NodeId::kNone || InfoOf(id).kind != to) return NodeId::kNone;
   return !body.IsNil(operand) && InfoOf(operand).kind == from ? operand : NodeId::kNone;
 }
 
 // The arguments, each converted to the type that the function wants of it.
 Operands Translator::BuiltinArguments(NodeId call) {
-  Nodes nodes = tree.List(tree[call].b);
-  Which builtin = body.BuiltinOf(tree[call].a);
+  Nodes nodes = syntax::Call(tree, call).args();
+  Which builtin = body.BuiltinOf(syntax::Call(tree, call).callee());
   Operands spread;
   if (nodes.size() == 1 && body.TypeOf(nodes[0])->kind == Kind::kTuple) spread = Values(nodes[0]);
   Operands args;
@@ -39,7 +38,7 @@ Operands Translator::BuiltinArguments(NodeId call) {
       type = &e_.Info(types::AnyType());
     } else if (builtin == Which::kDelete && index == 1) {
       type = &e_.Info(args[0].type->underlying->key);
-    } else if (builtin == Which::kAppend && index > 0 && !tree[call].flag) {
+    } else if (builtin == Which::kAppend && index > 0 && !syntax::Call(tree, call).has_dots()) {
       type = &ElemOf(e_, *args[0].type);
     } else if (spread.empty() && body.IsNil(nodes[index])) {
       type = index > 0                   ? args[0].type
@@ -56,8 +55,8 @@ Operands Translator::BuiltinArguments(NodeId call) {
 }
 
 Operands Translator::Builtin(NodeId id) {
-  Which builtin = body.BuiltinOf(tree[id].a);
-  Nodes nodes = tree.List(tree[id].b);
+  Which builtin = body.BuiltinOf(syntax::Call(tree, id).callee());
+  Nodes nodes = syntax::Call(tree, id).args();
   switch (builtin) {
     case Which::kLen:
     case Which::kCap: return {Length(nodes[0], builtin == Which::kCap)};
@@ -118,7 +117,7 @@ Operand Translator::Length(NodeId operand, bool capacity) {
 Operand Translator::Make(NodeId id) {
   const TypeInfo& type = InfoOf(id);
   Args sizes;
-  for (NodeId size : tree.List(tree[id].b).subspan(1)) sizes.push_back(ToWord(e_, Value(size)));
+  for (NodeId size : syntax::Call(tree, id).args().subspan(1)) sizes.push_back(ToWord(e_, Value(size)));
   if (sizes.empty()) sizes.push_back(e_.Word(0));
   e_.SetPos(tree.PosOf(id));
   if (type.kind == Kind::kSlice) return MakeSlice(e_, type, sizes[0], sizes.back());
@@ -128,22 +127,22 @@ Operand Translator::Make(NodeId id) {
 
 // append(slice, make([]T, n)...)
 bool Translator::AppendsZeros(NodeId call) const {
-  Nodes nodes = tree.List(tree[call].b);
-  return CallsBuiltin(call, Which::kAppend) && tree[call].flag && CallsBuiltin(nodes[1], Which::kMake) &&
-         tree.List(tree[nodes[1]].b).size() == 2;
+  Nodes nodes = syntax::Call(tree, call).args();
+  return CallsBuiltin(call, Which::kAppend) && syntax::Call(tree, call).has_dots() &&
+         CallsBuiltin(nodes[1], Which::kMake) && syntax::Call(tree, nodes[1]).args().size() == 2;
 }
 
 Operand Translator::AppendCall(NodeId id) {
-  Nodes nodes = tree.List(tree[id].b);
+  Nodes nodes = syntax::Call(tree, id).args();
   if (AppendsZeros(id)) {
     Operand slice = ValueAs(nodes[0], InfoOf(id));
-    ValueId count = ToWord(e_, Value(tree.List(tree[nodes[1]].b)[1]));
+    ValueId count = ToWord(e_, Value(syntax::Call(tree, nodes[1]).args()[1]));
     e_.SetPos(tree.PosOf(id));
     return AppendZeros(e_, slice, count);
   }
   Operands args = BuiltinArguments(id);
   e_.SetPos(tree.PosOf(id));
-  if (tree[id].flag) return AppendAll(e_, args[0], args[1]);
+  if (syntax::Call(tree, id).has_dots()) return AppendAll(e_, args[0], args[1]);
   // Storing one item must not change the next.
   for (size_t index = 2; index < args.size(); ++index) args[index] = e_.Stabilize(args[index]);
   return Append(e_, args[0], std::span(args).subspan(1));
@@ -151,10 +150,10 @@ Operand Translator::AppendCall(NodeId id) {
 
 // Sizes that depend on type parameters.
 Operand Translator::Measure(NodeId id) {
-  NodeId operand = tree.Unparen(tree.List(tree[id].b)[0]);
+  NodeId operand = tree.Unparen(syntax::Call(tree, id).args()[0]);
   int64_t bytes = CallsBuiltin(id, Which::kSizeof) ? InfoOf(operand).size : InfoOf(operand).align;
   if (CallsBuiltin(id, Which::kOffsetof)) {
-    const TypeInfo* type = &InfoOf(tree[operand].a);
+    const TypeInfo* type = &InfoOf(syntax::Selector(tree, operand).operand());
     if (type->kind == Kind::kPointer) type = &ElemOf(e_, *type);
     bytes = 0;
     for (uint32_t field : body.SelectionOf(operand)->member.path) {

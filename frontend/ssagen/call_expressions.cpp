@@ -20,7 +20,7 @@ bool ClonesStrings(const types::Func* func) {
 
 Operands Translator::Call(NodeId id) {
   Outliner::Scope scope(outliner_.get(), id);
-  if (body.ModeOf(tree[id].a) == types::Mode::kBuiltin) return Builtin(id);
+  if (body.ModeOf(syntax::Call(tree, id).callee()) == types::Mode::kBuiltin) return Builtin(id);
   auto first = static_cast<ValueId>(e_.func().values.size());
   PreparedCall call = Prepare(id, true);
   Args kept = PointersInIntegers(id, call, first);
@@ -42,7 +42,7 @@ Args Translator::PointersInIntegers(NodeId id, PreparedCall& call, ValueId first
   bool escapes = func->directives.uintptr_escapes;
   if (func->has_body && !escapes && !func->directives.uintptr_keepalive) return pointers;
   // The arguments may have gone into a slice by now, so look at all that they converted.
-  bool takes_integers = std::ranges::any_of(tree.List(tree[id].b), [&](NodeId arg) {
+  bool takes_integers = std::ranges::any_of(syntax::Call(tree, id).args(), [&](NodeId arg) {
     return !body.IsNil(arg) && InfoOf(arg).kind == Kind::kUintptr;
   });
   for (uint32_t next = Index(first); takes_integers && next < e_.func().values.size(); ++next) {
@@ -59,7 +59,7 @@ Args Translator::PointersInIntegers(NodeId id, PreparedCall& call, ValueId first
 }
 
 Operand Translator::Conversion(NodeId id) {
-  NodeId operand = tree.List(tree[id].b)[0];
+  NodeId operand = syntax::Call(tree, id).args()[0];
   const TypeInfo& type = InfoOf(id);
   if (body.IsNil(operand)) return e_.Zero(type);
   // With a type parameter as its target, the conversion of a constant is exact although it is no constant.
@@ -79,7 +79,7 @@ Operand Translator::Conversion(NodeId id) {
 }
 
 PreparedCall Translator::Prepare(NodeId id, bool is_immediate) {
-  NodeId function = tree.Unparen(tree[id].a);
+  NodeId function = tree.Unparen(syntax::Call(tree, id).callee());
   PreparedCall call;
   if (body.ModeOf(function) == types::Mode::kBuiltin) {
     call = {{Callee::Form::kBuiltin}, BuiltinArguments(id)};
@@ -89,13 +89,13 @@ PreparedCall Translator::Prepare(NodeId id, bool is_immediate) {
   }
   const Type* signature = InfoOf(function).underlying;
   // With f(g()), where g has several results, g too comes before any variable is read.
-  Nodes args = tree.List(tree[id].b);
+  Nodes args = syntax::Call(tree, id).args();
   Operands spread;
   if (args.size() == 1 && body.TypeOf(args[0])->kind == Kind::kTuple) spread = Values(args[0]);
   if (auto pinned = pinned_fields_.find(function); pinned != pinned_fields_.end()) {
     call = PrepareMethod(e_, Place::Of(pinned->second.first), pinned->second.second);
   } else if (Selects(function, types::Selection::Kind::kMethodValue)) {
-    Place receiver = PlaceOf(tree[function].a);
+    Place receiver = PlaceOf(syntax::Selector(tree, function).operand());
     e_.SetPos(tree.PosOf(function));
     call = PrepareMethod(e_, receiver, MemberOf(function));
   } else if (Name symbol = PlainFunctionOf(function); !symbol.empty()) {
@@ -114,12 +114,12 @@ PreparedCall Translator::Prepare(NodeId id, bool is_immediate) {
 }
 
 void Translator::AddArguments(NodeId call, const Type* signature, const Operands& spread, Operands& args) {
-  Nodes nodes = tree.List(tree[call].b);
+  Nodes nodes = syntax::Call(tree, call).args();
   size_t count = spread.empty() ? nodes.size() : spread.size();
   auto argument = [&](size_t index, const TypeInfo& type) {
     return spread.empty() ? ValueAs(nodes[index], type) : Convert(e_, spread[index], type);
   };
-  bool packs = signature->variadic && !tree[call].flag;
+  bool packs = signature->variadic && !syntax::Call(tree, call).has_dots();
   size_t fixed = signature->params.size() - (packs ? 1 : 0);
   args.reserve(args.size() + signature->params.size());
   for (size_t index = 0; index < fixed; ++index)
@@ -139,7 +139,7 @@ void Translator::AddArguments(NodeId call, const Type* signature, const Operands
 }
 
 Operand Translator::MethodValue(NodeId id) {
-  Place receiver = PlaceOf(tree[id].a);
+  Place receiver = PlaceOf(syntax::Selector(tree, id).operand());
   e_.SetPos(tree.PosOf(id));
   types::Member method = MemberOf(id);
   PreparedCall call = PrepareMethod(e_, receiver, method);

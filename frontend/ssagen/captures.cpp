@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "frontend/syntax/views.h"
+
 namespace goral::ssagen {
 
 using Syntax = syntax::Kind;
@@ -82,9 +84,10 @@ class CaptureFinder {
       bool is_part = node.kind == Syntax::kParen;
       if (node.kind == Syntax::kSelector && body_.SelectionOf(id))
         is_part = !body_.SelectionOf(id)->member.indirect;
-      if (node.kind == Syntax::kIndex) is_part = MayBe(body_.TypeOf(node.a), types::Kind::kArray);
+      if (node.kind == Syntax::kIndex)
+        is_part = MayBe(body_.TypeOf(syntax::IndexExpr(tree_, id).operand()), types::Kind::kArray);
       if (!is_part) return nullptr;
-      id = node.a;
+      id = syntax::OperandOf(tree_, id);
     }
   }
 
@@ -112,17 +115,16 @@ class CaptureFinder {
   }
 
   // A closure in the head of one clause is made before the body of an earlier one runs, as if in a loop.
-  void WalkClauses(NodeId list) {
+  void WalkClauses(syntax::NodeList clauses) {
     int depth = depth_;
-    for (NodeId clause : tree_.List(list)) {
-      NodeId head = tree_[clause].a;
-      bool has_closure =
-          tree_.KindOf(clause) == Syntax::kCase
-              ? std::ranges::any_of(tree_.List(head), [&](NodeId id) { return HasClosure(id); })
-              : HasClosure(head);
+    for (NodeId clause : clauses) {
+      bool has_closure = tree_.KindOf(clause) == Syntax::kCase
+                             ? std::ranges::any_of(syntax::Case(tree_, clause).values(),
+                                                   [&](NodeId id) { return HasClosure(id); })
+                             : HasClosure(syntax::CommCase(tree_, clause).communication());
       if (has_closure) depth_ = depth + 1;
     }
-    WalkList(list);
+    WalkList(clauses);
     depth_ = depth;
   }
 
@@ -164,8 +166,14 @@ class CaptureFinder {
     tree_.ForEachChild(id, [&](NodeId child) { Walk(child); });
   }
 
-  void WalkList(NodeId list) {
-    for (NodeId item : tree_.List(list)) Walk(item);
+  void WalkList(syntax::NodeList list) {
+    for (NodeId item : list) Walk(item);
+  }
+
+  void WalkAssignment(syntax::NodeList targets, syntax::NodeList values) {
+    WalkList(values);
+    AssignOrDeclare(targets);
+    NoteConstants(targets, values);
   }
 
   void Walk(NodeId id) {
@@ -176,34 +184,51 @@ class CaptureFinder {
         if (const types::Var* var = LocalOf(id)) Use(*var);
         return;
       case Syntax::kSelector: return WalkSelector(id);
-      case Syntax::kUnary:
-        if (node.op == syntax::Op::kAddress) TakeAddress(node.a);
-        return Walk(node.a);
-      case Syntax::kSlice:
-        if (MayBe(body_.TypeOf(node.a), types::Kind::kArray)) TakeAddress(node.a);
+      case Syntax::kUnary: {
+        syntax::Unary unary(tree_, id);
+        if (unary.op() == syntax::Op::kAddress) TakeAddress(unary.operand());
+        return Walk(unary.operand());
+      }
+      case Syntax::kSlice: {
+        NodeId operand = syntax::SliceExpr(tree_, id).operand();
+        if (MayBe(body_.TypeOf(operand), types::Kind::kArray)) TakeAddress(operand);
         return WalkChildren(id);
-      case Syntax::kFuncLit: return WalkFunction(id, &body_.VarsOf(id), [&] { Walk(node.b); });
+      }
+      case Syntax::kFuncLit:
+        return WalkFunction(id, &body_.VarsOf(id), [&] { Walk(syntax::FuncLit(tree_, id).body()); });
       case Syntax::kConstSpec:
       case Syntax::kTypeSpec: return;
-      case Syntax::kVarSpec:
+      case Syntax::kVarSpec: {
+        syntax::VarSpec spec(tree_, id);
+        return WalkAssignment(spec.names(), spec.values());
+      }
       case Syntax::kAssign:
-      case Syntax::kDefine:
-        WalkList(node.kind == Syntax::kVarSpec ? node.c : node.b);
-        AssignOrDeclare(tree_.List(node.a));
-        return NoteConstants(tree_.List(node.a), tree_.List(node.kind == Syntax::kVarSpec ? node.c : node.b));
+      case Syntax::kDefine: {
+        syntax::Assignment assignment(tree_, id);
+        return WalkAssignment(assignment.targets(), assignment.values());
+      }
       case Syntax::kOpAssign:
-      case Syntax::kIncDec: Walk(node.b); return AssignOrDeclare({&node.a, 1});
-      case Syntax::kFor: return WalkFor(node);
+      case Syntax::kIncDec: {
+        syntax::Update update(tree_, id);
+        const NodeId target[] = {update.target()};
+        Walk(update.value());
+        return AssignOrDeclare(target);
+      }
+      case Syntax::kFor: return WalkFor({tree_, id});
       case Syntax::kRange: return WalkRange(id);
-      case Syntax::kSwitch:
-        Walk(node.a);
-        Walk(node.b);
-        return WalkClauses(node.c);
-      case Syntax::kSelect: return WalkClauses(node.a);
-      case Syntax::kTypeSwitch: return WalkTypeSwitch(node);
-      case Syntax::kLabeled: ++depth_; return Walk(node.b);  // A goto may make a loop of what follows.
-      case Syntax::kDefer: NoteDefer(); return Walk(node.a);
-      case Syntax::kReturn: WalkList(node.a); return NoteReturn(node);
+      case Syntax::kSwitch: {
+        syntax::Switch statement(tree_, id);
+        Walk(statement.init());
+        Walk(statement.tag());
+        return WalkClauses(statement.clauses());
+      }
+      case Syntax::kSelect: return WalkClauses(syntax::Select(tree_, id).clauses());
+      case Syntax::kTypeSwitch: return WalkTypeSwitch({tree_, id});
+      case Syntax::kLabeled:
+        ++depth_;  // A goto may make a loop of what follows.
+        return Walk(syntax::Labeled(tree_, id).statement());
+      case Syntax::kDefer: NoteDefer(); return Walk(syntax::CallStmt(tree_, id).call());
+      case Syntax::kReturn: return WalkReturn({tree_, id});
       case Syntax::kBreak:
       case Syntax::kContinue:
       case Syntax::kGoto: return NoteExit({node.kind, body_.TargetOf(id)});
@@ -217,44 +242,44 @@ class CaptureFinder {
     const types::Member& member = selection->member;
     if (selection->kind == types::Selection::Kind::kMethodValue && member.func != nullptr &&
         member.func->has_pointer_receiver && !member.indirect) {
-      TakeAddress(tree_[id].a);
+      TakeAddress(syntax::Selector(tree_, id).operand());
     }
-    Walk(tree_[id].a);
+    Walk(syntax::Selector(tree_, id).operand());
   }
 
   bool HasVariablesPerIteration() const { return body_.language_version >= 22; }
 
-  void WalkFor(const syntax::Node& loop) {
-    Walk(loop.a);
+  void WalkFor(syntax::For loop) {
+    Walk(loop.init());
     int depth = depth_++;
-    if (tree_.KindOf(loop.a) == Syntax::kDefine && HasVariablesPerIteration()) {
-      for (NodeId name : tree_.List(tree_[loop.a].a)) Declare(LocalOf(name));
+    if (tree_.KindOf(loop.init()) == Syntax::kDefine && HasVariablesPerIteration()) {
+      for (NodeId name : syntax::Assignment(tree_, loop.init()).targets()) Declare(LocalOf(name));
     }
     // The post statement works on the next iteration's variables, so it comes first.
-    for (NodeId part : {loop.c, loop.b, loop.d}) Walk(part);
+    for (NodeId part : {loop.post(), loop.condition(), loop.body()}) Walk(part);
     depth_ = depth;
   }
 
   void WalkRange(NodeId id) {
-    const syntax::Node& loop = tree_[id];
-    Walk(loop.b);
-    bool over_function = MayBe(body_.TypeOf(loop.b), types::Kind::kFunc);
-    bool shared = loop.flag && !HasVariablesPerIteration() && !over_function;
+    syntax::Range loop(tree_, id);
+    Walk(loop.operand());
+    bool over_function = MayBe(body_.TypeOf(loop.operand()), types::Kind::kFunc);
+    bool shared = loop.defines() && !HasVariablesPerIteration() && !over_function;
     auto walk_body = [&] {
       if (shared) {
-        for (NodeId name : tree_.List(loop.a)) Assign(LocalOf(name));
+        for (NodeId name : loop.targets()) Assign(LocalOf(name));
       } else {
-        AssignOrDeclare(tree_.List(loop.a));
+        AssignOrDeclare(loop.targets());
       }
-      Walk(loop.c);
+      Walk(loop.body());
     };
     if (shared) {
-      for (NodeId name : tree_.List(loop.a)) Declare(LocalOf(name));
+      for (NodeId name : loop.targets()) Declare(LocalOf(name));
     }
     int depth = depth_++;
     if (over_function) {
       WalkFunction(id, nullptr, [&] {
-        CollectTargets(loop.c);
+        CollectTargets(loop.body());
         walk_body();
       });
     } else {
@@ -263,12 +288,12 @@ class CaptureFinder {
     depth_ = depth;
   }
 
-  void WalkTypeSwitch(const syntax::Node& node) {
-    Walk(node.a);
-    Walk(node.c);
-    for (NodeId clause : tree_.List(node.d)) {
+  void WalkTypeSwitch(syntax::TypeSwitch statement) {
+    Walk(statement.init());
+    Walk(statement.operand());
+    for (NodeId clause : statement.clauses()) {
       Declare(body_.ClauseVar(clause));
-      WalkList(tree_[clause].b);
+      WalkList(syntax::Case(tree_, clause).statements());
     }
   }
 
@@ -287,10 +312,11 @@ class CaptureFinder {
     }
   }
 
-  void NoteReturn(const syntax::Node& node) {
+  void WalkReturn(syntax::Return statement) {
+    WalkList(statement.values());
     if (frames_.back().vars != nullptr) return;
     NoteExit({Syntax::kReturn, NodeId::kNone});
-    if (node.a == NodeId::kNone) return;
+    if (statement.values().empty()) return;
     auto real = std::find_if(frames_.rbegin(), frames_.rend(), [](const Frame& frame) { return frame.vars; });
     for (const types::Var* result : real->vars->results) Assign(result);
   }

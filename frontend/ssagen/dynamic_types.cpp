@@ -1,5 +1,7 @@
 #include "frontend/ssagen/dynamic_types.h"
 
+#include "frontend/syntax/views.h"
+
 namespace goral::ssagen {
 namespace {
 
@@ -14,13 +16,17 @@ bool ReturnsOnly(const types::Body& body, NodeId id, const Type*& type) {
   // A deferred call may change the result, or recover.
   if (node.kind == syntax::Kind::kDefer) return false;
   if (node.kind == syntax::Kind::kReturn) {
-    if (node.a == NodeId::kNone || body.IsNil(tree.List(node.a)[0])) return false;
-    const Type* returned = types::DefaultType(body.TypeOf(tree.List(node.a)[0]));
+    syntax::NodeList values = syntax::Return(tree, id).values();
+    if (values.empty() || body.IsNil(values[0])) return false;
+    const Type* returned = types::DefaultType(body.TypeOf(values[0]));
     if (type == nullptr) type = returned;
     return returned == type && types::Underlying(returned)->kind != Kind::kInterface;
   }
-  const types::Constant* condition = node.kind == syntax::Kind::kIf ? body.ValueOf(node.b) : nullptr;
-  if (condition != nullptr) return ReturnsOnly(body, condition->AsBool() ? node.c : node.d, type);
+  if (node.kind == syntax::Kind::kIf) {
+    syntax::If statement(tree, id);
+    if (const types::Constant* condition = body.ValueOf(statement.condition()))
+      return ReturnsOnly(body, condition->AsBool() ? statement.then() : statement.otherwise(), type);
+  }
   bool only = true;
   tree.ForEachChild(id, [&](NodeId child) { only = only && ReturnsOnly(body, child, type); });
   return only;

@@ -34,9 +34,9 @@ Operands Translator::Values(NodeId id) {
   HoistParts(id);
   const syntax::Node& node = tree[id];
   if (node.kind == Syntax::kCall) return Call(id);
-  Operand operand = Value(node.a);
+  Operand operand = Value(syntax::OperandOf(tree, id));
   if (node.kind == Syntax::kIndex) {
-    Operand key = LookupKey(tree.List(node.b)[0], *operand.type);
+    Operand key = LookupKey(syntax::IndexExpr(tree, id).index(), *operand.type);
     e_.SetPos(node.pos);
     ValueId found = ValueId::kNone;
     Operand element = e_.Get(MapLookup(e_, operand, key, &found));
@@ -44,9 +44,10 @@ Operands Translator::Values(NodeId id) {
   }
   e_.SetPos(node.pos);
   if (node.kind == Syntax::kUnary) return Receive(operand);
-  if (std::optional<Operand> known = AssertStatically(operand, InfoOf(node.b)))
+  const TypeInfo& asserted = InfoOf(syntax::TypeAssert(tree, id).type());
+  if (std::optional<Operand> known = AssertStatically(operand, asserted))
     return {*known, e_.Boolean(e_.Bool(true))};
-  return TryAssert(e_, operand, InfoOf(node.b));
+  return TryAssert(e_, operand, asserted);
 }
 
 // For an assertion to another interface that is sure to succeed. Calls through the result become direct.
@@ -86,36 +87,38 @@ Operand Translator::Compute(NodeId id) {
   if (Name function = PlainFunctionOf(id); !function.empty())
     return {&InfoOf(id), {MakeClosure(e_, function, {})}};
   switch (node.kind) {
-    case Syntax::kParen: return Value(node.a);
+    case Syntax::kParen: return Value(syntax::Paren(tree, id).operand());
     case Syntax::kCompositeLit:
       return InfoOf(id).kind == Kind::kPointer ? NewLiteral(id, InfoOf(id)) : Literal(id, InfoOf(id));
     case Syntax::kFuncLit: e_.SetPos(node.pos); return NewClosure(id, InfoOf(id));
     case Syntax::kSlice: return Slice(id);
-    case Syntax::kCall: return body.IsType(node.a) ? Conversion(id) : Call(id)[0];
+    case Syntax::kCall: return body.IsType(syntax::Call(tree, id).callee()) ? Conversion(id) : Call(id)[0];
     case Syntax::kUnary: return Unary(id);
     case Syntax::kBinary: return Binary(id);
     case Syntax::kTypeAssert: {
-      Operand interface = Value(node.a);
+      syntax::TypeAssert assertion(tree, id);
+      Operand interface = Value(assertion.operand());
       e_.SetPos(node.pos);
-      if (std::optional<Operand> known = AssertStatically(interface, InfoOf(node.b))) return *known;
-      return AssertOrPanic(e_, interface, InfoOf(node.b));
+      const TypeInfo& asserted = InfoOf(assertion.type());
+      if (std::optional<Operand> known = AssertStatically(interface, asserted)) return *known;
+      return AssertOrPanic(e_, interface, asserted);
     }
     default: return Selects(id, types::Selection::Kind::kMethodValue) ? MethodValue(id) : e_.Get(PlaceOf(id));
   }
 }
 
 Operand Translator::Unary(NodeId id) {
-  const syntax::Node& node = tree[id];
-  if (node.op == Token::kDeref) return e_.Get(PlaceOf(id));
-  if (node.op == Token::kAddress) {
-    NodeId operand = tree.Unparen(node.a);
+  syntax::Unary unary(tree, id);
+  if (unary.op() == Token::kDeref) return e_.Get(PlaceOf(id));
+  if (unary.op() == Token::kAddress) {
+    NodeId operand = tree.Unparen(unary.operand());
     if (tree.KindOf(operand) == Syntax::kCompositeLit) return NewLiteral(operand, InfoOf(id));
     return {&InfoOf(id), {PlaceOf(operand).address()}};
   }
-  Operand operand = Value(node.a);
-  e_.SetPos(node.pos);
-  if (node.op == Token::kReceive) return Receive(operand)[0];
-  return {&InfoOf(id), ApplyUnary(e_, node.op, operand).parts};
+  Operand operand = Value(unary.operand());
+  e_.SetPos(unary.pos());
+  if (unary.op() == Token::kReceive) return Receive(operand)[0];
+  return {&InfoOf(id), ApplyUnary(e_, unary.op(), operand).parts};
 }
 
 Operands Translator::Receive(const Operand& channel) {
@@ -127,15 +130,15 @@ Operands Translator::Receive(const Operand& channel) {
 }
 
 Operand Translator::Binary(NodeId id) {
-  const syntax::Node& node = tree[id];
+  syntax::Binary binary(tree, id);
   const TypeInfo& type = InfoOf(id);
-  if (syntax::IsComparison(node.op)) return {&type, {Comparison(id)}};
+  if (syntax::IsComparison(binary.op())) return {&type, {Comparison(id)}};
   if (IsLogical(id)) {
-    auto right = [&] { return Evaluate(node.b).parts; };
-    auto decided = [&] { return Args{e_.Bool(node.op == Token::kOrOr)}; };
-    ValueId left = Evaluate(node.a)[0];
-    return {&type, node.op == Token::kAndAnd ? e_.Choose(left, 0, right, decided)
-                                             : e_.Choose(left, 0, decided, right)};
+    auto right = [&] { return Evaluate(binary.right()).parts; };
+    auto decided = [&] { return Args{e_.Bool(binary.op() == Token::kOrOr)}; };
+    ValueId left = Evaluate(binary.left())[0];
+    return {&type, binary.op() == Token::kAndAnd ? e_.Choose(left, 0, right, decided)
+                                                 : e_.Choose(left, 0, decided, right)};
   }
   if (type.kind == Kind::kString) {
     // With a piece that is never empty, the result is never one of the other pieces.
@@ -143,15 +146,15 @@ Operand Translator::Binary(NodeId id) {
       return body.ValueOf(piece) != nullptr && body.ValueOf(piece)->StringLength() > 0;
     };
     Operands pieces;
-    CollectPieces(id, pieces, has_text(node.a) || has_text(node.b));
-    e_.SetPos(node.pos);
+    CollectPieces(id, pieces, has_text(binary.left()) || has_text(binary.right()));
+    e_.SetPos(binary.pos());
     return {&type, Concatenate(e_, pieces).parts};
   }
-  Operand left = Value(node.a);
-  const types::Constant* count = syntax::IsShift(node.op) ? body.ValueOf(node.b) : nullptr;
-  Operand right = count != nullptr ? ShiftCount(e_, *count) : Value(node.b);
-  e_.SetPos(node.pos);
-  return {&type, ApplyBinary(e_, node.op, left, right).parts};
+  Operand left = Value(binary.left());
+  const types::Constant* count = syntax::IsShift(binary.op()) ? body.ValueOf(binary.right()) : nullptr;
+  Operand right = count != nullptr ? ShiftCount(e_, *count) : Value(binary.right());
+  e_.SetPos(binary.pos());
+  return {&type, ApplyBinary(e_, binary.op(), left, right).parts};
 }
 
 void Translator::CollectPieces(NodeId id, Operands& pieces, bool borrow) {
@@ -159,26 +162,26 @@ void Translator::CollectPieces(NodeId id, Operands& pieces, bool borrow) {
   if (tree.KindOf(id) != Syntax::kBinary || body.ValueOf(id) != nullptr || hoisted_.contains(id)) {
     return pieces.push_back(borrow ? BorrowedValue(id) : Value(id));
   }
-  CollectPieces(tree[id].a, pieces, borrow);
-  CollectPieces(tree[id].b, pieces, borrow);
+  CollectPieces(syntax::Binary(tree, id).left(), pieces, borrow);
+  CollectPieces(syntax::Binary(tree, id).right(), pieces, borrow);
 }
 
 ValueId Translator::Comparison(NodeId id) {
-  const syntax::Node& node = tree[id];
-  if (body.IsNil(node.a) || body.IsNil(node.b)) {
-    ValueId pointer = Value(body.IsNil(node.a) ? node.b : node.a)[0];
-    e_.SetPos(node.pos);
-    return node.op == Token::kNe ? e_.NotNil(pointer) : e_.Equal(pointer, e_.Nil());
+  syntax::Binary binary(tree, id);
+  if (body.IsNil(binary.left()) || body.IsNil(binary.right())) {
+    ValueId pointer = Value(body.IsNil(binary.left()) ? binary.right() : binary.left())[0];
+    e_.SetPos(binary.pos());
+    return binary.op() == Token::kNe ? e_.NotNil(pointer) : e_.Equal(pointer, e_.Nil());
   }
-  Operand left = BorrowedValue(node.a);
-  Operand right = BorrowedValue(node.b);
-  e_.SetPos(node.pos);
-  switch (node.op) {
+  Operand left = BorrowedValue(binary.left());
+  Operand right = BorrowedValue(binary.right());
+  e_.SetPos(binary.pos());
+  switch (binary.op()) {
     case Token::kEq: return AreEqual(e_, left, right);
     case Token::kNe: return e_.Not(AreEqual(e_, left, right));
     case Token::kLt:
-    case Token::kLe: return Precedes(e_, left, right, node.op == Token::kLe);
-    default: return Precedes(e_, right, left, node.op == Token::kGe);
+    case Token::kLe: return Precedes(e_, left, right, binary.op() == Token::kLe);
+    default: return Precedes(e_, right, left, binary.op() == Token::kGe);
   }
 }
 
@@ -187,21 +190,23 @@ void Translator::BranchOn(NodeId id, BlockId if_true, BlockId if_false) {
   const syntax::Node& node = tree[id];
   bool is_constant = body.ValueOf(id) != nullptr;
   if (!is_constant && node.kind == Syntax::kUnary && node.op == Token::kNot)
-    return BranchOn(node.a, if_false, if_true);
+    return BranchOn(syntax::Unary(tree, id).operand(), if_false, if_true);
   if (is_constant || !IsLogical(id)) return e_.Branch(Evaluate(id)[0], if_true, if_false);
   BlockId undecided = e_.NewBlock();
-  BranchOn(node.a, node.op == Token::kAndAnd ? undecided : if_true,
-           node.op == Token::kAndAnd ? if_false : undecided);
+  syntax::Binary binary(tree, id);
+  bool is_and = binary.op() == Token::kAndAnd;
+  BranchOn(binary.left(), is_and ? undecided : if_true, is_and ? if_false : undecided);
   e_.Start(undecided);
-  if (!e_.IsUnreachable()) BranchOn(node.b, if_true, if_false);
+  if (!e_.IsUnreachable()) BranchOn(binary.right(), if_true, if_false);
 }
 
 Operand Translator::Slice(NodeId id) {
-  auto [operand, low, high, max] = tree.Operands<4>(id);
+  syntax::SliceExpr slice(tree, id);
+  NodeId operand = slice.operand();
   const TypeInfo& type = InfoOf(operand);
   Operand whole = type.kind == Kind::kArray ? Operand{&type, {PlaceOf(operand).address()}} : Value(operand);
   auto bound = [&](NodeId node) { return node == NodeId::kNone ? Operand() : Value(node); };
-  const Operand bounds[] = {bound(low), bound(high), bound(max)};
+  const Operand bounds[] = {bound(slice.low()), bound(slice.high()), bound(slice.max())};
   e_.SetPos(tree.PosOf(id));
   Sliceable from{whole[0], whole.parts.back(), whole.parts.back(), type.kind == Kind::kSlice};
   if (type.kind == Kind::kSlice) {

@@ -73,7 +73,7 @@ Definition Translator::Translate() {
   if (tree.KindOf(function_) == Syntax::kRange) {
     TranslateRangeBody();
   } else if (function_ != NodeId::kNone) {
-    TranslateBody(tree[function_].b);
+    TranslateBody(syntax::FuncLit(tree, function_).body());
   } else if (body.func != nullptr) {
     ApplyDirectives(body.func->directives, e_.func().flags);
     NoteReflection(name().symbol, e_.func());
@@ -117,7 +117,7 @@ void Translator::TranslateBody(NodeId block) {
   ReceiveCaptures(nullptr);
   for (size_t index = 0; index < params.size(); ++index) Declare(*params[index], &args[index]);
   for (const types::Var* result : vars.results) DeclareResult(*result);
-  Statements(tree[block].a);
+  Statements(syntax::Block(tree, block).statements());
   e_.SetPos(tree.End(block));
   ReturnResults();
   if (defers_) Recovery(recovery);
@@ -211,7 +211,7 @@ Operand Translator::NewClosure(NodeId node, const TypeInfo& type, ValueId range_
 }
 
 void Translator::ReturnStatement(NodeId id) {
-  Nodes nodes = tree.List(tree[id].a);
+  Nodes nodes = syntax::Return(tree, id).values();
   std::span<const types::Var* const> results = EnclosingVars().results;
   Operands values;
   if (nodes.size() == results.size()) {
@@ -255,7 +255,7 @@ void Translator::Recovery(BlockId block) {
 
 void Translator::GoOrDefer(NodeId id) {
   bool is_go = tree.KindOf(id) == Syntax::kGo;
-  NodeId expression = tree.Unparen(tree[id].a);
+  NodeId expression = tree.Unparen(syntax::CallStmt(tree, id).call());
   HoistParts(expression);
   auto first = static_cast<ValueId>(e_.func().values.size());
   PreparedCall call = Prepare(expression);

@@ -33,18 +33,28 @@ class Purity {
     switch (node.kind) {
       case Syntax::kName:
       case Syntax::kFuncLit: return true;
-      case Syntax::kParen: return IsPure(node.a);
+      case Syntax::kParen: return IsPure(syntax::Paren(tree_, id).operand());
       case Syntax::kSelector: return IsPureSelector(id);
-      case Syntax::kKeyValue: return IsPure(node.a) && IsPure(node.b);
-      case Syntax::kCompositeLit: return !MayHashInterface(id) && AllPure(node.b);
+      case Syntax::kKeyValue: {
+        syntax::KeyValue pair(tree_, id);
+        return IsPure(pair.key()) && IsPure(pair.value());
+      }
+      case Syntax::kCompositeLit:
+        return !MayHashInterface(id) && AllPure(syntax::CompositeLit(tree_, id).elements());
       case Syntax::kUnary:
-        return node.op != syntax::Op::kDeref && node.op != syntax::Op::kReceive && IsPure(node.a);
-      case Syntax::kBinary: return IsPureOperator(node) && IsPure(node.a) && IsPure(node.b);
-      case Syntax::kSlice:
-        return node.b == NodeId::kNone && node.c == NodeId::kNone && KindOf(node.a) == Kind::kArray &&
-               IsPure(node.a);
+        return node.op != syntax::Op::kDeref && node.op != syntax::Op::kReceive &&
+               IsPure(syntax::Unary(tree_, id).operand());
+      case Syntax::kBinary: {
+        syntax::Binary binary(tree_, id);
+        return IsPureOperator(binary) && IsPure(binary.left()) && IsPure(binary.right());
+      }
+      case Syntax::kSlice: {
+        syntax::SliceExpr slice(tree_, id);
+        return slice.low() == NodeId::kNone && slice.high() == NodeId::kNone &&
+               KindOf(slice.operand()) == Kind::kArray && IsPure(slice.operand());
+      }
       case Syntax::kIndex: return body_.ObjectOf(id) != nullptr;
-      case Syntax::kCall: return IsPureCall(id) && AllPure(node.b);
+      case Syntax::kCall: return IsPureCall(id) && AllPure(syntax::Call(tree_, id).args());
       default: return false;
     }
   }
@@ -52,15 +62,15 @@ class Purity {
  private:
   Kind KindOf(NodeId id) const { return types::UnderlyingKind(body_.TypeOf(id)); }
 
-  bool AllPure(NodeId list) const {
-    return std::ranges::all_of(tree_.List(list), [&](NodeId item) { return IsPure(item); });
+  bool AllPure(Nodes list) const {
+    return std::ranges::all_of(list, [&](NodeId item) { return IsPure(item); });
   }
 
   bool IsPureSelector(NodeId id) const {
     const types::Selection* selection = body_.SelectionOf(id);
     if (selection == nullptr || selection->kind == types::Selection::Kind::kMethodExpr) return true;
     return selection->kind == types::Selection::Kind::kField && !selection->member.indirect &&
-           IsPure(tree_[id].a);
+           IsPure(syntax::Selector(tree_, id).operand());
   }
 
   // Whether values of the kind can be compared and hashed without a panic.
@@ -74,18 +84,19 @@ class Purity {
     if (type->kind == Kind::kPointer) type = types::Underlying(type->elem);
     if (type->kind == Kind::kInterface) return true;
     return type->kind == Kind::kMap && !IsPlain(types::UnderlyingKind(type->key)) &&
-           tree_[literal].b != NodeId::kNone;
+           !syntax::CompositeLit(tree_, literal).elements().empty();
   }
 
-  bool IsPureOperator(const syntax::Node& node) const {
-    if (syntax::IsComparison(node.op)) return IsPlain(KindOf(node.a)) && IsPlain(KindOf(node.b));
-    bool may_panic = node.op == syntax::Op::kDiv || node.op == syntax::Op::kRem || syntax::IsShift(node.op);
-    return !may_panic || body_.ValueOf(node.b) != nullptr;
+  bool IsPureOperator(syntax::Binary binary) const {
+    syntax::Op op = binary.op();
+    if (syntax::IsComparison(op)) return IsPlain(KindOf(binary.left())) && IsPlain(KindOf(binary.right()));
+    bool may_panic = op == syntax::Op::kDiv || op == syntax::Op::kRem || syntax::IsShift(op);
+    return !may_panic || body_.ValueOf(binary.right()) != nullptr;
   }
 
   bool IsPureCall(NodeId id) const {
-    NodeId callee = tree_[id].a;
-    std::span<const NodeId> args = tree_.List(tree_[id].b);
+    NodeId callee = syntax::Call(tree_, id).callee();
+    std::span<const NodeId> args = syntax::Call(tree_, id).args();
     if (body_.IsType(callee)) {
       bool maybe_slice = KindOf(args[0]) == Kind::kSlice || KindOf(args[0]) == Kind::kTypeParam;
       return !maybe_slice || KindOf(id) == Kind::kSlice || KindOf(id) == Kind::kString;
@@ -107,9 +118,9 @@ class Purity {
     const types::Body* body = depth_ < kMaxDepth ? context_.program.CheckedBody(func) : nullptr;
     if (body == nullptr) return false;
     const syntax::Tree& tree = *body->tree;
-    std::span<const NodeId> statements = tree.List(tree[tree.root()].a);
+    std::span<const NodeId> statements = syntax::Block(tree, tree.root()).statements();
     return statements.size() == 1 && tree.KindOf(statements[0]) == Syntax::kReturn &&
-           Purity(context_, *body, depth_ + 1).AllPure(tree[statements[0]].a);
+           Purity(context_, *body, depth_ + 1).AllPure(syntax::Return(tree, statements[0]).values());
   }
 
   Context& context_;

@@ -43,9 +43,15 @@ Name Instance::FuncSymbolOf(NodeId expression) const {
   return context.FuncSymbol(*FuncOf(expression), args);
 }
 
+NodeId Instance::ConversionOperand(NodeId expression) const {
+  if (tree.KindOf(expression) != syntax::Kind::kCall) return NodeId::kNone;
+  syntax::Call call(tree, expression);
+  return body.IsType(call.callee()) ? call.args()[0] : NodeId::kNone;
+}
+
 types::Member Instance::MemberOf(NodeId selector) const {
   const types::Member& member = body.SelectionOf(selector)->member;
-  const Type* operand = body.TypeOf(tree[selector].a);
+  const Type* operand = body.TypeOf(syntax::Selector(tree, selector).operand());
   if (!operand->has_type_params || member.kind == types::Member::Kind::kField) return member;
   return types::LookupFieldOrMethod(Concrete(operand), member.package, member.name);
 }
@@ -59,7 +65,8 @@ bool Instance::Selects(NodeId expression, types::Selection::Kind kind) const {
 Name Instance::PlainFunctionOf(NodeId expression) const {
   if (FuncOf(expression) != nullptr) return FuncSymbolOf(expression);
   if (!Selects(expression, types::Selection::Kind::kMethodExpr)) return {};
-  return context.MethodSymbol(InfoOf(tree[expression].a).type, MemberOf(expression));
+  return context.MethodSymbol(InfoOf(syntax::Selector(tree, expression).operand()).type,
+                              MemberOf(expression));
 }
 
 FuncName Instance::NameOfClosure(NodeId node) const {
@@ -78,10 +85,11 @@ int64_t Instance::ForEachElement(NodeId literal, FunctionRef<void(int64_t, NodeI
   bool is_struct = LiteralType(literal).kind == Kind::kStruct;
   int64_t index = 0;
   int64_t length = 0;
-  for (NodeId element : tree.List(tree[literal].b)) {
+  for (NodeId element : syntax::CompositeLit(tree, literal).elements()) {
     if (tree.KindOf(element) == syntax::Kind::kKeyValue) {
-      index = is_struct ? body.FieldIndex(element) : body.ValueOf(tree[element].a)->ToInt().AsInt64();
-      element = tree[element].b;
+      syntax::KeyValue pair(tree, element);
+      index = is_struct ? body.FieldIndex(element) : body.ValueOf(pair.key())->ToInt().AsInt64();
+      element = pair.value();
     }
     visit(index++, element);
     length = std::max(length, index);

@@ -3,6 +3,7 @@
 
 #include "frontend/ssagen/captures.h"
 #include "frontend/ssagen/context.h"
+#include "frontend/syntax/views.h"
 
 namespace goral::ssagen {
 
@@ -26,6 +27,8 @@ class Instance {
   // The function that an expression names, or null.
   const types::Func* FuncOf(NodeId expression) const;
   Name FuncSymbolOf(NodeId expression) const;
+  // The x of a conversion T(x), or NodeId::kNone.
+  NodeId ConversionOperand(NodeId expression) const;
   // The field or method that a selector picks.
   types::Member MemberOf(NodeId selector) const;
   bool Selects(NodeId expression, types::Selection::Kind kind) const;

@@ -26,12 +26,13 @@ bool Translator::IsConstantData(NodeId id) const {
   id = tree.Unparen(id);
   const syntax::Node& node = tree[id];
   if (body.ValueOf(id) != nullptr || body.IsNil(id)) return true;
-  if (node.kind == Syntax::kKeyValue) return IsConstantData(node.b);
-  if (node.kind == Syntax::kCall && body.IsType(node.a) && InfoOf(id).kind == Kind::kInterface)
-    return IsConstantData(tree.List(node.b)[0]);
+  if (node.kind == Syntax::kKeyValue) return IsConstantData(syntax::KeyValue(tree, id).value());
+  if (NodeId operand = ConversionOperand(id); operand != NodeId::kNone && InfoOf(id).kind == Kind::kInterface)
+    return IsConstantData(operand);
   return node.kind == Syntax::kCompositeLit &&
          (InfoOf(id).kind == Kind::kStruct || InfoOf(id).kind == Kind::kArray) &&
-         std::ranges::all_of(tree.List(node.b), [&](NodeId element) { return IsConstantData(element); });
+         std::ranges::all_of(syntax::CompositeLit(tree, id).elements(),
+                             [&](NodeId element) { return IsConstantData(element); });
 }
 
 Operand Translator::Literal(NodeId id, const TypeInfo& type) {
@@ -67,8 +68,8 @@ void Translator::Fill(NodeId id, const Place& zeroed) {
   const TypeInfo& type = *zeroed.type;
   early_.clear();
   StaticData data(*this, false);
-  if (type.kind == Kind::kArray && type.in_memory && tree.List(tree[id].b).size() >= kFewestCopiedElements &&
-      data.Accepts(id, type)) {
+  if (type.kind == Kind::kArray && type.in_memory &&
+      syntax::CompositeLit(tree, id).elements().size() >= kFewestCopiedElements && data.Accepts(id, type)) {
     return e_.Set(zeroed, e_.Get(type, e_.Addr(data.SymbolFor(id, type, ssa::Section::kReadOnly))));
   }
   bool is_stepwise = IsStepwise(id);
@@ -91,9 +92,12 @@ void Translator::Fill(NodeId id, const Place& zeroed) {
 
 Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
   // Of two entries with one key the later wins, and gc inserts the constant ones first.
-  std::vector<NodeId> sorted(tree.List(tree[id].b).begin(), tree.List(tree[id].b).end());
-  std::ranges::stable_partition(
-      sorted, [&](NodeId entry) { return IsConstantData(tree[entry].a) && IsConstantData(tree[entry].b); });
+  Nodes written = syntax::CompositeLit(tree, id).elements();
+  std::vector<NodeId> sorted(written.begin(), written.end());
+  std::ranges::stable_partition(sorted, [&](NodeId element) {
+    syntax::KeyValue entry(tree, element);
+    return IsConstantData(entry.key()) && IsConstantData(entry.value());
+  });
   Nodes entries = sorted;
   const TypeInfo& key_type = e_.Info(type.underlying->key);
   const TypeInfo& elem_type = ElemOf(e_, type);
@@ -104,10 +108,11 @@ Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
   std::vector<NodeId> elems;
   size_t done = 0;
   while (done < entries.size()) {
-    for (NodeId entry : entries.subspan(done)) {
-      if (!data.Accepts(tree[entry].a, key_type) || !data.Accepts(tree[entry].b, elem_type)) break;
-      keys.push_back(tree[entry].a);
-      elems.push_back(tree[entry].b);
+    for (NodeId element : entries.subspan(done)) {
+      syntax::KeyValue entry(tree, element);
+      if (!data.Accepts(entry.key(), key_type) || !data.Accepts(entry.value(), elem_type)) break;
+      keys.push_back(entry.key());
+      elems.push_back(entry.value());
     }
     if (keys.size() >= kFewestCopiedElements) {
       done += keys.size();
@@ -118,11 +123,11 @@ Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
         e_.Set(element, e_.Get(elem_type, e_.Element(elem_table, index, elem_type.size)));
       });
     } else {
-      const syntax::Node& entry = tree[entries[done++]];
-      HoistKey(entry.a, type);
-      Operand elem = Evaluate(entry.b, elem_type);
-      Operand key = ValueAs(entry.a, key_type);
-      e_.SetPos(entry.pos);
+      syntax::KeyValue entry(tree, entries[done++]);
+      HoistKey(entry.key(), type);
+      Operand elem = Evaluate(entry.value(), elem_type);
+      Operand key = ValueAs(entry.key(), key_type);
+      e_.SetPos(entry.pos());
       e_.Set(MapInsert(e_, map, key), elem);
     }
     keys.clear();

@@ -48,11 +48,14 @@ bool Translator::IsLogical(NodeId id) const {
 bool Translator::IsOrdered(NodeId id) const {
   const syntax::Node& node = tree[id];
   switch (node.kind) {
-    case Syntax::kCall:
-      return body.ModeOf(node.a) == types::Mode::kBuiltin ? !IsOfPackageUnsafe(body.BuiltinOf(node.a))
-                                                          : !body.IsType(node.a);
+    case Syntax::kCall: {
+      NodeId callee = syntax::Call(tree, id).callee();
+      return body.ModeOf(callee) == types::Mode::kBuiltin ? !IsOfPackageUnsafe(body.BuiltinOf(callee))
+                                                          : !body.IsType(callee);
+    }
     case Syntax::kUnary:
-      return node.op == Token::kReceive || (node.op == Token::kAddress && IsStepwise(tree.Unparen(node.a)));
+      return node.op == Token::kReceive ||
+             (node.op == Token::kAddress && IsStepwise(tree.Unparen(syntax::Unary(tree, id).operand())));
     case Syntax::kSlice: return true;
     case Syntax::kTypeAssert: return !InfoOf(id).IsDirect();
     default: return IsLogical(id) || IsStepwise(id);
@@ -65,9 +68,9 @@ bool Translator::HasCalls(NodeId id, bool new_counts) const {
   if (node.kind < Syntax::kCompositeLit || node.kind == Syntax::kFuncLit || body.IsType(id) ||
       body.ValueOf(id) != nullptr)
     return false;
-  bool found =
-      (node.kind == Syntax::kUnary && node.op == Token::kReceive) ||
-      (node.kind == Syntax::kCall && !body.IsType(node.a) && (new_counts || !CallsBuiltin(id, Which::kNew)));
+  bool found = (node.kind == Syntax::kUnary && node.op == Token::kReceive) ||
+               (node.kind == Syntax::kCall && !body.IsType(syntax::Call(tree, id).callee()) &&
+                (new_counts || !CallsBuiltin(id, Which::kNew)));
   tree.ForEachChild(id, [&](NodeId child) { found = found || HasCalls(child, new_counts); });
   return found;
 }
@@ -82,16 +85,20 @@ bool Translator::IsSettled(NodeId id) const {
       return var.is_local && !captures_[var].reassigned && !captures_[var].boxed;
     }
     case Syntax::kFuncLit: return true;
-    case Syntax::kParen: return IsSettled(node.a);
-    case Syntax::kKeyValue: return IsSettled(node.b);
+    case Syntax::kParen: return IsSettled(syntax::Paren(tree, id).operand());
+    case Syntax::kKeyValue: return IsSettled(syntax::KeyValue(tree, id).value());
     case Syntax::kCompositeLit:
       return LiteralType(id).kind == Kind::kMap ||
-             std::ranges::all_of(tree.List(node.b), [&](NodeId element) { return IsSettled(element); });
-    case Syntax::kUnary: return node.op == Token::kReceive || (node.op != Token::kDeref && IsSettled(node.a));
-    case Syntax::kCall:
-      if (!body.IsType(node.a)) return IsOrdered(id);
-      return IsSettled(tree.List(node.b)[0]) &&
-             (body.IsNil(tree.List(node.b)[0]) || InfoOf(tree.List(node.b)[0]).kind != Kind::kSlice);
+             std::ranges::all_of(syntax::CompositeLit(tree, id).elements(),
+                                 [&](NodeId element) { return IsSettled(element); });
+    case Syntax::kUnary:
+      return node.op == Token::kReceive ||
+             (node.op != Token::kDeref && IsSettled(syntax::Unary(tree, id).operand()));
+    case Syntax::kCall: {
+      NodeId operand = ConversionOperand(id);
+      if (operand == NodeId::kNone) return IsOrdered(id);
+      return IsSettled(operand) && (body.IsNil(operand) || InfoOf(operand).kind != Kind::kSlice);
+    }
     default: return IsOrdered(id);
   }
 }
@@ -100,15 +107,16 @@ bool Translator::IsSettled(NodeId id) const {
 bool Translator::IsStepwise(NodeId id) const {
   return tree.KindOf(id) == Syntax::kCompositeLit &&
          (LiteralType(id).kind == Kind::kMap || stepwise_.contains(id) ||
-          (tree.List(tree[id].b).size() > kMostHoistedElements && IsSettled(id)));
+          (syntax::CompositeLit(tree, id).elements().size() > kMostHoistedElements && IsSettled(id)));
 }
 
 // The literals that make up the value of a package variable are filled as if by separate statements.
 void Translator::MakeStepwise(NodeId id) {
   id = tree.Unparen(id);
   const syntax::Node& node = tree[id];
-  if (node.kind == Syntax::kUnary && node.op == Token::kAddress) return MakeStepwise(node.a);
-  if (node.kind == Syntax::kCall && body.IsType(node.a)) return MakeStepwise(tree.List(node.b)[0]);
+  if (node.kind == Syntax::kUnary && node.op == Token::kAddress)
+    return MakeStepwise(syntax::Unary(tree, id).operand());
+  if (NodeId operand = ConversionOperand(id); operand != NodeId::kNone) return MakeStepwise(operand);
   if (node.kind != Syntax::kCompositeLit || LiteralType(id).kind == Kind::kMap) return;
   stepwise_.insert(id);
   ForEachElement(id, [&](int64_t, NodeId value) { MakeStepwise(value); });
@@ -147,7 +155,8 @@ void Translator::Hoist(NodeId id) {
   }
   size_t values_before = e_.func().values.size();
   HoistParts(id);
-  if (kind == Syntax::kIndex && IsMapElement(id) && HasBytesAsString(tree.List(tree[id].b)[0])) ReadEarly(id);
+  if (kind == Syntax::kIndex && IsMapElement(id) && HasBytesAsString(syntax::IndexExpr(tree, id).index()))
+    ReadEarly(id);
   if (kind != Syntax::kCall) return;
   if (ConvertedOperand(id, Kind::kString, Kind::kSlice) != NodeId::kNone) ReadEarly(id);
   // An address that a call returned as a number must be a pointer again before the next call collects.
@@ -161,10 +170,11 @@ void Translator::Hoist(NodeId id) {
 // Whether a key is string(bytes), or a literal with one in it.
 bool Translator::HasBytesAsString(NodeId key) const {
   key = tree.Unparen(key);
-  if (tree.KindOf(key) == Syntax::kKeyValue) return HasBytesAsString(tree[key].b);
+  if (tree.KindOf(key) == Syntax::kKeyValue) return HasBytesAsString(syntax::KeyValue(tree, key).value());
   if (tree.KindOf(key) == Syntax::kCompositeLit) {
     return IsAggregate(InfoOf(key)) &&
-           std::ranges::any_of(tree.List(tree[key].b), [&](NodeId part) { return HasBytesAsString(part); });
+           std::ranges::any_of(syntax::CompositeLit(tree, key).elements(),
+                               [&](NodeId part) { return HasBytesAsString(part); });
   }
   NodeId bytes = ConvertedOperand(key, Kind::kSlice, Kind::kString);
   return bytes != NodeId::kNone && ElemOf(e_, InfoOf(bytes)).size == 1;
@@ -199,18 +209,25 @@ void Translator::HoistParts(NodeId id) {
         HoistAs(value, ElementType(type, index));
       });
       return;
-    case Syntax::kUnary: return node.op == Token::kAddress ? HoistParts(tree.Unparen(node.a)) : Hoist(node.a);
-    case Syntax::kIndex:
+    case Syntax::kUnary: {
+      NodeId operand = syntax::Unary(tree, id).operand();
+      return node.op == Token::kAddress ? HoistParts(tree.Unparen(operand)) : Hoist(operand);
+    }
+    case Syntax::kIndex: {
       if (!IsMapElement(id)) break;
-      Hoist(node.a);
-      return HoistKey(tree.List(node.b)[0], InfoOf(node.a));
-    case Syntax::kSlice:
-      Hoist(node.a);
-      for (NodeId bound : {node.b, node.c, node.d}) {
+      syntax::IndexExpr element(tree, id);
+      Hoist(element.operand());
+      return HoistKey(element.index(), InfoOf(element.operand()));
+    }
+    case Syntax::kSlice: {
+      syntax::SliceExpr slice(tree, id);
+      Hoist(slice.operand());
+      for (NodeId bound : slice.bounds()) {
         Hoist(bound);
         if (bound != NodeId::kNone && body.ObjectOf(bound) == nullptr) ReadEarly(bound);
       }
       return;
+    }
     default: break;
   }
   tree.ForEachChild(id, [&](NodeId child) { Hoist(child); });
@@ -218,8 +235,10 @@ void Translator::HoistParts(NodeId id) {
 
 void Translator::HoistOperands(NodeId id) {
   if (IsLogical(id)) return;
-  auto [left, right] = tree.Operands<2>(id);
-  if (!syntax::IsComparison(tree[id].op) || body.IsNil(left) || body.IsNil(right)) {
+  syntax::Binary binary(tree, id);
+  NodeId left = binary.left();
+  NodeId right = binary.right();
+  if (!syntax::IsComparison(binary.op()) || body.IsNil(left) || body.IsNil(right)) {
     Hoist(left);
     return Hoist(right);
   }
@@ -237,7 +256,7 @@ void Translator::HoistCallee(NodeId callee) {
     if (HasCalls(callee, false)) ReadEarly(callee);
     return;
   }
-  NodeId receiver = tree.Unparen(tree[callee].a);
+  NodeId receiver = tree.Unparen(syntax::Selector(tree, callee).operand());
   if (InfoOf(receiver).kind != Kind::kInterface) {
     types::Member method = MemberOf(callee);
     if (method.func != nullptr || !HasCalls(receiver, false)) return;
@@ -254,18 +273,19 @@ void Translator::HoistCallee(NodeId callee) {
   // In I(x).m(), gc calls x's own method, with a copy of x.
   NodeId held = receiver;
   while (tree.KindOf(held) == Syntax::kCall && InfoOf(held).kind == Kind::kInterface)
-    held = tree.Unparen(tree.List(tree[held].b)[0]);
+    held = tree.Unparen(syntax::Call(tree, held).args()[0]);
   if (!body.IsNil(held) && InfoOf(held).kind != Kind::kInterface && !InfoOf(held).IsDirect()) ReadEarly(held);
 }
 
 void Translator::HoistArguments(NodeId call) {
-  NodeId callee = tree.Unparen(tree[call].a);
-  Nodes args = tree.List(tree[call].b);
+  NodeId callee = tree.Unparen(syntax::Call(tree, call).callee());
+  Nodes args = syntax::Call(tree, call).args();
   if (body.IsType(callee)) return HoistAs(args[0], InfoOf(call));
   if (body.ModeOf(callee) == types::Mode::kBuiltin) return HoistBuiltinArguments(call);
   HoistCallee(callee);
   const Type* signature = InfoOf(callee).underlying;
-  size_t fixed = signature->params.size() - (signature->variadic && !tree[call].flag ? 1 : 0);
+  size_t fixed =
+      signature->params.size() - (signature->variadic && !syntax::Call(tree, call).has_dots() ? 1 : 0);
   for (size_t index = 0; index < args.size(); ++index) {
     const Type* type =
         index < fixed ? signature->params[index] : types::Underlying(signature->params.back())->elem;
@@ -274,13 +294,14 @@ void Translator::HoistArguments(NodeId call) {
 }
 
 void Translator::HoistBuiltinArguments(NodeId call) {
-  Which builtin = body.BuiltinOf(tree[call].a);
-  Nodes args = tree.List(tree[call].b);
+  Which builtin = body.BuiltinOf(syntax::Call(tree, call).callee());
+  Nodes args = syntax::Call(tree, call).args();
   if (builtin == Which::kSizeof || builtin == Which::kAlignof || builtin == Which::kOffsetof) return;
   Hoist(args.empty() ? NodeId::kNone : args[0]);
   if (AppendsZeros(call)) return HoistParts(args[1]);
   for (NodeId arg : args.subspan(args.empty() ? 0 : 1))
-    builtin == Which::kAppend && !tree[call].flag ? HoistAs(arg, ElemOf(e_, InfoOf(call))) : Hoist(arg);
+    builtin == Which::kAppend && !syntax::Call(tree, call).has_dots() ? HoistAs(arg, ElemOf(e_, InfoOf(call)))
+                                                                      : Hoist(arg);
 }
 
 }  // namespace goral::ssagen

@@ -1,6 +1,7 @@
 #include "frontend/ssagen/outliner.h"
 
 #include "frontend/syntax/file.h"
+#include "frontend/syntax/views.h"
 
 namespace goral::ssagen {
 namespace {
@@ -54,7 +55,7 @@ Outline::Subject Outliner::Describe(const Scope& scope, ValueId id) const {
   if (func_[id].op != Op::CallIndirect || node.kind != syntax::Kind::kCall)
     return {SubjectKind::kExpression, node.pos, Spell(tree, scope.expression_), id};
   return {func_[id].sym != 0 ? SubjectKind::kMethodCall : SubjectKind::kFuncCall, node.pos,
-          Spell(tree, node.a), id};
+          Spell(tree, syntax::Call(tree, scope.expression_).callee()), id};
 }
 
 void Outliner::Close(const Scope& scope) {

@@ -22,18 +22,18 @@ Place Translator::VariablePlace(const types::Var& var) {
 Place Translator::PlaceOf(NodeId id) {
   const syntax::Node& node = tree[id];
   if (hoisted_.contains(id) || body.ValueOf(id) != nullptr) return Place::Of(Value(id));
-  if (node.kind == Syntax::kParen) return PlaceOf(node.a);
+  if (node.kind == Syntax::kParen) return PlaceOf(syntax::Paren(tree, id).operand());
   if (Selects(id, types::Selection::Kind::kField)) {
     if (auto pinned = pinned_fields_.find(id); pinned != pinned_fields_.end()) {
       e_.SetPos(node.pos);
       return FollowPath(e_, Place::Of(pinned->second.first), pinned->second.second);
     }
-    Place operand = PlaceOf(node.a);
+    Place operand = PlaceOf(syntax::Selector(tree, id).operand());
     e_.SetPos(node.pos);
     return FollowPath(e_, std::move(operand), body.SelectionOf(id)->member);
   }
   if (node.kind == Syntax::kUnary && node.op == Token::kDeref) {
-    Operand pointer = Value(node.a);
+    Operand pointer = Value(syntax::Unary(tree, id).operand());
     e_.SetPos(node.pos);
     return e_.Deref(pointer);
   }
@@ -48,13 +48,13 @@ Operand Translator::LookupKey(NodeId key, const TypeInfo& map) {
 }
 
 Place Translator::IndexPlace(NodeId id) {
-  const syntax::Node& node = tree[id];
-  NodeId subscript = tree.List(node.b)[0];
-  Place operand = PlaceOf(node.a);
+  syntax::IndexExpr element(tree, id);
+  NodeId subscript = element.index();
+  Place operand = PlaceOf(element.operand());
   Kind kind = operand.type->kind;
   Operand value = kind == Kind::kArray ? Operand() : e_.Get(operand);
   Operand index = kind == Kind::kMap ? LookupKey(subscript, *operand.type) : Value(subscript);
-  e_.SetPos(node.pos);
+  e_.SetPos(element.pos());
   if (kind == Kind::kMap) return MapLookup(e_, value, index);
   if (kind == Kind::kSlice || kind == Kind::kString) {
     const TypeInfo& elem = ElemOf(e_, *operand.type);
@@ -71,18 +71,20 @@ bool Translator::IsMapElement(NodeId id) const {
 // Fixes the operands of a target's indexes and indirections, which other assignments must not affect.
 void Translator::PinTarget(NodeId id) {
   const syntax::Node& node = tree[id];
-  if (node.kind == Syntax::kParen) return PinTarget(node.a);
-  if (node.kind == Syntax::kUnary) return Pin(node.a);
+  if (node.kind == Syntax::kParen) return PinTarget(syntax::Paren(tree, id).operand());
+  if (node.kind == Syntax::kUnary) return Pin(syntax::Unary(tree, id).operand());
   if (node.kind == Syntax::kIndex) {
-    InfoOf(node.a).kind == Kind::kArray ? PinTarget(node.a) : Pin(node.a);
-    return Pin(tree.List(node.b)[0]);
+    syntax::IndexExpr element(tree, id);
+    InfoOf(element.operand()).kind == Kind::kArray ? PinTarget(element.operand()) : Pin(element.operand());
+    return Pin(element.index());
   }
   if (!Selects(id, types::Selection::Kind::kField)) return;
   types::Member before = body.SelectionOf(id)->member;
-  if (!before.indirect) return PinTarget(node.a);
+  NodeId base = syntax::Selector(tree, id).operand();
+  if (!before.indirect) return PinTarget(base);
   // The field may be promoted, so the last pointer on the way to it may be an embedded one.
   size_t last = 0;
-  const TypeInfo* type = &InfoOf(node.a);
+  const TypeInfo* type = &InfoOf(base);
   for (size_t step = 0; step < before.path.size(); ++step) {
     if (type->kind == Kind::kPointer) {
       last = step;
@@ -93,7 +95,7 @@ void Translator::PinTarget(NodeId id) {
   types::Member after = before;
   before.path = before.path.first(last);
   after.path = after.path.subspan(last);
-  Place operand = PlaceOf(node.a);
+  Place operand = PlaceOf(base);
   e_.SetPos(node.pos);
   pinned_fields_[id] = {e_.Get(FollowPath(e_, operand, before)), after};
 }
@@ -113,8 +115,8 @@ void Translator::AssignTo(NodeId target, const Operand& value) {
   if (tree.KindOf(target) == Syntax::kName && body.Defines(target))
     return Declare(*body.ObjectOf(target)->AsVar(), &value);
   if (!IsMapElement(target)) return e_.Set(PlaceOf(target), value);
-  Operand map = Value(tree[target].a);
-  Operand key = ValueAs(tree.List(tree[target].b)[0], e_.Info(map.type->underlying->key));
+  Operand map = Value(syntax::IndexExpr(tree, target).operand());
+  Operand key = ValueAs(syntax::IndexExpr(tree, target).index(), e_.Info(map.type->underlying->key));
   e_.SetPos(tree.PosOf(target));
   e_.Set(MapInsert(e_, map, key), value);
 }
@@ -166,28 +168,28 @@ void Translator::Assignment(Nodes targets, Nodes values) {
 
 // x op= y, x++ and x--.
 void Translator::Update(NodeId id) {
-  const syntax::Node& node = tree[id];
-  NodeId target = tree.Unparen(node.a);
+  syntax::Update update(tree, id);
+  NodeId target = tree.Unparen(update.target());
   const TypeInfo& type = InfoOf(target);
   HoistParts(target);
-  if (node.kind == Syntax::kOpAssign) Hoist(node.b);
+  if (update.kind() == Syntax::kOpAssign) Hoist(update.value());
   // If both sides panic, the target does so first.
   Place place = IsMapElement(target) ? Place() : PlaceOf(target);
-  const types::Constant* count = syntax::IsShift(node.op) ? body.ValueOf(node.b) : nullptr;
-  Operand right = node.kind == Syntax::kIncDec ? e_.Constant(type, types::Constant::Int(1))
-                  : count != nullptr           ? ShiftCount(e_, *count)
-                                               : Value(node.b);
+  const types::Constant* count = syntax::IsShift(update.op()) ? body.ValueOf(update.value()) : nullptr;
+  Operand right = update.kind() == Syntax::kIncDec ? e_.Constant(type, types::Constant::Int(1))
+                  : count != nullptr               ? ShiftCount(e_, *count)
+                                                   : Value(update.value());
   auto apply = [&](const Place& left) {
     const Operand both[] = {e_.Get(left), right};
-    e_.SetPos(node.pos);
-    return type.kind == Kind::kString ? Concatenate(e_, both) : ApplyBinary(e_, node.op, both[0], right);
+    e_.SetPos(update.pos());
+    return type.kind == Kind::kString ? Concatenate(e_, both) : ApplyBinary(e_, update.op(), both[0], right);
   };
   if (!IsMapElement(target)) return e_.Set(place, apply(place));
-  Operand map = Value(tree[target].a);
-  Operand key = ValueAs(tree.List(tree[target].b)[0], e_.Info(map.type->underlying->key));
-  e_.SetPos(node.pos);
+  Operand map = Value(syntax::IndexExpr(tree, target).operand());
+  Operand key = ValueAs(syntax::IndexExpr(tree, target).index(), e_.Info(map.type->underlying->key));
+  e_.SetPos(update.pos());
   // An operation that panics must leave the key out of the map.
-  if (node.op == Token::kDiv || node.op == Token::kRem || syntax::IsShift(node.op)) {
+  if (update.op() == Token::kDiv || update.op() == Token::kRem || syntax::IsShift(update.op())) {
     Operand result = apply(MapLookup(e_, map, key));
     return e_.Set(MapInsert(e_, map, key), result);
   }

@@ -46,8 +46,8 @@ void Translator::RangeFunction(NodeId id, const Operand& iterator) {
 }
 
 void Translator::TranslateRangeBody() {
-  auto [targets, operand, block] = tree.Operands<3>(function_);
-  const Type* yield = types::Underlying(InfoOf(operand).underlying->params[0]);
+  syntax::Range loop(tree, function_);
+  const Type* yield = types::Underlying(InfoOf(loop.operand()).underlying->params[0]);
   Operands values = e_.Begin(e_.Infos(yield->params), e_.Infos(yield->results));
   ReceiveCaptures(&range_frame_);
   ValueId state = e_.Load(e_.word(), range_frame_, kState * e_.word_size());
@@ -56,10 +56,10 @@ void Translator::TranslateRangeBody() {
     e_.Panic(Helper::panicrangestate, {state});
   });
   e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kRunning));
-  HoistTargets(tree.List(targets));
-  AssignAll(tree.List(targets), std::move(values));
-  Statement(block);
-  e_.SetPos(tree.End(block));
+  HoistTargets(loop.targets());
+  AssignAll(loop.targets(), std::move(values));
+  Statement(loop.body());
+  e_.SetPos(tree.End(loop.body()));
   LeaveRangeBody({Syntax::kContinue, function_});
 }
 

@@ -9,12 +9,12 @@
 namespace goral::ssagen {
 
 bool Translator::WantsElement(NodeId range) const {
-  Nodes targets = tree.List(tree[range].a);
+  Nodes targets = syntax::Range(tree, range).targets();
   return targets.size() == 2 && !tree.IsBlank(targets[1]);
 }
 
 void Translator::Range(NodeId id) {
-  NodeId operand = tree.Unparen(tree[id].b);
+  NodeId operand = tree.Unparen(syntax::Range(tree, id).operand());
   const TypeInfo& type = InfoOf(operand);
   const TypeInfo& index_type = e_.Info(Kind::kInt);
   auto nothing = [](ValueId) { return Place(); };
@@ -69,8 +69,9 @@ void Translator::Range(NodeId id) {
 
 // `fetch` leaves the loop or says where an iteration's values are; `advance` follows the body.
 void Translator::RangeLoop(NodeId id, FunctionRef<Iteration(BlockId)> fetch, FunctionRef<void()> advance) {
-  Nodes targets = tree.List(tree[id].a);
-  bool shares_variables = tree[id].flag && body.language_version < 22;
+  syntax::Range loop(tree, id);
+  Nodes targets = loop.targets();
+  bool shares_variables = loop.defines() && body.language_version < 22;
   auto each_shared = [&](FunctionRef<void(const types::Var&, size_t)> visit) {
     for (size_t index = 0; shares_variables && index < targets.size(); ++index) {
       if (!tree.IsBlank(targets[index])) visit(*body.ObjectOf(targets[index])->AsVar(), index);
@@ -88,7 +89,7 @@ void Translator::RangeLoop(NodeId id, FunctionRef<Iteration(BlockId)> fetch, Fun
     values.push_back(tree.IsBlank(tree.Unparen(target)) ? Operand() : e_.Get(places[values.size()]));
   each_shared([&](const types::Var& var, size_t index) { e_.Set(locals_.at(&var), values[index]); });
   if (!shares_variables) AssignAll(targets, std::move(values));
-  LoopBody(id, tree[id].c, done);
+  LoopBody(id, loop.body(), done);
   advance();
   e_.Jump(head);
   e_.Start(done);

@@ -45,36 +45,40 @@ void Translator::Send(const Operand& channel, const Operand& value) {
 
 // The <-c of a clause's statement.
 NodeId Translator::ReceiveOf(NodeId statement) const {
-  const syntax::Node& node = tree[statement];
-  return tree.Unparen(node.kind == Syntax::kExprStmt ? node.a : tree.List(node.b)[0]);
+  return tree.Unparen(tree.KindOf(statement) == Syntax::kExprStmt
+                          ? syntax::ExprStmt(tree, statement).expression()
+                          : syntax::Assignment(tree, statement).values()[0]);
 }
 
 void Translator::SelectClause(NodeId clause, const Operands& received, BlockId done) {
-  const syntax::Node& statement = tree[tree[clause].a];
+  NodeId statement = syntax::CommCase(tree, clause).communication();
   e_.SetPos(tree.PosOf(clause));
-  if (statement.kind == Syntax::kAssign || statement.kind == Syntax::kDefine) {
-    HoistTargets(tree.List(statement.a));
-    AssignAll(tree.List(statement.a), received);
+  if (tree.KindOf(statement) == Syntax::kAssign || tree.KindOf(statement) == Syntax::kDefine) {
+    Nodes targets = syntax::Assignment(tree, statement).targets();
+    HoistTargets(targets);
+    AssignAll(targets, received);
   }
-  Statements(tree[clause].b);
+  Statements(syntax::CommCase(tree, clause).statements());
   e_.Jump(done);
 }
 
 void Translator::Select(NodeId id) {
   std::vector<Communication> all;
   NodeId fallback = NodeId::kNone;
-  for (NodeId clause : tree.List(tree[id].a)) {
-    const syntax::Node& statement = tree[tree[clause].a];
-    if (statement.kind == Syntax::kNone) {
+  for (NodeId clause : syntax::Select(tree, id).clauses()) {
+    NodeId statement = syntax::CommCase(tree, clause).communication();
+    if (statement == NodeId::kNone) {
       fallback = clause;
       continue;
     }
-    bool sends = statement.kind == Syntax::kSend;
-    Operand channel = Evaluate(sends ? statement.a : tree[ReceiveOf(tree[clause].a)].a);
+    bool sends = tree.KindOf(statement) == Syntax::kSend;
+    Operand channel = Evaluate(sends ? syntax::Send(tree, statement).channel()
+                                     : syntax::Unary(tree, ReceiveOf(statement)).operand());
     const TypeInfo& elem = ElemOf(e_, *channel.type);
     ValueId address = e_.Nil();
-    if (statement.kind != Syntax::kExprStmt) {
-      Operand value = sends ? e_.Stabilize(Evaluate(statement.b, elem)) : e_.Zero(elem);
+    if (tree.KindOf(statement) != Syntax::kExprStmt) {
+      Operand value =
+          sends ? e_.Stabilize(Evaluate(syntax::Send(tree, statement).value(), elem)) : e_.Zero(elem);
       if (sends) e_.Escape(value);
       address = e_.AddressOf(value);
     }
@@ -94,7 +98,8 @@ void Translator::Select(NodeId id) {
   for (IntegerCase item : cases) {
     e_.Start(item.target);
     const Communication& chosen = all[item.value];
-    bool receives = !chosen.sends && tree.KindOf(tree[chosen.clause].a) != Syntax::kExprStmt;
+    bool receives = !chosen.sends &&
+                    tree.KindOf(syntax::CommCase(tree, chosen.clause).communication()) != Syntax::kExprStmt;
     SelectClause(chosen.clause,
                  receives ? Operands{e_.Get(chosen.value), e_.Boolean(outcome[1])} : Operands(), done);
   }

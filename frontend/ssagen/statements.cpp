@@ -7,8 +7,8 @@
 
 namespace goral::ssagen {
 
-void Translator::Statements(NodeId list) {
-  for (NodeId statement : tree.List(list)) Statement(statement);
+void Translator::Statements(Nodes list) {
+  for (NodeId statement : list) Statement(statement);
 }
 
 void Translator::Statement(NodeId id) {
@@ -17,23 +17,29 @@ void Translator::Statement(NodeId id) {
   e_.SetPos(node.pos);
   early_.clear();
   switch (node.kind) {
-    case Syntax::kBlock:
-    case Syntax::kDeclStmt: return Statements(node.a);
-    case Syntax::kExprStmt: Values(node.a); return;
+    case Syntax::kBlock: return Statements(syntax::Block(tree, id).statements());
+    case Syntax::kDeclStmt: return Statements(syntax::DeclStmt(tree, id).specs());
+    case Syntax::kExprStmt: Values(syntax::ExprStmt(tree, id).expression()); return;
     case Syntax::kIncDec:
     case Syntax::kOpAssign: return Update(id);
     case Syntax::kAssign:
-    case Syntax::kDefine: return Assignment(tree.List(node.a), tree.List(node.b));
-    case Syntax::kVarSpec:
-      if (node.c != NodeId::kNone) return Assignment(tree.List(node.a), tree.List(node.c));
-      for (NodeId name : tree.List(node.a)) {
+    case Syntax::kDefine: {
+      syntax::Assignment assignment(tree, id);
+      return Assignment(assignment.targets(), assignment.values());
+    }
+    case Syntax::kVarSpec: {
+      syntax::VarSpec spec(tree, id);
+      if (!spec.values().empty()) return Assignment(spec.names(), spec.values());
+      for (NodeId name : spec.names()) {
         if (!tree.IsBlank(name)) Declare(*body.ObjectOf(name)->AsVar(), nullptr);
       }
       return;
+    }
     case Syntax::kSend: {
-      Hoist(node.a);
-      Operand value = Evaluate(node.b, ElemOf(e_, InfoOf(node.a)));
-      Operand channel = Value(node.a);
+      syntax::Send send(tree, id);
+      Hoist(send.channel());
+      Operand value = Evaluate(send.value(), ElemOf(e_, InfoOf(send.channel())));
+      Operand channel = Value(send.channel());
       e_.SetPos(node.pos);
       return Send(channel, value);
     }
@@ -47,7 +53,7 @@ void Translator::Statement(NodeId id) {
       ++loop_depth_;
       e_.Jump(LabelBlock(id));
       e_.StartOpen(LabelBlock(id));
-      return Statement(node.b);
+      return Statement(syntax::Labeled(tree, id).statement());
     case Syntax::kIf: return If(id);
     case Syntax::kFor: return For(id);
     case Syntax::kRange: return Range(id);
@@ -75,19 +81,20 @@ void Translator::TakeExit(Exit exit) {
 }
 
 void Translator::If(NodeId id) {
-  auto [init, condition, then, otherwise] = tree.Operands<4>(id);
-  Statement(init);
+  syntax::If choice(tree, id);
+  NodeId otherwise = choice.otherwise();
+  Statement(choice.init());
   BlockId if_true = e_.NewBlock();
   BlockId if_false = e_.NewBlock();
   BlockId done = otherwise != NodeId::kNone ? e_.NewBlock() : if_false;
-  BranchOn(condition, if_true, if_false);
+  BranchOn(choice.condition(), if_true, if_false);
   auto arm = [&](BlockId block, NodeId statement) {
     e_.Start(block);
     // No goto can enter a block, so one that a constant rules out needs no translation.
     if (!e_.IsUnreachable()) Statement(statement);
     e_.Jump(done);
   };
-  arm(if_true, then);
+  arm(if_true, choice.then());
   if (otherwise != NodeId::kNone) arm(if_false, otherwise);
   e_.Start(done);
 }
@@ -105,9 +112,9 @@ void Translator::LoopBody(NodeId loop, NodeId block, BlockId leave) {
 }
 
 bool Translator::IsBenchmarkLoop(NodeId condition) const {
-  NodeId callee = tree[condition].a;
-  if (tree.KindOf(condition) != Syntax::kCall || !Selects(callee, types::Selection::Kind::kMethodValue))
-    return false;
+  if (tree.KindOf(condition) != Syntax::kCall) return false;
+  NodeId callee = syntax::Call(tree, condition).callee();
+  if (!Selects(callee, types::Selection::Kind::kMethodValue)) return false;
   const types::Func* method = body.SelectionOf(callee)->member.func;
   return method != nullptr && method->name.text() == "Loop" && method->package->path.text() == "testing";
 }
@@ -119,13 +126,15 @@ void Translator::KeepComputed(const Operand& value) {
 }
 
 void Translator::For(NodeId id) {
-  auto [init, condition, post, block] = tree.Operands<4>(id);
+  syntax::For loop(tree, id);
+  NodeId init = loop.init();
+  NodeId condition = loop.condition();
   Statement(init);
   // Each iteration has its own copy of a boxed variable. Only the value goes round the loop, so that the
   // copy need not escape; the post statement then comes at the top, for all iterations but the first.
   std::vector<std::pair<const types::Var*, Place>> carried;
   if (tree.KindOf(init) == Syntax::kDefine && body.language_version >= 22) {
-    for (NodeId name : tree.List(tree[init].a)) {
+    for (NodeId name : syntax::Assignment(tree, init).targets()) {
       const types::Var* var = tree.IsBlank(name) ? nullptr : body.ObjectOf(name)->AsVar();
       if (var != nullptr && IsBoxed(*var)) carried.emplace_back(var, e_.NewStorage(InfoOf(var->type)));
     }
@@ -144,17 +153,16 @@ void Translator::For(NodeId id) {
     Operand value = e_.Get(place);
     Declare(*var, &value);
   }
-  NodeId step = post;
-  if (!carried.empty()) e_.If(e_.Read(again), 1, [&] { Statement(step); });
+  if (!carried.empty()) e_.If(e_.Read(again), 1, [&] { Statement(loop.post()); });
   if (condition != NodeId::kNone) {
     BlockId inside = e_.NewBlock();
     BranchOn(condition, inside, done);
     e_.Start(inside);
   }
   bool outer = std::exchange(in_benchmark_loop_, in_benchmark_loop_ || IsBenchmarkLoop(condition));
-  LoopBody(id, block, done);
+  LoopBody(id, loop.body(), done);
   in_benchmark_loop_ = outer;
-  carried.empty() ? Statement(post) : carry(true);
+  carried.empty() ? Statement(loop.post()) : carry(true);
   e_.Jump(head);
   e_.Start(done);
 }

@@ -36,10 +36,8 @@ void WriteSlice(Context& context, Name array, int64_t length, ssa::Symbol& data,
 // Looks through parentheses, and conversions that keep the bytes as they are.
 NodeId StaticData::SkipRetyping(NodeId expression) const {
   expression = at_.tree.Unparen(expression);
-  const syntax::Node& node = at_.tree[expression];
-  if (node.kind != Syntax::kCall || !at_.body.IsType(node.a) || at_.body.ValueOf(expression))
-    return expression;
-  NodeId operand = at_.tree.List(node.b)[0];
+  NodeId operand = at_.ConversionOperand(expression);
+  if (operand == NodeId::kNone || at_.body.ValueOf(expression)) return expression;
   if (at_.body.IsNil(operand)) return operand;
   auto shape = [&](NodeId id) {
     return at_.InfoOf(id).kind == Kind::kUnsafePointer ? Kind::kPointer : at_.InfoOf(id).kind;
@@ -54,12 +52,12 @@ const types::Var* StaticData::GlobalAt(NodeId expression, int64_t& offset) const
   if (at_.Selects(expression, types::Selection::Kind::kField)) {
     types::Member field = at_.MemberOf(expression);
     if (field.indirect) return nullptr;
-    const TypeInfo* type = &at_.InfoOf(at_.tree[expression].a);
+    const TypeInfo* type = &at_.InfoOf(syntax::Selector(at_.tree, expression).operand());
     for (uint32_t index : field.path) {
       offset += at_.context.info.OffsetOf(*type, index);
       type = &at_.context.info(type->underlying->fields[index].type);
     }
-    return GlobalAt(at_.tree[expression].a, offset);
+    return GlobalAt(syntax::Selector(at_.tree, expression).operand(), offset);
   }
   const types::Object* object = at_.body.ObjectOf(expression);
   return object != nullptr && !object->is_local ? object->AsVar() : nullptr;
@@ -77,7 +75,7 @@ bool StaticData::Accepts(NodeId expression, const TypeInfo& type) const {
   if (node.kind == Syntax::kCompositeLit) return AcceptsLiteral(expression, type);
   if (node.kind == Syntax::kFuncLit) return runs_once_;
   if (node.kind == Syntax::kUnary && node.op == syntax::Op::kAddress) {
-    NodeId operand = at_.tree.Unparen(node.a);
+    NodeId operand = at_.tree.Unparen(syntax::Unary(at_.tree, expression).operand());
     if (at_.tree.KindOf(operand) == Syntax::kCompositeLit)
       return runs_once_ && Accepts(operand, at_.InfoOf(operand));
     int64_t offset = 0;
@@ -124,7 +122,8 @@ void StaticData::Write(NodeId expression, const TypeInfo& type, ssa::Symbol& dat
   }
   Syntax kind = at_.tree.KindOf(expression);
   if (kind == Syntax::kCompositeLit) return WriteLiteral(expression, type, data, offset);
-  if (kind == Syntax::kUnary) return WriteAddress(at_.tree.Unparen(at_.tree[expression].a), data, offset);
+  if (kind == Syntax::kUnary)
+    return WriteAddress(at_.tree.Unparen(syntax::Unary(at_.tree, expression).operand()), data, offset);
   Name function = kind == Syntax::kFuncLit ? at_.ClosureSymbol(expression) : at_.PlainFunctionOf(expression);
   data.PutAddress(context.target, offset, context.FuncValueSymbol(function));
 }

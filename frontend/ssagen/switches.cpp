@@ -68,17 +68,18 @@ void Translator::TestValues(const Operand& tag, std::span<const SwitchCase> case
 }
 
 void Translator::Switch(NodeId id) {
-  auto [init, tag_node, list] = tree.Operands<3>(id);
-  Statement(init);
-  Nodes clauses = tree.List(list);
+  syntax::Switch choice(tree, id);
+  NodeId tag_node = choice.tag();
+  Statement(choice.init());
+  Nodes clauses = choice.clauses();
   BlockId done = targets_[id].leave = e_.NewBlock();
   BlockId fallback = done;
   std::vector<BlockId> blocks;
   std::vector<SwitchCase> cases;
   for (NodeId clause : clauses) {
     blocks.push_back(e_.NewBlock());
-    if (tree[clause].a == NodeId::kNone) fallback = blocks.back();
-    for (NodeId value : tree.List(tree[clause].a)) cases.push_back({value, blocks.back()});
+    if (syntax::Clause(tree, clause).is_default()) fallback = blocks.back();
+    for (NodeId value : syntax::Case(tree, clause).values()) cases.push_back({value, blocks.back()});
   }
   auto is_constant = [&](SwitchCase item) { return body.ValueOf(item.value) != nullptr; };
   Operand tag;
@@ -96,11 +97,11 @@ void Translator::Switch(NodeId id) {
   for (size_t index = 0; index < clauses.size(); ++index) {
     e_.Start(blocks[index]);
     if (e_.IsUnreachable()) continue;
-    Statements(tree[clauses[index]].b);
+    Nodes statements = syntax::Case(tree, clauses[index]).statements();
+    Statements(statements);
     NodeId last = NodeId::kNone;
-    for (NodeId statement : tree.List(tree[clauses[index]].b))
-      last = tree.KindOf(statement) == Syntax::kEmpty ? last : statement;
-    while (tree.KindOf(last) == Syntax::kLabeled) last = tree[last].b;
+    for (NodeId statement : statements) last = tree.KindOf(statement) == Syntax::kEmpty ? last : statement;
+    while (tree.KindOf(last) == Syntax::kLabeled) last = syntax::Labeled(tree, last).statement();
     e_.Jump(tree.KindOf(last) == Syntax::kFallthrough ? blocks[index + 1] : done);
   }
   e_.Start(done);
@@ -124,12 +125,12 @@ void Translator::TestTypes(ValueId dynamic, std::span<const SwitchCase> cases) {
 }
 
 void Translator::TypeSwitch(NodeId id) {
-  auto [init, name, operand, list] = tree.Operands<4>(id);
-  Statement(init);
-  Operand interface = Evaluate(operand);
+  syntax::TypeSwitch choice(tree, id);
+  Statement(choice.init());
+  Operand interface = Evaluate(choice.operand());
   e_.SetPos(tree.PosOf(id));
   ValueId dynamic = DynamicType(e_, interface);
-  Nodes clauses = tree.List(list);
+  Nodes clauses = choice.clauses();
   BlockId done = targets_[id].leave = e_.NewBlock();
   BlockId fallback = done;
   std::vector<BlockId> blocks;
@@ -137,8 +138,8 @@ void Translator::TypeSwitch(NodeId id) {
   std::vector<Operand> asserted(clauses.size());
   for (NodeId clause : clauses) {
     BlockId block = blocks.emplace_back(e_.NewBlock());
-    if (tree[clause].a == NodeId::kNone) fallback = block;
-    for (NodeId type : tree.List(tree[clause].a)) {
+    if (syntax::Clause(tree, clause).is_default()) fallback = block;
+    for (NodeId type : syntax::Case(tree, clause).values()) {
       if (!body.IsNil(type) && InfoOf(type).kind != Kind::kInterface) {
         concrete.push_back({type, block});
         continue;
@@ -160,14 +161,14 @@ void Translator::TypeSwitch(NodeId id) {
     e_.Start(blocks[index]);
     e_.SetPos(tree.PosOf(clauses[index]));
     if (const types::Var* var = body.ClauseVar(clauses[index])) {
-      Nodes types = tree.List(tree[clauses[index]].a);
+      Nodes types = syntax::Case(tree, clauses[index]).values();
       Operand value = interface;
       if (types.size() == 1 && !body.IsNil(types[0])) {
         value = asserted[index].type != nullptr ? asserted[index] : Unbox(e_, interface, InfoOf(types[0]));
       }
       Declare(*var, &value);
     }
-    Statements(tree[clauses[index]].b);
+    Statements(syntax::Case(tree, clauses[index]).statements());
     e_.Jump(done);
   }
   e_.Start(done);

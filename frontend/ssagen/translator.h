@@ -19,7 +19,7 @@ namespace goral::ssagen {
 
 using Syntax = syntax::Kind;
 using Token = syntax::Op;
-using Nodes = std::span<const NodeId>;
+using Nodes = syntax::NodeList;
 
 Definition TranslateFunction(Context& context, const types::Func& func, TypeList type_args,
                              const FuncName& name);
@@ -137,7 +137,7 @@ class Translator : Instance {
   NodeId ConvertedOperand(NodeId id, Kind from, Kind to) const;
 
   // statements.cpp
-  void Statements(NodeId list);
+  void Statements(Nodes list);
   void Statement(NodeId id);
   void If(NodeId id);
   void For(NodeId id);

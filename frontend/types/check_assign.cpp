@@ -44,7 +44,7 @@ Fit Checker::FitUntyped(Operand& x, const Type* target) {
   if (x.is_part || x.node == kNone) return fit;
   if (x.is_constant()) {
     // What is in parentheses has the type too, so that translation may look through them.
-    for (Operand inner = x;; inner.node = tree_[inner.node].a) {
+    for (Operand inner = x;; inner.node = syntax::Paren(tree_, inner.node).operand()) {
       Record(inner);
       if (tree_.KindOf(inner.node) != NodeKind::kParen) break;
     }
@@ -81,12 +81,17 @@ void Checker::SetFinalType(NodeId id, const Type* type) {
     return;
   }
   info.type = type;
+  if (node.kind == NodeKind::kParen || node.kind == NodeKind::kUnary)
+    return SetFinalType(syntax::OperandOf(tree_, id), type);
+  if (node.kind != NodeKind::kBinary || IsComparison(node.op)) return;
+  syntax::Binary binary(tree_, id);
   if (IsShift(node.op) && !ForAll(type, IsInteger)) {
-    Error(node.a, "invalid operation: shifted operand {} (type {}) must be integer", node.a, type);
-  } else if (node.kind != NodeKind::kName && !IsComparison(node.op)) {
-    SetFinalType(node.a, type);
-    if (node.kind == NodeKind::kBinary && !IsShift(node.op)) SetFinalType(node.b, type);
+    Error(binary.left(), "invalid operation: shifted operand {} (type {}) must be integer", binary.left(),
+          type);
+    return;
   }
+  SetFinalType(binary.left(), type);
+  if (!IsShift(node.op)) SetFinalType(binary.right(), type);
 }
 
 std::string Checker::WhyNotAssignable(const Type* from, const Type* to) const {
@@ -127,7 +132,8 @@ Checker::Target Checker::AssignmentTarget(NodeId id) {
   Operand x = Value(id);
   if (var) var->used = was_used;
   if (x.valid() && x.mode != Mode::kVariable && x.mode != Mode::kMapIndex) {
-    if (tree_.KindOf(inner) == NodeKind::kSelector && Info(tree_[inner].a).mode == Mode::kMapIndex) {
+    if (tree_.KindOf(inner) == NodeKind::kSelector &&
+        Info(syntax::Selector(tree_, inner).operand()).mode == Mode::kMapIndex) {
       x = Error(x, "cannot assign to struct field {} in map", id);
     } else {
       x = Error(x, "cannot assign to {} (neither addressable nor a map index expression)", id);
@@ -172,7 +178,7 @@ void Checker::AssignAll(std::span<Target> targets, NodeList nodes, std::string_v
   for (size_t i = 0; i < targets.size(); ++i) AssignTo(targets[i], values[i], context);
   if (!is_comma_ok) return;
   const Type* const pair[] = {first_type, values[1].type};
-  for (NodeId id = nodes[0];; id = tree_[id].a) {
+  for (NodeId id = nodes[0];; id = syntax::Paren(tree_, id).operand()) {
     Info(id).type = TupleOf(pair);
     if (tree_.KindOf(id) != NodeKind::kParen) break;
   }
@@ -190,12 +196,13 @@ void Checker::ReportCountMismatch(std::span<Target> targets, NodeList nodes, con
   NodeId first = tree_.Unparen(nodes[0]);
   bool is_call = nodes.size() == 1 && tree_.KindOf(first) == NodeKind::kCall;
   Error(at, "assignment mismatch: {} variable{} but {}{} value{}", targets.size(),
-        targets.size() == 1 ? "" : "s", is_call ? Text("{} returns ", tree_[first].a) : "", values.size(),
+        targets.size() == 1 ? "" : "s",
+        is_call ? Text("{} returns ", syntax::Call(tree_, first).callee()) : "", values.size(),
         values.size() == 1 ? "" : "s");
 }
 
 void Checker::ShortVarDecl(NodeId id) {
-  NodeList names = tree_.List(tree_[id].a);
+  NodeList names = syntax::Assignment(tree_, id).targets();
   std::vector<Target> targets;
   bool is_settled = false;  // It has a new variable, or an error.
   for (const NodeId& name : names) {
@@ -217,7 +224,7 @@ void Checker::ShortVarDecl(NodeId id) {
     }
     is_settled = true;
   }
-  AssignAll(targets, tree_.List(tree_[id].b), "assignment", Where(id));
+  AssignAll(targets, syntax::Assignment(tree_, id).values(), "assignment", Where(id));
   if (!is_settled) Error(tree_.PosOf(id), "no new variables on left side of :=");
   for (const Target& target : targets) {
     if (target.inferred) scopes_.Insert(target.inferred);

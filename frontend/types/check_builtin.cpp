@@ -32,13 +32,14 @@ const Type* SliceElement(const Type* type, bool allow_strings) {
 
 Operand Checker::BuiltinCall(NodeId id, Builtin builtin) {
   const BuiltinInfo& info = InfoOf(builtin);
-  NodeList nodes = tree_.List(tree_[id].b);
-  NodeId callee = tree_[id].a;
+  syntax::Call call(tree_, id);
+  NodeList nodes = call.args();
+  NodeId callee = call.callee();
   if (file_.language_version < info.language_version) {
     RequireVersion(callee, info.language_version,
                    Text("{}{}", builtin >= Builtin::kAdd ? "" : "built-in ", callee));
   }
-  if (tree_[id].flag && builtin != Builtin::kAppend) {
+  if (call.has_dots() && builtin != Builtin::kAppend) {
     Use(nodes);
     return Error(nodes.back(), "invalid operation: invalid use of ... with built-in {}", info.name);
   }
@@ -114,7 +115,7 @@ Operand Checker::Append(NodeId id, Operands& args) {
                  args[0].is_nil() ? "untyped nil" : Describe(args[0]));
   }
   const Type* const params[] = {args[0].type, SliceOf(element)};
-  if (!tree_[id].flag) {
+  if (!syntax::Call(tree_, id).has_dots()) {
     for (Operand& arg : std::span(args).subspan(1)) Assign(arg, element, "argument to append");
   } else if (CheckArgumentCount(id, Signature(params, {}, true), args)) {
     bool is_text = element == Basic(Kind::kUint8) && SliceElement(args[1].type, true) == element;
@@ -271,7 +272,7 @@ Operand Checker::Offsetof(NodeId arg) {
     return Error(arg, "invalid argument: {} is not a selector expression", arg);
   const Member& member = Info(selector).selection->member;
   if (member.kind != Member::Kind::kField) return Error(arg, "invalid argument: {} is a method value", arg);
-  const Type* base = Info(tree_[selector].a).type;
+  const Type* base = Info(syntax::Selector(tree_, selector).operand()).type;
   if (UnderlyingKind(base) == Kind::kPointer) base = Underlying(base)->elem;
   bool is_constant = !HasVariableSize(base);
   int64_t offset = 0;

@@ -6,7 +6,7 @@
 namespace goral::types {
 
 Operand Checker::ConversionCall(NodeId id, const Type* type) {
-  NodeList args = tree_.List(tree_[id].b);
+  NodeList args = syntax::Call(tree_, id).args();
   if (args.size() != 1) {
     Use(args);
     if (args.empty()) return Error(tree_.End(id), "missing argument in conversion to {}", type);
@@ -14,7 +14,8 @@ Operand Checker::ConversionCall(NodeId id, const Type* type) {
   }
   Operand x = Value(args[0]);
   if (!IsValid(type)) return {};
-  if (tree_[id].flag) return Error(args[0], "invalid use of ... in conversion to {}", type);
+  if (syntax::Call(tree_, id).has_dots())
+    return Error(args[0], "invalid use of ... in conversion to {}", type);
   if (IsInterface(type) && (Underlying(type)->restricted || Underlying(type)->comparable)) {
     return Error(
         id, "cannot use interface {} in conversion (contains specific type constraints or is comparable)",
@@ -24,8 +25,8 @@ Operand Checker::ConversionCall(NodeId id, const Type* type) {
 }
 
 bool Checker::CheckArgumentCount(NodeId call, const Type* signature, const Operands& args) {
-  bool has_dots = tree_[call].flag;
-  NodeId callee = tree_[call].a;
+  bool has_dots = syntax::Call(tree_, call).has_dots();
+  NodeId callee = syntax::Call(tree_, call).callee();
   if (has_dots && !signature->variadic) {
     return Error(tree_.End(call), "cannot use ... in call to non-variadic {}", callee).valid();
   }
@@ -42,11 +43,12 @@ bool Checker::CheckArgumentCount(NodeId call, const Type* signature, const Opera
 }
 
 Operand Checker::Call(NodeId id) {
-  Operand callee = Expr(tree_[id].a);
+  syntax::Call call(tree_, id);
+  Operand callee = Expr(call.callee());
   if (callee.mode == Mode::kBuiltin) return BuiltinCall(id, callee.object->builtin);
   if (callee.mode == Mode::kType) return ConversionCall(id, RequireInstance(callee).type);
   callee = RequireSingleValue(callee);
-  NodeList nodes = tree_.List(tree_[id].b);
+  NodeList nodes = call.args();
   const Type* signature = CommonUnderlying(callee.type);
   if (!signature || signature->kind != Kind::kFunc) {
     Use(nodes);
@@ -62,7 +64,7 @@ Operand Checker::Call(NodeId id) {
     signature = CommonUnderlying(callee.type);
   }
   for (size_t i = 0; is_sound && i < args.size(); ++i) {
-    bool is_spread = signature->variadic && !tree_[id].flag && i + 1 >= signature->params.size();
+    bool is_spread = signature->variadic && !call.has_dots() && i + 1 >= signature->params.size();
     const Type* param = is_spread ? signature->params.back()->elem : signature->params[i];
     if (args[i].type == param) continue;
     // Only a failure needs the callee's name, so the assignment is tried without it first.

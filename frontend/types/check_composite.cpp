@@ -6,6 +6,14 @@
 #include "frontend/types/checker.h"
 
 namespace goral::types {
+namespace {
+
+// Whether the type is [...]T.
+bool IsCountedArray(const syntax::Tree& tree, NodeId type) {
+  return tree.KindOf(type) == NodeKind::kArrayType && syntax::ArrayType(tree, type).length() == NodeId::kNone;
+}
+
+}  // namespace
 
 int64_t Checker::IndexValue(Operand x, int64_t limit, std::string_view what) {
   if (!ConvertUntyped(x, Basic(Kind::kInt))) return -1;
@@ -26,8 +34,9 @@ int64_t Checker::IndexValue(Operand x, int64_t limit, std::string_view what) {
 }
 
 Operand Checker::IndexExpr(NodeId id) {
-  NodeList indexes = tree_.List(tree_[id].b);
-  Operand x = Expr(tree_[id].a);
+  syntax::IndexExpr expr(tree_, id);
+  NodeList indexes = expr.indexes();
+  Operand x = Expr(expr.operand());
   if (x.mode == Mode::kType) return InstantiateType(x, id);
   if (x.generic && x.type_args.empty()) return InstantiateFunc(x, id);
   x = RequireInstance(RequireSingleValue(x));
@@ -68,8 +77,8 @@ Operand Checker::IndexExpr(NodeId id) {
 }
 
 Operand Checker::SliceExpr(NodeId id) {
-  const Node& node = tree_[id];
-  Operand x = Value(node.a);
+  syntax::SliceExpr slice(tree_, id);
+  Operand x = Value(slice.operand());
   if (IsString(x.type)) ConvertUntyped(x, DefaultType(x.type));
   const Type* core = CommonUnderlyingOrString(x.type);
   const Type* container = core ? DerefArray(core) : InvalidType();
@@ -77,8 +86,8 @@ Operand Checker::SliceExpr(NodeId id) {
   int64_t length = -1;
   if (container->kind == Kind::kString) {
     if (x.is_constant()) length = static_cast<int64_t>(x.value.StringLength());
-    if (node.flag)
-      result = Error(node.d == kNone ? id : node.d, "invalid operation: 3-index slice of string");
+    if (slice.has_two_colons())
+      result = Error(slice.max() == kNone ? id : slice.max(), "invalid operation: 3-index slice of string");
   } else if (container->kind == Kind::kArray) {
     length = container->length;
     result.type = SliceOf(container->elem);
@@ -88,7 +97,7 @@ Operand Checker::SliceExpr(NodeId id) {
     result = IsValid(x.type) ? Error(x, "cannot slice {}", x) : Operand();
   }
   int64_t highest = -1;
-  for (NodeId bound : {node.b, node.c, node.d}) {
+  for (NodeId bound : slice.bounds()) {
     if (bound == kNone) continue;
     int64_t value = IndexValue(Value(bound), length < 0 || length == INT64_MAX ? -1 : length + 1);
     if (value >= 0 && value < highest) {
@@ -103,24 +112,28 @@ Operand Checker::SliceExpr(NodeId id) {
 
 const Type* Checker::TypeOfLiteral() {
   bool is_pointer = tree_[tree_.root()].op == Op::kAddress;
-  const Node& literal = tree_[is_pointer ? tree_[tree_.root()].a : tree_.root()];
-  if (literal.kind != NodeKind::kCompositeLit) return nullptr;
-  NodeList elements = tree_.List(literal.b);
+  NodeId id = is_pointer ? syntax::Unary(tree_, tree_.root()).operand() : tree_.root();
+  if (tree_.KindOf(id) != NodeKind::kCompositeLit) return nullptr;
+  syntax::CompositeLit literal(tree_, id);
+  NodeList elements = literal.elements();
   auto has_key = [&](NodeId element) { return tree_.KindOf(element) == NodeKind::kKeyValue; };
   if (std::ranges::any_of(elements, has_key)) return nullptr;
   // A node's parts come before it.
-  body_.nodes.resize(Index(literal.a) + 1);
-  const Node& written = tree_[literal.a];
-  bool is_counted = written.kind == NodeKind::kArrayType && written.a == kNone;
-  const Type* type = is_counted ? ArrayOf(ValueType(written.b), std::ssize(elements)) : TypeExpr(literal.a);
+  NodeId written = literal.type();
+  body_.nodes.resize(Index(written) + 1);
+  const Type* type =
+      IsCountedArray(tree_, written)
+          ? ArrayOf(ValueType(syntax::ArrayType(tree_, written).element()), std::ssize(elements))
+          : TypeExpr(written);
   return is_pointer ? PointerTo(type) : type;
 }
 
 Operand Checker::CompositeLit(NodeId id, const Type* hint) {
-  NodeId type_node = tree_[id].a;
-  NodeList elements = tree_.List(tree_[id].b);
-  if (tree_.KindOf(type_node) == NodeKind::kArrayType && tree_[type_node].a == kNone) {
-    const Type* element = ValueType(tree_[type_node].b);
+  syntax::CompositeLit literal(tree_, id);
+  NodeId type_node = literal.type();
+  NodeList elements = literal.elements();
+  if (IsCountedArray(tree_, type_node)) {
+    const Type* element = ValueType(syntax::ArrayType(tree_, type_node).element());
     const Type* array = Limited(id, ArrayOf(element, IndexedElements(elements, element, -1)));
     Record({.mode = Mode::kType, .type = array, .node = type_node});
     return {Mode::kValue, array};
@@ -155,7 +168,7 @@ Operand Checker::Element(NodeId id, const Type* type, std::string_view context) 
 }
 
 void Checker::StructElements(NodeId id, const Type* type, const Type* underlying) {
-  NodeList elements = tree_.List(tree_[id].b);
+  NodeList elements = syntax::CompositeLit(tree_, id).elements();
   std::span<const Field> fields = underlying->fields;
   if (elements.empty()) return;
   bool is_keyed = tree_.KindOf(elements[0]) == NodeKind::kKeyValue;
@@ -167,7 +180,7 @@ void Checker::StructElements(NodeId id, const Type* type, const Type* underlying
       Use(elements.subspan(i, 1));
       continue;
     }
-    Operand x = Value(is_keyed ? tree_[element].b : element);
+    Operand x = Value(is_keyed ? syntax::KeyValue(tree_, element).value() : element);
     if (!is_keyed) {
       if (i == fields.size()) {
         Error(element, "too many values in struct literal of type {}", type);
@@ -181,7 +194,7 @@ void Checker::StructElements(NodeId id, const Type* type, const Type* underlying
       }
       continue;
     }
-    NodeId key = tree_[element].a;
+    NodeId key = syntax::KeyValue(tree_, element).key();
     if (tree_.KindOf(key) != NodeKind::kName) {
       Error(key, "invalid field name {} in struct literal", key);
       continue;
@@ -222,7 +235,7 @@ int64_t Checker::IndexedElements(NodeList elements, const Type* element_type, in
     bool is_valid = true;
     if (has_key(element)) {
       int errors = session_.error_count();
-      Operand key = Value(tree_[element].a);
+      Operand key = Value(syntax::KeyValue(tree_, element).key());
       int64_t value = IndexValue(key, length);
       is_valid = value >= 0;
       if (is_valid) index = value;
@@ -236,7 +249,8 @@ int64_t Checker::IndexedElements(NodeList elements, const Type* element_type, in
       Error(element, "duplicate index {} in array or slice literal", index);
     }
     if (index < INT64_MAX) end = std::max(end, ++index);
-    Element(has_key(element) ? tree_[element].b : element, element_type, "array or slice literal");
+    Element(has_key(element) ? syntax::KeyValue(tree_, element).value() : element, element_type,
+            "array or slice literal");
   }
   return end;
 }
@@ -249,11 +263,11 @@ void Checker::MapElements(NodeList elements, const Type* map) {
       Use({&element, 1});
       continue;
     }
-    Operand key = Element(tree_[element].a, map->key, "map literal");
+    Operand key = Element(syntax::KeyValue(tree_, element).key(), map->key, "map literal");
     if (key.is_constant() && !trusted() && !seen.emplace(key.type, key.value.ExactKey()).second) {
       Error(key, "duplicate key {} in map literal", key.value.ToString());
     }
-    Element(tree_[element].b, map->elem, "map literal");
+    Element(syntax::KeyValue(tree_, element).value(), map->elem, "map literal");
   }
 }
 

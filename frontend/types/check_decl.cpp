@@ -25,7 +25,7 @@ void Checker::PackageLevelObject(Object& object) {
     case ObjectKind::kTypeName: return TypeDecl(static_cast<TypeName&>(object), declaration.node);
     case ObjectKind::kFunc: return FuncDecl(static_cast<Func&>(object), declaration.node);
     default:
-      object.type = ValueType(tree_[declaration.node].b);
+      object.type = ValueType(syntax::VarSpec(tree_, declaration.node).type());
       if (object.AsVar()->embed && !CanEmbedFiles(object.type)) {
         Error(object.pos, "go:embed cannot apply to var of type {}", object.type);
       }
@@ -35,35 +35,37 @@ void Checker::PackageLevelObject(Object& object) {
 void Checker::PackageLevelConstraints(TypeName& name) {
   name.declaration->constraints = Progress::kUnderWay;
   EnterTypeParams(name.type_params);
-  Constraints(name.type_params, tree_[name.declaration->node].b);
+  Constraints(name.type_params, syntax::TypeSpec(tree_, name.declaration->node).type_params());
 }
 
 void Checker::WholeBody() {
   if (const Func* func = body_.func) {
     const syntax::Tree& file_tree = file_.file->tree;
-    body_.vars = FunctionBody(file_tree, file_tree[func->declaration->node].c, func->type, kNone);
+    body_.vars = FunctionBody(file_tree, syntax::FuncDecl(file_tree, func->declaration->node).signature(),
+                              func->type, kNone);
     return;
   }
   const NodeId value[] = {tree_.root()};
   std::span<Var* const> variables = body_.initializer->variables;
   if (variables.empty()) return Use(value);
   std::vector<Target> targets;
-  bool is_typed = variables[0]->type || file_.file->tree[body_.initializer->declaration->node].b != kNone;
+  bool is_typed = variables[0]->type ||
+                  syntax::VarSpec(file_.file->tree, body_.initializer->declaration->node).type() != kNone;
   for (Var* var : variables)
     targets.push_back(is_typed ? Target{.type = var->type} : Target{.inferred = var});
   AssignAll(targets, value, "variable declaration", variables[0]->pos);
 }
 
 void Checker::ConstValue(Const& constant, NodeId spec, size_t index) {
-  const Node& node = tree_[spec];
-  NodeList values = tree_.List(node.c);
-  size_t names = tree_.List(node.a).size();
+  syntax::ConstSpec written(tree_, spec);
+  NodeList values = written.values();
+  size_t names = written.names().size();
   std::optional<uint32_t> outer_iota = std::exchange(iota_, tree_.Iota(spec));
   // A spec that repeats an earlier one's values gets the errors in them at its own name.
-  Pos outer_place = std::exchange(error_place_, node.flag ? constant.pos : error_place_);
-  const Type* type = node.b == kNone ? nullptr : TypeExpr(node.b);
+  Pos outer_place = std::exchange(error_place_, written.repeats() ? constant.pos : error_place_);
+  const Type* type = written.type() == kNone ? nullptr : TypeExpr(written.type());
   if (type && IsValid(type) && !IsConstantType(type)) {
-    Error(node.b, "invalid constant type {}", type);
+    Error(written.type(), "invalid constant type {}", type);
     type = InvalidType();
   }
   Operand x;
@@ -86,30 +88,33 @@ void Checker::EnterTypeParams(TypeList params) {
   if (!function_) type_params_in_scope_ = params;
 }
 
-void Checker::Constraints(TypeList params, NodeId fields) {
-  if (fields != kNone) RequireVersion(tree_.List(fields)[0], 18, "type parameter");
+void Checker::Constraints(TypeList params, NodeList fields) {
+  if (!fields.empty()) RequireVersion(fields[0], 18, "type parameter");
   auto param = params.begin();
-  for (NodeId field : tree_.List(fields)) {
-    const Type* constraint = Constraint(tree_[field].b);
-    for (size_t names = tree_.List(tree_[field].a).size(); names > 0; --names) {
+  for (NodeId field : fields) {
+    const Type* constraint = Constraint(syntax::Field(tree_, field).type());
+    for (size_t names = syntax::Field(tree_, field).names().size(); names > 0; --names) {
       (*param++)->decl->constraint = constraint;
     }
   }
 }
 
 void Checker::TypeDecl(TypeName& name, NodeId spec) {
-  auto [name_node, fields, definition] = tree_.Operands<3>(spec);
+  syntax::TypeSpec written(tree_, spec);
+  NodeList fields = written.type_params();
+  NodeId definition = written.type();
   LocalScopes::Block block(scopes_);
   EnterTypeParams(OwnTypeParams(name));
   if (name.is_local) {
     Constraints(OwnTypeParams(name), fields);
-  } else if (fields != kNone) {
+  } else if (!fields.empty()) {
     // The constraints may need the finished type.
     session_.Later(file_,
                    [&name](Checker& checker) { checker.session_.ResolveConstraints(*name.declaration); });
   }
   if (!name.is_alias) return NamedType(name, definition);
-  RequireVersion(name_node, fields == kNone ? 9 : 23, fields == kNone ? "type alias" : "generic type alias");
+  RequireVersion(written.name(), fields.empty() ? 9 : 23,
+                 fields.empty() ? "type alias" : "generic type alias");
   const Type* type = TypeExpr(definition);
   if (std::ranges::count(name.type_params, type) > 0) {
     type = Error(definition, "cannot use type parameter declared in alias declaration as RHS").type;
@@ -162,19 +167,21 @@ void Checker::ResolveContents(const Type* type, const TypeName& container) {
 }
 
 void Checker::FuncDecl(Func& func, NodeId decl) {
-  auto [name, receiver, func_type] = tree_.Operands<3>(decl);
+  syntax::FuncDecl written(tree_, decl);
+  syntax::FuncType signature(tree_, written.signature());
+  NodeId name = written.name();
+  NodeId receiver = written.receiver();
   if (receiver != kNone) {
     Receiver(func, receiver);
-  } else if (NodeId fields = tree_[func_type].c; fields != kNone) {
+  } else if (NodeList fields = signature.type_params(); !fields.empty()) {
     func.type_params = CopyPermanent(NewTypeParams(tree_, fields, package_, nullptr));
     EnterTypeParams(func.type_params);
     Constraints(func.type_params, fields);
   }
-  func.type = FuncType(func_type);
+  func.type = FuncType(written.signature());
   if (trusted()) return;
   if (!func.has_body) {
-    CheckUniqueParams(
-        {{&receiver, receiver != kNone}, tree_.List(tree_[func_type].a), tree_.List(tree_[func_type].b)});
+    CheckUniqueParams({{&receiver, receiver != kNone}, signature.params(), signature.results()});
   }
   std::string_view text = receiver == kNone ? func.name.text() : "";
   if (text == "init" || (text == "main" && package_.name == func.name)) {
@@ -189,10 +196,10 @@ void Checker::FuncDecl(Func& func, NodeId decl) {
 }
 
 void Checker::Receiver(Func& method, NodeId field) {
-  NodeId written = tree_[field].b;
+  NodeId written = syntax::Field(tree_, field).type();
   NodeId base_node = tree_.Unparen(written);
   bool has_star = tree_[base_node].op == Op::kDeref;
-  if (has_star) base_node = tree_.Unparen(tree_[base_node].a);
+  if (has_star) base_node = tree_.Unparen(syntax::Unary(tree_, base_node).operand());
   const Type* base = nullptr;
   if (tree_.KindOf(base_node) == NodeKind::kIndex) {
     base = GenericReceiver(method, base_node);
@@ -221,10 +228,11 @@ void Checker::Receiver(Func& method, NodeId field) {
 }
 
 const Type* Checker::GenericReceiver(Func& method, NodeId instance) {
-  auto [base_node, list] = tree_.Operands<2>(instance);
+  syntax::IndexExpr written(tree_, instance);
+  NodeId base_node = written.operand();
   Operand base = Expr(base_node);
   std::vector<const Type*> params;
-  for (NodeId id : tree_.List(list)) {
+  for (NodeId id : written.indexes()) {
     auto* name = NewPermanent<TypeName>();
     if (tree_.KindOf(id) == NodeKind::kName) {
       InitLocal(*name, id);
@@ -259,7 +267,7 @@ const Type* Checker::GenericReceiver(Func& method, NodeId instance) {
 
 void Checker::LocalConsts(NodeId spec) {
   std::vector<Const*> constants;
-  for (NodeId name : tree_.List(tree_[spec].a)) {
+  for (NodeId name : syntax::ConstSpec(tree_, spec).names()) {
     Const* constant = NewPermanent<Const>();
     InitLocal(*constant, name);
     ConstValue(*constant, spec, constants.size());
@@ -269,22 +277,23 @@ void Checker::LocalConsts(NodeId spec) {
 }
 
 void Checker::LocalVars(NodeId spec) {
-  auto [names, type_node, values] = tree_.Operands<3>(spec);
-  const Type* type = type_node == kNone ? nullptr : ValueType(type_node);
+  syntax::VarSpec written(tree_, spec);
+  const Type* type = written.type() == kNone ? nullptr : ValueType(written.type());
   std::vector<Target> targets;
-  for (NodeId name : tree_.List(names)) targets.push_back({name, type, NewVar(name, type)});
-  if (values != kNone) AssignAll(targets, tree_.List(values), "variable declaration", tree_.PosOf(spec));
+  for (NodeId name : written.names()) targets.push_back({name, type, NewVar(name, type)});
+  if (!written.values().empty()) AssignAll(targets, written.values(), "variable declaration", written.pos());
   for (const Target& target : targets) Declare(*target.inferred);
 }
 
 void Checker::LocalType(NodeId spec) {
   auto* name = NewPermanent<TypeName>();
-  InitLocal(*name, tree_[spec].a);
-  name->is_alias = tree_[spec].flag;
+  syntax::TypeSpec written(tree_, spec);
+  InitLocal(*name, written.name());
+  name->is_alias = written.is_alias();
   name->declaration = NewPermanent<Declaration>();
   name->declaration->resolver = &session_;
   name->declaration->file = &file_;
-  std::vector<const Type*> params = NewTypeParams(tree_, tree_[spec].b, package_, nullptr);
+  std::vector<const Type*> params = NewTypeParams(tree_, written.type_params(), package_, nullptr);
   if (!name->is_alias) {
     NewNamedType(*name);
     const std::vector<Pos>& all = file_.file->local_types;
@@ -315,7 +324,7 @@ std::span<const Var* const> Checker::DeclareParams(const syntax::Tree& tree, Nod
     Declare(*var);
   };
   for (NodeId field : fields) {
-    NodeList names = tree.List(tree[field].a);
+    NodeList names = syntax::Field(tree, field).names();
     if (names.empty()) add(NewVar(Name(), tree.PosOf(field), *type++));
     for (size_t i = 0; i < names.size() && type != types.end(); ++i) {
       add(&tree == &tree_ ? NewVar(names[i], *type++)
@@ -337,13 +346,14 @@ FuncVars Checker::FunctionBody(const syntax::Tree& tree, NodeId func_type, const
     for (const Type* param : func.type_params) {
       if (param->decl->name != blank_) scopes_.Insert(param->decl);
     }
-    const NodeId receiver[] = {tree[func.declaration->node].b};
+    const NodeId receiver[] = {syntax::FuncDecl(tree, func.declaration->node).receiver()};
     if (func.receiver) function.vars.receiver = DeclareParams(tree, receiver, {&func.receiver, 1})[0];
   }
-  function.vars.params = DeclareParams(tree, tree.List(tree[func_type].a), signature->params);
-  function.vars.results = DeclareParams(tree, tree.List(tree[func_type].b), signature->results);
-  NodeId block = literal == kNone ? tree_.root() : tree_[literal].b;
-  Statements(tree_.PosOf(block), tree_[block].a);
+  function.vars.params = DeclareParams(tree, syntax::FuncType(tree, func_type).params(), signature->params);
+  function.vars.results =
+      DeclareParams(tree, syntax::FuncType(tree, func_type).results(), signature->results);
+  NodeId block = literal == kNone ? tree_.root() : syntax::FuncLit(tree_, literal).body();
+  Statements(tree_.PosOf(block), syntax::Block(tree_, block).statements());
   ResolveLabels();
   if (!signature->results.empty() && !Terminates(block)) Error(tree_.End(block), "missing return");
   function_ = outer;
@@ -356,12 +366,13 @@ FuncVars Checker::FunctionBody(const syntax::Tree& tree, NodeId func_type, const
 
 void Checker::LiteralBody(NodeId literal, const Type* signature) {
   bool had_effects = has_effects_;
-  Info(literal).vars = NewPermanent<FuncVars>(FunctionBody(tree_, tree_[literal].a, signature, literal));
+  Info(literal).vars = NewPermanent<FuncVars>(
+      FunctionBody(tree_, syntax::FuncLit(tree_, literal).signature(), signature, literal));
   has_effects_ = had_effects;
 }
 
 Operand Checker::FuncLit(NodeId id) {
-  NodeId func_type = tree_[id].a;
+  NodeId func_type = syntax::FuncLit(tree_, id).signature();
   const Type* signature = FuncType(func_type);
   Record({.mode = Mode::kType, .type = signature, .node = func_type});
   if (&body_ == &file_.declarations && !function_) {

@@ -38,20 +38,24 @@ Operand Checker::ExprOfKind(NodeId id, const Type* hint) {
     case NodeKind::kCompositeLit: return CompositeLit(id, hint);
     case NodeKind::kFuncLit: return FuncLit(id);
     case NodeKind::kParen: {
-      Operand x = Expr(node.a);
-      if (x.object && x.object->AsFunc()) Info(id).type_args = Info(node.a).type_args;
+      NodeId operand = syntax::Paren(tree_, id).operand();
+      Operand x = Expr(operand);
+      if (x.object && x.object->AsFunc()) Info(id).type_args = Info(operand).type_args;
       return x;
     }
     case NodeKind::kSelector: return Selector(id);
     case NodeKind::kIndex: return IndexExpr(id);
     case NodeKind::kSlice: return SliceExpr(id);
     case NodeKind::kTypeAssert: return TypeAssertion(id);
-    case NodeKind::kTypeGuard: Expr(node.a); return Error(id, "use of .(type) outside type switch");
+    case NodeKind::kTypeGuard:
+      Expr(syntax::OperandOf(tree_, id));
+      return Error(id, "use of .(type) outside type switch");
     case NodeKind::kCall: return Call(id);
     case NodeKind::kUnary: return node.op == Op::kDeref ? Dereference(id) : Unary(id);
     case NodeKind::kBinary: {
-      Operand x = Value(node.a);
-      return Binary(id, x, Value(node.b));
+      syntax::Binary binary(tree_, id);
+      Operand x = Value(binary.left());
+      return Binary(id, x, Value(binary.right()));
     }
     case NodeKind::kBad: return {};
     default: return {Mode::kType, TypeLiteral(id)};
@@ -122,11 +126,11 @@ void Checker::Use(NodeList nodes) {
   for (NodeId id : nodes) {
     if (tree_.KindOf(id) == NodeKind::kKeyValue) {
       // The key may be the name of a field.
-      NodeId key = tree_[id].a;
+      NodeId key = syntax::KeyValue(tree_, id).key();
       const Object* named =
           tree_.KindOf(key) == NodeKind::kName ? scopes_.Lookup(tree_.NameOf(key)) : nullptr;
       if (named || tree_.KindOf(key) != NodeKind::kName) Expr(key, InvalidType());
-      id = tree_[id].b;
+      id = syntax::KeyValue(tree_, id).value();
     }
     if (!IsBlank(id)) Expr(id, InvalidType());
   }
@@ -214,7 +218,7 @@ Operand Checker::ObjectOperand(const Object& object) {
 
 Operand Checker::QualifiedName(Import& import, NodeId id) {
   if (!import.used) import.used = true;
-  NodeId name_node = tree_[id].b;
+  NodeId name_node = syntax::Selector(tree_, id).name();
   Name name = tree_.NameOf(name_node);
   const Object* object = import.imported->Lookup(name);
   if (object && IsExported(name)) return ObjectOperand(*object);
@@ -232,7 +236,9 @@ Operand Checker::QualifiedName(Import& import, NodeId id) {
 }
 
 Operand Checker::Selector(NodeId id) {
-  auto [base, name] = tree_.Operands<2>(id);
+  syntax::Selector selector(tree_, id);
+  NodeId base = selector.operand();
+  NodeId name = selector.name();
   if (tree_.KindOf(base) == NodeKind::kName) {
     Object* object = Lookup(tree_.NameOf(base));
     if (object && object->kind == ObjectKind::kImport)
@@ -269,7 +275,7 @@ Operand Checker::Selector(NodeId id) {
 }
 
 Operand Checker::MissingMember(const Operand& x, NodeId id, const Member& member) {
-  NodeId at = tree_[id].b;
+  NodeId at = syntax::Selector(tree_, id).name();
   Name name = tree_.NameOf(at);
   if (member.kind == Member::Kind::kAmbiguous) return Error(at, "ambiguous selector {}", id);
   if (EmbedsInvalidType(x.type)) return {};
@@ -311,8 +317,9 @@ std::string Checker::WhyImpossible(const Type* interface, const Type* type) cons
 }
 
 Operand Checker::TypeAssertion(NodeId id) {
-  Operand x = Value(tree_[id].a);
-  const Type* type = ValueType(tree_[id].b);
+  syntax::TypeAssert assertion(tree_, id);
+  Operand x = Value(assertion.operand());
+  const Type* type = ValueType(assertion.type());
   if (!RequireInterface(x, "type assertion")) return {};
   if (std::string why = WhyImpossible(x.type, type); !why.empty()) {
     Error(id, "impossible type assertion: {}\n\t{} does not implement {} {}", id, type, x.type, why);

@@ -9,9 +9,10 @@ namespace goral::types {
 namespace {
 
 bool DeclaresVariable(const syntax::Tree& tree, NodeId id) {
-  while (tree.KindOf(id) == NodeKind::kLabeled) id = tree[id].b;
+  while (tree.KindOf(id) == NodeKind::kLabeled) id = syntax::Labeled(tree, id).statement();
   if (tree.KindOf(id) != NodeKind::kDeclStmt) return tree.KindOf(id) == NodeKind::kDefine;
-  return tree[id].a != NodeId::kNone && tree.KindOf(tree.List(tree[id].a)[0]) == NodeKind::kVarSpec;
+  NodeList specs = syntax::DeclStmt(tree, id).specs();
+  return !specs.empty() && tree.KindOf(specs[0]) == NodeKind::kVarSpec;
 }
 
 }  // namespace
@@ -19,13 +20,14 @@ bool DeclaresVariable(const syntax::Tree& tree, NodeId id) {
 // A branch to a label that is not around it keeps no target, and ResolveLabels reports it.
 void Checker::BreakOrContinue(NodeId id) {
   bool is_break = tree_.KindOf(id) == NodeKind::kBreak;
-  NodeId label = tree_[id].a;
+  NodeId label = syntax::Branch(tree_, id).label();
   if (label != kNone) function_->branches.push_back({id, function_->current_list});
   for (NodeId target : std::views::reverse(function_->enclosing)) {
     if (label != kNone) {
-      if (tree_.KindOf(target) != NodeKind::kLabeled || tree_.NameOf(tree_[target].a) != tree_.NameOf(label))
-        continue;
-      target = tree_[target].b;
+      if (tree_.KindOf(target) != NodeKind::kLabeled) continue;
+      syntax::Labeled labeled(tree_, target);
+      if (tree_.NameOf(labeled.label()) != tree_.NameOf(label)) continue;
+      target = labeled.statement();
     }
     NodeKind kind = tree_.KindOf(target);
     bool is_loop = kind == NodeKind::kFor || kind == NodeKind::kRange;
@@ -43,12 +45,12 @@ void Checker::ResolveLabels() {
   if (function_->labels.empty() && function_->branches.empty()) return;
   std::unordered_map<Name, LabelSite*> labels;
   for (LabelSite& label : function_->labels) {
-    NodeId name = tree_[label.node].a;
+    NodeId name = syntax::Labeled(tree_, label.node).label();
     auto [first, is_new] = labels.try_emplace(tree_.NameOf(name), &label);
     if (!is_new) Error(name, "label {} already defined at {}", name, Describe(Where(first->second->node)));
   }
   for (const LabelSite& branch : function_->branches) {
-    NodeId name = tree_[branch.node].a;
+    NodeId name = syntax::Branch(tree_, branch.node).label();
     NodeKind kind = tree_.KindOf(branch.node);
     std::string_view keyword = kind == NodeKind::kBreak ? "break" : "continue";
     auto found = labels.find(tree_.NameOf(name));
@@ -71,7 +73,7 @@ void Checker::ResolveLabels() {
 
 void Checker::CheckGoto(const LabelSite& branch, const LabelSite& label) {
   Info(branch.node).number = Index(label.node);
-  NodeId name = tree_[branch.node].a;
+  NodeId name = syntax::Branch(tree_, branch.node).label();
   const StatementList& target = function_->lists[label.list];
   uint32_t list = branch.list;
   while (list > label.list) list = function_->lists[list].parent;
@@ -91,38 +93,43 @@ void Checker::CheckGoto(const LabelSite& branch, const LabelSite& label) {
   }
 }
 
-bool Checker::ListTerminates(NodeId list) const {
-  for (NodeId statement : std::views::reverse(tree_.List(list))) {
+bool Checker::ListTerminates(NodeList list) const {
+  for (NodeId statement : std::views::reverse(list)) {
     if (tree_.KindOf(statement) != NodeKind::kEmpty) return Terminates(statement);
   }
   return false;
 }
 
 bool Checker::Terminates(NodeId id) const {
-  const Node& node = tree_[id];
   if (std::ranges::count(function_->left_by_break, id) > 0) return false;
-  auto all_clauses = [&](NodeId list, bool needs_default) {
-    NodeList clauses = tree_.List(list);
-    return std::ranges::all_of(clauses, [&](NodeId clause) { return ListTerminates(tree_[clause].b); }) &&
-           (!needs_default ||
-            std::ranges::any_of(clauses, [&](NodeId clause) { return tree_[clause].a == kNone; }));
+  auto all_clauses = [&](NodeList clauses, bool needs_default) {
+    auto terminates = [&](NodeId clause) {
+      return ListTerminates(syntax::Clause(tree_, clause).statements());
+    };
+    auto is_default = [&](NodeId clause) { return syntax::Clause(tree_, clause).is_default(); };
+    return std::ranges::all_of(clauses, terminates) &&
+           (!needs_default || std::ranges::any_of(clauses, is_default));
   };
-  switch (node.kind) {
+  switch (tree_.KindOf(id)) {
     case NodeKind::kReturn:
     case NodeKind::kGoto:
     case NodeKind::kFallthrough: return true;
     case NodeKind::kExprStmt: {
-      const Node& call = tree_[tree_.Unparen(node.a)];
-      return call.kind == NodeKind::kCall && body_.ModeOf(call.a) == Mode::kBuiltin &&
-             body_.BuiltinOf(call.a) == Builtin::kPanic;
+      NodeId call = tree_.Unparen(syntax::ExprStmt(tree_, id).expression());
+      if (tree_.KindOf(call) != NodeKind::kCall) return false;
+      NodeId callee = syntax::Call(tree_, call).callee();
+      return body_.ModeOf(callee) == Mode::kBuiltin && body_.BuiltinOf(callee) == Builtin::kPanic;
     }
-    case NodeKind::kBlock: return ListTerminates(node.a);
-    case NodeKind::kLabeled: return Terminates(node.b);
-    case NodeKind::kIf: return Terminates(node.c) && Terminates(node.d);
-    case NodeKind::kFor: return node.b == kNone;
-    case NodeKind::kSwitch: return all_clauses(node.c, true);
-    case NodeKind::kTypeSwitch: return all_clauses(node.d, true);
-    case NodeKind::kSelect: return all_clauses(node.a, false);
+    case NodeKind::kBlock: return ListTerminates(syntax::Block(tree_, id).statements());
+    case NodeKind::kLabeled: return Terminates(syntax::Labeled(tree_, id).statement());
+    case NodeKind::kIf: {
+      syntax::If statement(tree_, id);
+      return Terminates(statement.then()) && Terminates(statement.otherwise());
+    }
+    case NodeKind::kFor: return syntax::For(tree_, id).condition() == kNone;
+    case NodeKind::kSwitch: return all_clauses(syntax::Switch(tree_, id).clauses(), true);
+    case NodeKind::kTypeSwitch: return all_clauses(syntax::TypeSwitch(tree_, id).clauses(), true);
+    case NodeKind::kSelect: return all_clauses(syntax::Select(tree_, id).clauses(), false);
     default: return false;
   }
 }

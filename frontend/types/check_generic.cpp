@@ -20,7 +20,7 @@ bool Checker::TypeArguments(NodeList nodes, std::vector<const Type*>& args) {
 }
 
 Operand Checker::InstantiateType(const Operand& generic, NodeId index) {
-  NodeList nodes = tree_.List(tree_[index].b);
+  NodeList nodes = syntax::IndexExpr(tree_, index).indexes();
   RequireVersion(index, 18, "type instantiation");
   if (!generic.generic) return Error(generic, "invalid operation: {} is not a generic type", generic.node);
   const TypeName& name = *generic.object->AsTypeName();
@@ -38,7 +38,7 @@ Operand Checker::InstantiateType(const Operand& generic, NodeId index) {
 }
 
 Operand Checker::InstantiateFunc(Operand generic, NodeId index) {
-  NodeList nodes = tree_.List(tree_[index].b);
+  NodeList nodes = syntax::IndexExpr(tree_, index).indexes();
   RequireVersion(index, 18, "function instantiation");
   std::vector<const Type*> args;
   if (!TypeArguments(nodes, args)) return {};
@@ -148,11 +148,12 @@ const Type* Checker::AddUnknowns(Inference& inference, const Operand& func, bool
 void Checker::FinishInstance(Operand& func, TypeList args) {
   TypeList params = func.object->AsFunc()->type_params;
   NodeId index = tree_.Unparen(func.node);
-  VerifyArguments(params, args, func.type_args.empty() ? NodeList() : tree_.List(tree_[index].b), func.node);
+  VerifyArguments(params, args,
+                  func.type_args.empty() ? NodeList() : syntax::IndexExpr(tree_, index).indexes(), func.node);
   func.generic = false;
   func.type = Subst(func.type, params, args);
   func.type_args = CopyPermanent(args);
-  for (NodeId id = func.node;; id = tree_[id].a) {
+  for (NodeId id = func.node;; id = syntax::OperandOf(tree_, id)) {
     Info(id).type = func.type;
     Info(id).type_args = func.type_args.data();
     if (tree_.KindOf(id) != NodeKind::kParen && tree_.KindOf(id) != NodeKind::kIndex) break;
@@ -187,13 +188,13 @@ bool Checker::InferCall(NodeId call, Operand& callee, Operands& args) {
   std::vector<const Type*> types;
   for (const Operand& arg : args) {
     size_t last = signature->params.size() - 1;
-    bool is_spread = signature->variadic && !tree_[call].flag && params.size() >= last;
+    bool is_spread = signature->variadic && !syntax::Call(tree_, call).has_dots() && params.size() >= last;
     params.push_back(is_spread ? signature->params[last]->elem : signature->params[params.size()]);
     if (arg.generic && arg.type_args.empty())
       RequireVersion(arg.node, 21, "implicitly instantiated function as argument");
     types.push_back(arg.generic ? AddUnknowns(inference, arg, true) : arg.type);
   }
-  NodeId name = tree_[call].a;
+  NodeId name = syntax::Call(tree_, call).callee();
   for (size_t i = 0; i < args.size(); ++i) {
     if (IsUntyped(types[i]) || inference.UnifyAssignment(params[i], types[i])) continue;
     const Type* known = inference.SubstKnown(params[i]);

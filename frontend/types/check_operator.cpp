@@ -52,7 +52,7 @@ Operand Checker::ConstantResult(NodeId id, const Type* type, Constant value) {
 }
 
 Operand Checker::Dereference(NodeId id) {
-  Operand x = ValueOrType(tree_[id].a);
+  Operand x = ValueOrType(syntax::Unary(tree_, id).operand());
   if (x.mode == Mode::kType) {
     RequireValueType(Where(x), x.type);
     return {Mode::kType, PointerTo(x.type)};
@@ -83,7 +83,7 @@ const Type* Checker::ChannelElement(const Operand& channel, ChanDir direction) {
 
 Operand Checker::Unary(NodeId id) {
   Op op = tree_[id].op;
-  Operand x = Value(tree_[id].a);
+  Operand x = Value(syntax::Unary(tree_, id).operand());
   if (!x.valid()) return {};
   if (op == Op::kAddress) {
     bool is_literal = tree_.KindOf(tree_.Unparen(x.node)) == NodeKind::kCompositeLit;

@@ -6,8 +6,7 @@
 namespace goral::types {
 
 // `last` says what a fallthrough at the end of the list would be.
-void Checker::Statements(Pos start, NodeId list, Fallthrough last) {
-  NodeList statements = tree_.List(list);
+void Checker::Statements(Pos start, NodeList statements, Fallthrough last) {
   uint32_t outer = std::exchange(function_->current_list, static_cast<uint32_t>(function_->lists.size()));
   function_->lists.push_back({outer, start, statements});
   size_t end = statements.size();
@@ -18,32 +17,33 @@ void Checker::Statements(Pos start, NodeId list, Fallthrough last) {
 
 void Checker::Block(NodeId id) {
   LocalScopes::Block scope(scopes_);
-  Statements(tree_.PosOf(id), tree_[id].a);
+  Statements(tree_.PosOf(id), syntax::Block(tree_, id).statements());
 }
 
 void Checker::Statement(NodeId id, Fallthrough fallthrough) {
-  const Node& node = tree_[id];
-  switch (node.kind) {
+  switch (tree_.KindOf(id)) {
     case NodeKind::kNone:
     case NodeKind::kEmpty: return;
     case NodeKind::kBlock: return Block(id);
     case NodeKind::kExprStmt: {
-      Operand x = Expr(node.a);
+      Operand x = Expr(syntax::ExprStmt(tree_, id).expression());
       if (std::string_view why = WhyNotStatement(x); !why.empty()) Error(x, "{} {}", x, why);
       return;
     }
     case NodeKind::kSend: {
-      const Type* element = ChannelElement(Value(node.a), ChanDir::kSend);
-      Operand x = Value(node.b);
+      syntax::Send send(tree_, id);
+      const Type* element = ChannelElement(Value(send.channel()), ChanDir::kSend);
+      Operand x = Value(send.value());
       if (element) Assign(x, element, "send");
       return;
     }
     case NodeKind::kIncDec:
     case NodeKind::kOpAssign: return OpAssign(id);
     case NodeKind::kAssign: {
+      syntax::Assignment assignment(tree_, id);
       std::vector<Target> targets;
-      for (NodeId target : tree_.List(node.a)) targets.push_back(AssignmentTarget(target));
-      return AssignAll(targets, tree_.List(node.b), "assignment", Where(id));
+      for (NodeId target : assignment.targets()) targets.push_back(AssignmentTarget(target));
+      return AssignAll(targets, assignment.values(), "assignment", Where(id));
     }
     case NodeKind::kDefine: return ShortVarDecl(id);
     case NodeKind::kGo:
@@ -59,19 +59,21 @@ void Checker::Statement(NodeId id, Fallthrough fallthrough) {
                                                             : "fallthrough statement out of place");
       return;
     case NodeKind::kLabeled:
-      if (!IsBlank(node.a)) function_->labels.push_back({id, function_->current_list});
+      if (!IsBlank(syntax::Labeled(tree_, id).label()))
+        function_->labels.push_back({id, function_->current_list});
       function_->enclosing.push_back(id);
-      Statement(node.b, fallthrough);
+      Statement(syntax::Labeled(tree_, id).statement(), fallthrough);
       return function_->enclosing.pop_back();
     case NodeKind::kIf: {
       LocalScopes::Block scope(scopes_);
-      Statement(node.a);
-      Condition(node.b, "if");
-      Block(node.c);
-      return Statement(node.d);
+      syntax::If statement(tree_, id);
+      Statement(statement.init());
+      Condition(statement.condition(), "if");
+      Block(statement.then());
+      return Statement(statement.otherwise());
     }
     case NodeKind::kDeclStmt:
-      for (NodeId spec : tree_.List(node.a)) {
+      for (NodeId spec : syntax::DeclStmt(tree_, id).specs()) {
         NodeKind kind = tree_.KindOf(spec);
         kind == NodeKind::kVarSpec     ? LocalVars(spec)
         : kind == NodeKind::kConstSpec ? LocalConsts(spec)
@@ -83,19 +85,19 @@ void Checker::Statement(NodeId id, Fallthrough fallthrough) {
 }
 
 void Checker::BreakableStatement(NodeId id) {
-  const Node& node = tree_[id];
   LocalScopes::Block scope(scopes_);
   function_->enclosing.push_back(id);
-  switch (node.kind) {
+  switch (tree_.KindOf(id)) {
     case NodeKind::kRange: Range(id); break;
     case NodeKind::kSwitch: Switch(id); break;
     case NodeKind::kTypeSwitch: TypeSwitch(id); break;
     case NodeKind::kSelect: Select(id); break;
     default:
-      Statement(node.a);
-      if (node.b != kNone) Condition(node.b, "for");
-      Statement(node.c);
-      Block(node.d);
+      syntax::For loop(tree_, id);
+      Statement(loop.init());
+      if (loop.condition() != kNone) Condition(loop.condition(), "for");
+      Statement(loop.post());
+      Block(loop.body());
   }
   function_->enclosing.pop_back();
 }
@@ -104,41 +106,42 @@ std::string_view Checker::WhyNotStatement(const Operand& x) const {
   if (!x.valid()) return "";
   if (x.mode == Mode::kBuiltin) return "must be called";
   if (x.mode == Mode::kType) return "is not an expression";
-  const Node& node = tree_[tree_.Unparen(x.node)];
-  if (node.kind != NodeKind::kCall) return node.op == Op::kReceive ? "" : "is not used";
-  Mode callee = body_.ModeOf(node.a);
+  NodeId id = tree_.Unparen(x.node);
+  if (tree_.KindOf(id) != NodeKind::kCall) return tree_[id].op == Op::kReceive ? "" : "is not used";
+  NodeId callee = syntax::Call(tree_, id).callee();
+  Mode mode = body_.ModeOf(callee);
   bool is_call =
-      callee == Mode::kBuiltin ? InfoOf(body_.BuiltinOf(node.a)).is_statement : callee >= Mode::kVariable;
+      mode == Mode::kBuiltin ? InfoOf(body_.BuiltinOf(callee)).is_statement : mode >= Mode::kVariable;
   return is_call ? "" : "is not used";
 }
 
 void Checker::CallStatement(NodeId id) {
   std::string_view keyword = tree_.KindOf(id) == NodeKind::kGo ? "go" : "defer";
-  NodeId call = tree_.Unparen(tree_[id].a);
+  NodeId call = tree_.Unparen(syntax::CallStmt(tree_, id).call());
   Operand x = Expr(call);
   if (tree_.KindOf(call) != NodeKind::kCall) {
     Error(call, "expression in {} must be function call", keyword);
   } else if (!WhyNotStatement(x).empty()) {
-    bool is_builtin = body_.ModeOf(tree_[call].a) == Mode::kBuiltin;
+    bool is_builtin = body_.ModeOf(syntax::Call(tree_, call).callee()) == Mode::kBuiltin;
     Error(x, "{} {} {}", keyword,
           is_builtin ? "discards result of" : "requires function call, not conversion", x);
   }
 }
 
 void Checker::OpAssign(NodeId id) {
-  const Node& node = tree_[id];
-  Operand x = Value(node.a);
-  if (node.kind == NodeKind::kOpAssign) {
-    x = Binary(id, x, Value(node.b));
+  syntax::Update update(tree_, id);
+  Operand x = Value(update.target());
+  if (update.kind() == NodeKind::kOpAssign) {
+    x = Binary(id, x, Value(update.value()));
   } else if (IsValid(x.type) && !ForAll(x.type, IsNumeric)) {
     x = Error(x, "invalid operation: {} (non-numeric type {})", id, x.type);
   }
-  Mode mode = Info(node.a).mode;
-  if (x.valid() && mode != Mode::kVariable && mode != Mode::kMapIndex) AssignmentTarget(node.a);
+  Mode mode = Info(update.target()).mode;
+  if (x.valid() && mode != Mode::kVariable && mode != Mode::kMapIndex) AssignmentTarget(update.target());
 }
 
 void Checker::Return(NodeId id) {
-  NodeList values = tree_.List(tree_[id].a);
+  NodeList values = syntax::Return(tree_, id).values();
   std::span<const Var* const> results = function_->vars.results;
   if (!values.empty()) {
     std::vector<Target> targets;
@@ -200,9 +203,9 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
 }
 
 void Checker::Range(NodeId id) {
-  const Node& node = tree_[id];
-  NodeList names = tree_.List(node.a);
-  Operand x = Value(node.b);
+  syntax::Range loop(tree_, id);
+  NodeList names = loop.targets();
+  Operand x = Value(loop.operand());
   std::vector<const Type*> types;
   if (!IsValid(x.type)) {
     // The error is in the operand.
@@ -217,7 +220,7 @@ void Checker::Range(NodeId id) {
   std::vector<Var*> vars;
   for (size_t i = 0; i < names.size(); ++i) {
     Target target;
-    if (!node.flag) {
+    if (!loop.defines()) {
       target = AssignmentTarget(names[i]);
     } else if (tree_.KindOf(names[i]) != NodeKind::kName) {
       target.type = Error(names[i], "non-name {} on left side of :=", names[i]).type;
@@ -237,11 +240,11 @@ void Checker::Range(NodeId id) {
     AssignTo(target, value, "range clause");
   }
   if (IsUntyped(x.type) && !types.empty()) Assign(x, nullptr, "range clause");
-  if (node.flag && std::ranges::all_of(names, [&](NodeId name) { return IsBlank(name); })) {
+  if (loop.defines() && std::ranges::all_of(names, [&](NodeId name) { return IsBlank(name); })) {
     Error(names[0], "no new variables on left side of :=");
   }
   for (Var* var : vars) Declare(*var);
-  Block(node.c);
+  Block(loop.body());
 }
 
 }  // namespace goral::types

@@ -9,7 +9,7 @@ namespace goral::types {
 void Checker::CheckOneDefault(NodeList clauses, std::string_view statement) {
   NodeId first = kNone;
   for (NodeId clause : clauses) {
-    if (tree_[clause].a != kNone) continue;
+    if (!syntax::Clause(tree_, clause).is_default()) continue;
     if (first != kNone)
       Error(clause, "multiple defaults in {}; first at {}", statement, Describe(Where(first)));
     if (first == kNone) first = clause;
@@ -17,8 +17,9 @@ void Checker::CheckOneDefault(NodeList clauses, std::string_view statement) {
 }
 
 void Checker::Switch(NodeId id) {
-  auto [init, tag_node, list] = tree_.Operands<3>(id);
-  Statement(init);
+  syntax::Switch statement(tree_, id);
+  NodeId tag_node = statement.tag();
+  Statement(statement.init());
   Operand tag{Mode::kValue, Basic(Kind::kBool)};
   if (tag_node != kNone) {
     tag = Value(tag_node);
@@ -26,11 +27,11 @@ void Checker::Switch(NodeId id) {
       tag = Error(tag, "cannot switch on {}", tag);
     }
   }
-  NodeList clauses = tree_.List(list);
+  NodeList clauses = statement.clauses();
   CheckOneDefault(clauses, "switch");
   std::map<std::pair<const Type*, std::string>, NodeId> seen;
   for (const NodeId& clause : clauses) {
-    for (NodeId value : tree_.List(tree_[clause].a)) {
+    for (NodeId value : syntax::Case(tree_, clause).values()) {
       Operand x = Value(value);
       if (!tag.valid() || !x.valid() || !MatchTypes(x, tag) || trusted()) continue;
       if (std::string why = WhyNotComparable(Op::kEq, x, tag); !why.empty()) {
@@ -44,25 +45,26 @@ void Checker::Switch(NodeId id) {
       }
     }
     LocalScopes::Block scope(scopes_);
-    Statements(tree_.PosOf(clause), tree_[clause].b,
+    Statements(tree_.PosOf(clause), syntax::Case(tree_, clause).statements(),
                &clause == &clauses.back() ? Fallthrough::kInLastCase : Fallthrough::kAllowed);
   }
 }
 
 void Checker::TypeSwitch(NodeId id) {
-  auto [init, name, operand, list] = tree_.Operands<4>(id);
-  Statement(init);
+  syntax::TypeSwitch statement(tree_, id);
+  NodeId name = statement.name();
+  Statement(statement.init());
   if (name != kNone && IsBlank(name)) {
     Error(name, "no new variable on left side of :=");
     name = kNone;
   }
-  Operand x = Value(operand);
+  Operand x = Value(statement.operand());
   if (!RequireInterface(x, "type switch")) x = {};
-  CheckOneDefault(tree_.List(list), "switch");
+  CheckOneDefault(statement.clauses(), "switch");
   std::map<const Type*, NodeId> seen;
   bool is_used = false;
-  for (NodeId clause : tree_.List(list)) {
-    NodeList cases = tree_.List(tree_[clause].a);
+  for (NodeId clause : statement.clauses()) {
+    NodeList cases = syntax::Case(tree_, clause).values();
     const Type* var_type = x.type;
     for (NodeId item : cases) {
       NodeId inner = tree_.Unparen(item);
@@ -83,31 +85,33 @@ void Checker::TypeSwitch(NodeId id) {
     Var* var = name == kNone ? nullptr : NewVar(tree_.NameOf(name), tree_.PosOf(name), var_type);
     if (var) Declare(*var);
     Info(clause).object = var;
-    Statements(tree_.PosOf(clause), tree_[clause].b, Fallthrough::kInTypeSwitch);
+    Statements(tree_.PosOf(clause), syntax::Case(tree_, clause).statements(), Fallthrough::kInTypeSwitch);
     if (var) is_used |= std::exchange(var->used, true);
   }
   if (name != kNone && !is_used) Error(name, "declared and not used: {}", name);
 }
 
 void Checker::Select(NodeId id) {
-  NodeList clauses = tree_.List(tree_[id].a);
+  NodeList clauses = syntax::Select(tree_, id).clauses();
   CheckOneDefault(clauses, "select");
   for (NodeId clause : clauses) {
-    const Node& comm = tree_[tree_[clause].a];
-    NodeId receive = comm.kind == NodeKind::kExprStmt ? comm.a : kNone;
-    if ((comm.kind == NodeKind::kAssign || comm.kind == NodeKind::kDefine) &&
-        tree_.List(comm.b).size() == 1) {
-      receive = tree_.List(comm.b)[0];
+    NodeId communication = syntax::CommCase(tree_, clause).communication();
+    NodeKind kind = tree_.KindOf(communication);
+    NodeId receive =
+        kind == NodeKind::kExprStmt ? syntax::ExprStmt(tree_, communication).expression() : kNone;
+    if (kind == NodeKind::kAssign || kind == NodeKind::kDefine) {
+      NodeList values = syntax::Assignment(tree_, communication).values();
+      if (values.size() == 1) receive = values[0];
     }
     const Node& operation = tree_[tree_.Unparen(receive)];
     bool receives = operation.kind == NodeKind::kUnary && operation.op == Op::kReceive;
-    if (!receives && comm.kind != NodeKind::kSend && comm.kind != NodeKind::kNone) {
-      Error(tree_[clause].a, "select case must be receive, send or assign recv");
+    if (!receives && kind != NodeKind::kSend && kind != NodeKind::kNone) {
+      Error(communication, "select case must be receive, send or assign recv");
       continue;
     }
     LocalScopes::Block scope(scopes_);
-    Statement(tree_[clause].a);
-    Statements(tree_.PosOf(clause), tree_[clause].b);
+    Statement(communication);
+    Statements(tree_.PosOf(clause), syntax::CommCase(tree_, clause).statements());
   }
 }
 

@@ -16,13 +16,14 @@ bool IsConstraintOnly(const Type* underlying) { return underlying->restricted ||
 
 // The name of the field that embeds this type.
 NodeId EmbeddedName(const syntax::Tree& tree, NodeId id) {
-  if (tree[id].op == Op::kDeref) id = tree[id].a;
-  if (tree.KindOf(id) == NodeKind::kIndex) id = tree[id].a;
-  return tree.KindOf(id) == NodeKind::kSelector ? tree[id].b : id;
+  if (tree[id].op == Op::kDeref) id = syntax::Unary(tree, id).operand();
+  if (tree.KindOf(id) == NodeKind::kIndex) id = syntax::IndexExpr(tree, id).operand();
+  return tree.KindOf(id) == NodeKind::kSelector ? syntax::Selector(tree, id).name() : id;
 }
 
 void ListTerms(const syntax::Tree& tree, NodeId id, std::vector<NodeId>& terms) {
-  for (; tree[id].op == Op::kOr; id = tree[id].a) terms.push_back(tree[id].b);
+  for (; tree[id].op == Op::kOr; id = syntax::Binary(tree, id).left())
+    terms.push_back(syntax::Binary(tree, id).right());
   terms.push_back(id);
   std::ranges::reverse(terms);
 }
@@ -34,7 +35,8 @@ const Type* Checker::TypeExpr(NodeId id) {
   NodeKind kind = tree_.KindOf(id);
   Operand x;
   if (kind == NodeKind::kParen || tree_[id].op == Op::kDeref) {
-    const Type* inner = kind == NodeKind::kParen ? TypeExpr(tree_[id].a) : ValueType(tree_[id].a);
+    NodeId operand = syntax::OperandOf(tree_, id);
+    const Type* inner = kind == NodeKind::kParen ? TypeExpr(operand) : ValueType(operand);
     if (inner == InvalidType()) return inner;
     x = {.mode = Mode::kType, .type = kind == NodeKind::kParen ? inner : PointerTo(inner), .node = id};
     Record(x);
@@ -70,20 +72,21 @@ void Checker::RequireValueType(Pos pos, const Type* type) {
 const Type* Checker::TypeLiteral(NodeId id) {
   switch (tree_.KindOf(id)) {
     case NodeKind::kArrayType: return ArrayType(id);
-    case NodeKind::kSliceType: return SliceOf(ValueType(tree_[id].a));
+    case NodeKind::kSliceType: return SliceOf(ValueType(syntax::SliceType(tree_, id).element()));
     case NodeKind::kStructType: return StructType(id);
     case NodeKind::kInterfaceType: return InterfaceType(id);
     case NodeKind::kMapType: return MapType(id);
     case NodeKind::kChanType: return ChanType(id);
     case NodeKind::kFuncType:
-      CheckUniqueParams({tree_.List(tree_[id].a), tree_.List(tree_[id].b)});
+      CheckUniqueParams({syntax::FuncType(tree_, id).params(), syntax::FuncType(tree_, id).results()});
       return FuncType(id);
     default: return Error(id, "invalid use of ...").type;
   }
 }
 
 const Type* Checker::ArrayType(NodeId id) {
-  auto [length_node, element_node] = tree_.Operands<2>(id);
+  syntax::ArrayType array(tree_, id);
+  NodeId length_node = array.length();
   Operand length;
   if (length_node == kNone) {
     Error(id, "invalid use of [...] array (outside a composite literal)");
@@ -97,7 +100,7 @@ const Type* Checker::ArrayType(NodeId id) {
           length_node);
     if (named && named->AsVar() && named->is_local) Expr(length_node);
   }
-  const Type* element = ValueType(element_node);
+  const Type* element = ValueType(array.element());
   if (!length.valid()) return InvalidType();
   if (!length.is_constant()) return Error(length, "array length {} must be constant", length).type;
   Constant value = length.value;
@@ -125,17 +128,18 @@ const Type* Checker::Limited(NodeId id, const Type* type) {
 }
 
 const Type* Checker::MapType(NodeId id) {
-  const Type* key = ValueType(tree_[id].a);
-  Later([key, pos = Where(tree_[id].a)](Checker& checker) {
+  syntax::MapType map(tree_, id);
+  const Type* key = ValueType(map.key());
+  Later([key, pos = Where(map.key())](Checker& checker) {
     if (Comparable(key)) return;
     checker.Error(pos, "invalid map key type {}{}", key,
                   IsTypeParam(key) ? " (missing comparable constraint)" : "");
   });
-  return MapOf(key, ValueType(tree_[id].b));
+  return MapOf(key, ValueType(map.element()));
 }
 
 const Type* Checker::ChanType(NodeId id) {
-  const Type* element = ValueType(tree_[id].a);
+  const Type* element = ValueType(syntax::ChanType(tree_, id).element());
   Later([element, pos = Where(id)](Checker& checker) {
     if (!HasVariableSize(element) && checker.sizes_.Sizeof(element) >= kMaxChannelElement) {
       checker.Error(pos, "channel element type too large (>64kB)");
@@ -148,15 +152,16 @@ const Type* Checker::ChanType(NodeId id) {
 }
 
 const Type* Checker::FuncType(NodeId id) {
+  syntax::FuncType written(tree_, id);
   bool variadic = false;
   SmallVector<const Type*, 8> lists[2];
   for (int side = 0; side < 2; ++side) {
-    NodeList fields = tree_.List(tree_.Operands<2>(id)[side]);
+    NodeList fields = side == 0 ? written.params() : written.results();
     for (const NodeId& field : fields) {
-      size_t names = std::max<size_t>(tree_.List(tree_[field].a).size(), 1);
-      NodeId type_node = tree_[field].b;
+      size_t names = std::max<size_t>(syntax::Field(tree_, field).names().size(), 1);
+      NodeId type_node = syntax::Field(tree_, field).type();
       bool has_dots = tree_.KindOf(type_node) == NodeKind::kDotsType;
-      const Type* type = ValueType(has_dots ? tree_[type_node].a : type_node);
+      const Type* type = ValueType(has_dots ? syntax::DotsType(tree_, type_node).element() : type_node);
       if (has_dots && side == 0 && &field == &fields.back() && names == 1) {
         variadic = true;
         type = SliceOf(type);
@@ -175,7 +180,7 @@ void Checker::CheckUniqueParams(std::initializer_list<NodeList> lists) {
   std::vector<NodeId> seen;
   for (NodeList fields : lists) {
     for (NodeId field : fields) {
-      for (NodeId name : tree_.List(tree_[field].a)) {
+      for (NodeId name : syntax::Field(tree_, field).names()) {
         auto other = std::ranges::find(seen, tree_.NameOf(name), [&](NodeId id) { return tree_.NameOf(id); });
         if (other != seen.end()) {
           Error(name, "{} redeclared in this block\n\t{}: other declaration of {}", name,
@@ -190,19 +195,22 @@ void Checker::CheckUniqueParams(std::initializer_list<NodeList> lists) {
 const Type* Checker::StructType(NodeId id) {
   std::vector<Field> fields;
   std::unordered_map<Name, NodeId> seen;
-  for (NodeId field : tree_.List(tree_[id].a)) {
-    auto [names, type_node, tag_node] = tree_.Operands<3>(field);
+  for (NodeId field : syntax::StructType(tree_, id).fields()) {
+    syntax::Field written(tree_, field);
+    NodeList names = written.names();
+    NodeId type_node = written.type();
+    NodeId tag_node = written.tag();
     const Type* type = ValueType(type_node);
     Name tag = tag_node == kNone ? Name() : Name(syntax::StringValue(tree_.LiteralText(tag_node)));
     const NodeId embedded[] = {EmbeddedName(tree_, type_node)};
-    if (names == kNone) CheckEmbeddedField(type_node, type);
-    for (NodeId name_node : names == kNone ? embedded : tree_.List(names)) {
+    if (names.empty()) CheckEmbeddedField(type_node, type);
+    for (NodeId name_node : names.empty() ? embedded : names) {
       Name name = tree_.NameOf(name_node);
       if (!trusted() && name != blank_ && !seen.emplace(name, name_node).second) {
         Error(name_node, "{} redeclared\n\t{}: other declaration of {}", name, Describe(Where(seen[name])),
               name);
       } else {
-        fields.push_back({name, Qualifier(name), type, tag, names == kNone});
+        fields.push_back({name, Qualifier(name), type, tag, names.empty()});
       }
     }
   }
@@ -242,11 +250,12 @@ const Type* Checker::InterfaceType(NodeId id) {
     methods.push_back(method);
     origins.push_back(origin);
   };
-  NodeList fields = tree_.List(tree_[id].a);
+  NodeList fields = syntax::InterfaceType(tree_, id).fields();
   for (NodeId field : fields) {
-    if (tree_[field].a == kNone) continue;
-    NodeId name = tree_.List(tree_[field].a)[0];
-    const Type* signature = TypeLiteral(tree_[field].b);
+    syntax::Field method(tree_, field);
+    if (method.names().empty()) continue;
+    NodeId name = method.names()[0];
+    const Type* signature = TypeLiteral(method.type());
     if (IsBlank(name)) {
       Error(name, "methods must have a unique non-blank name");
     } else {
@@ -257,8 +266,9 @@ const Type* Checker::InterfaceType(NodeId id) {
   bool restricted = false;
   std::vector<Term> terms;
   for (NodeId field : fields) {
-    if (tree_[field].a != kNone) continue;
-    const Type* element = InterfaceElement(tree_[field].b);
+    syntax::Field embedded(tree_, field);
+    if (!embedded.names().empty()) continue;
+    const Type* element = InterfaceElement(embedded.type());
     for (const InterfaceMethod& method : element->methods) add(method, {field, true});
     comparable |= element->comparable;
     if (!element->restricted) continue;
@@ -274,7 +284,7 @@ const Type* Checker::InterfaceType(NodeId id) {
 
 Term Checker::UnionTerm(NodeId id) {
   bool tilde = tree_[id].op == Op::kTilde;
-  const Type* type = TypeExpr(tilde ? tree_[id].a : id);
+  const Type* type = TypeExpr(tilde ? syntax::Unary(tree_, id).operand() : id);
   if (IsTypeParam(type)) {
     Error(id, tilde ? "type in term {} cannot be a type parameter" : "term cannot be a type parameter{}",
           tilde ? Text("{}", id) : "");

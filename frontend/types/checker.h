@@ -23,7 +23,7 @@ using syntax::Node;
 using syntax::NodeId;
 using syntax::Op;
 using NodeKind = syntax::Kind;
-using NodeList = std::span<const NodeId>;
+using syntax::NodeList;
 
 // What is known of an expression.
 struct Operand {
@@ -152,7 +152,7 @@ class Checker {
   void NamedType(TypeName& name, NodeId definition);
   void ResolveContents(const Type* type, const TypeName& container);
   void EnterTypeParams(TypeList params);
-  void Constraints(TypeList params, NodeId fields);
+  void Constraints(TypeList params, NodeList fields);
   void FuncDecl(Func& func, NodeId decl);
   void Receiver(Func& method, NodeId field);
   const Type* GenericReceiver(Func& method, NodeId instance);
@@ -291,7 +291,7 @@ class Checker {
   Operand UnsafeCall(Builtin builtin, Operands& args);
 
   // Statements: check_stmt.cpp.
-  void Statements(Pos start, NodeId list, Fallthrough last = Fallthrough::kMisplaced);
+  void Statements(Pos start, NodeList statements, Fallthrough last = Fallthrough::kMisplaced);
   void Block(NodeId id);
   void Statement(NodeId id, Fallthrough fallthrough = Fallthrough::kMisplaced);
   void BreakableStatement(NodeId id);
@@ -316,7 +316,7 @@ class Checker {
   void ResolveLabels();
   void CheckGoto(const LabelSite& branch, const LabelSite& label);
   bool Terminates(NodeId id) const;
-  bool ListTerminates(NodeId list) const;
+  bool ListTerminates(NodeList list) const;
 
   Session& session_;
   const Package& package_;

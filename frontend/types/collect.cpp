@@ -19,12 +19,13 @@ class FileCollector {
 
   void Imports(std::span<const Package* const> imported) {
     for (size_t i = 0; i < imported.size(); ++i) {
-      auto [name, path] = tree_.Operands<2>(file_.file->imports[i]);
+      syntax::ImportSpec spec(tree_, file_.file->imports[i]);
+      NodeId name = spec.name();
       auto* import = NewPermanent<Import>();
       import->package = &package_;
       import->imported = imported[i];
       import->name = name == NodeId::kNone ? imported[i]->name : tree_.NameOf(name);
-      import->pos = tree_.PosOf(name == NodeId::kNone ? path : name);
+      import->pos = tree_.PosOf(name == NodeId::kNone ? spec.path() : name);
       file_.imports.push_back(import);
       if (import->name == init_) {
         session_.Error(import->pos, "cannot import package as init - init must be a func");
@@ -92,13 +93,13 @@ class FileCollector {
   }
 
   void Consts(NodeId spec) {
-    NodeList names = tree_.List(tree_[spec].a);
+    NodeList names = syntax::ConstSpec(tree_, spec).names();
     for (size_t i = 0; i < names.size(); ++i) Declare(*NewObject<Const>(names[i], spec, i));
   }
 
   void Vars(NodeId spec) {
-    NodeList names = tree_.List(tree_[spec].a);
-    size_t values = tree_.List(tree_[spec].c).size();
+    NodeList names = syntax::VarSpec(tree_, spec).names();
+    size_t values = syntax::VarSpec(tree_, spec).values().size();
     std::vector<Var*> list;
     for (size_t i = 0; i < names.size(); ++i) Declare(*list.emplace_back(NewObject<Var>(names[i], spec, i)));
     if (values > 1 && values != names.size()) {
@@ -116,17 +117,20 @@ class FileCollector {
   }
 
   void TypeSpec(NodeId spec) {
-    auto* name = NewObject<TypeName>(tree_[spec].a, spec);
-    name->is_alias = tree_[spec].flag;
-    name->type_params = CopyPermanent(NewTypeParams(tree_, tree_[spec].b, package_, name->declaration));
+    syntax::TypeSpec written(tree_, spec);
+    auto* name = NewObject<TypeName>(written.name(), spec);
+    name->is_alias = written.is_alias();
+    name->type_params =
+        CopyPermanent(NewTypeParams(tree_, written.type_params(), package_, name->declaration));
     if (!name->is_alias) NewNamedType(*name);
     Declare(*name);
   }
 
   void FuncDecl(NodeId decl) {
-    auto* func = NewObject<Func>(tree_[decl].a, decl);
-    func->has_body = tree_[decl].d != NodeId::kNone;
-    if (tree_[decl].b != NodeId::kNone) return;
+    syntax::FuncDecl written(tree_, decl);
+    auto* func = NewObject<Func>(written.name(), decl);
+    func->has_body = written.body() != NodeId::kNone;
+    if (written.is_method()) return;
     if (func->name == init_) {
       package_.init_functions.push_back(func);
     } else {
@@ -146,14 +150,15 @@ class FileCollector {
 // Methods must be known before any type is resolved, so the receiver's base is found from the syntax alone.
 void AttachMethod(Session& session, Func& method) {
   const syntax::Tree* tree = &method.declaration->file->file->tree;
-  NodeId type = (*tree)[(*tree)[method.declaration->node].b].b;
+  NodeId type = syntax::Field(*tree, syntax::FuncDecl(*tree, method.declaration->node).receiver()).type();
   for (std::vector<const Object*> aliases;;) {
     type = tree->Unparen(type);
     if ((*tree)[type].op == Op::kDeref) {
       method.has_pointer_receiver = true;
-      type = tree->Unparen((*tree)[type].a);
+      type = tree->Unparen(syntax::Unary(*tree, type).operand());
     }
-    if (tree->KindOf(type) == NodeKind::kIndex && aliases.empty()) type = (*tree)[type].a;
+    if (tree->KindOf(type) == NodeKind::kIndex && aliases.empty())
+      type = syntax::IndexExpr(*tree, type).operand();
     if (tree->KindOf(type) != NodeKind::kName) return;
     Object* object = session.state().scope.Lookup(tree->NameOf(type));
     if (!object || !object->AsTypeName() || std::ranges::count(aliases, object) > 0) return;
@@ -161,7 +166,7 @@ void AttachMethod(Session& session, Func& method) {
     if (base.is_alias) {
       aliases.push_back(object);
       tree = &base.declaration->file->file->tree;
-      type = (*tree)[base.declaration->node].c;
+      type = syntax::TypeSpec(*tree, base.declaration->node).type();
       continue;
     }
     method.receiver_base = &base;
@@ -198,11 +203,11 @@ void CheckImportClashes(Session& session, const FileScope& file) {
 
 }  // namespace
 
-std::vector<const Type*> NewTypeParams(const syntax::Tree& tree, NodeId fields, const Package& package,
+std::vector<const Type*> NewTypeParams(const syntax::Tree& tree, NodeList fields, const Package& package,
                                        Declaration* generic_type) {
   std::vector<const Type*> params;
-  for (NodeId field : tree.List(fields)) {
-    for (NodeId id : tree.List(tree[field].a)) {
+  for (NodeId field : fields) {
+    for (NodeId id : syntax::Field(tree, field).names()) {
       auto* name = NewPermanent<TypeName>();
       name->is_local = true;
       name->name = tree.NameOf(id);
@@ -241,7 +246,7 @@ void CollectObjects(Session& session, Package& package,
   for (const FileScope& file : package.state->files) CheckImportClashes(session, file);
   for (Object* object : package.objects) {
     const Declaration& declaration = *object->declaration;
-    if (object->AsFunc() && declaration.file->file->tree[declaration.node].b != NodeId::kNone) {
+    if (object->AsFunc() && syntax::FuncDecl(declaration.file->file->tree, declaration.node).is_method()) {
       AttachMethod(session, static_cast<Func&>(*object));
     }
   }

@@ -134,8 +134,10 @@ class DirectiveReader {
     if (!Imports("embed")) {
       return Error("go:embed requires import \"embed\" (or import _ \"embed\", if package is not used)");
     }
-    if (tree_.List(tree_[spec].a).size() > 1) return Error("go:embed cannot apply to multiple vars");
-    if (tree_[spec].c != NodeId::kNone) return Error("go:embed cannot apply to var with initializer");
+    if (syntax::VarSpec(tree_, spec).names().size() > 1)
+      return Error("go:embed cannot apply to multiple vars");
+    if (!syntax::VarSpec(tree_, spec).values().empty())
+      return Error("go:embed cannot apply to var with initializer");
     if (file_.language_version < 16) {
       return Error(fmt::format("go:embed requires go1.16 or later (-lang was set to go1.{}; check go.mod)",
                                file_.language_version));

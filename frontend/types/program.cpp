@@ -23,7 +23,8 @@ void ReportUnusedImports(Session& session) {
       std::string_view name = import.name.text();
       if (import.used || name == "_") continue;
       const syntax::Tree& tree = file.file->tree;
-      std::string path = syntax::StringValue(tree.LiteralText(tree[file.file->imports[i]].b));
+      std::string path =
+          syntax::StringValue(tree.LiteralText(syntax::ImportSpec(tree, file.file->imports[i]).path()));
       bool is_renamed = name != "." && name != path.substr(path.rfind('/') + 1);
       session.Error(import.pos, fmt::format("{} imported{}{} and not used", syntax::Quote(path),
                                             is_renamed ? " as " : "", is_renamed ? name : ""));

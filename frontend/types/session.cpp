@@ -22,7 +22,7 @@ bool DeclaredBefore(const Object* a, const Object* b) {
 // The kInitializer of an Initializer's declaration.
 NodeId ValueOf(const Declaration& declaration) {
   const syntax::Tree& tree = declaration.file->file->tree;
-  return tree.List(tree[declaration.node].c)[declaration.index];
+  return syntax::VarSpec(tree, declaration.node).values()[declaration.index];
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ void Session::Resolve(const Object& object) {
     // Plain functions may mention each other in their signatures: see Checker::ObjectOperand.
     auto is_function = [](const Object* member) {
       const Declaration& own = *member->declaration;
-      return member->AsFunc() && own.file->file->tree[own.node].b == NodeId::kNone;
+      return member->AsFunc() && !syntax::FuncDecl(own.file->file->tree, own.node).is_method();
     };
     if (std::ranges::all_of(cycle, is_function)) return;
     std::ranges::rotate(cycle, std::ranges::min_element(cycle, DeclaredBefore));
@@ -102,7 +102,7 @@ void Session::Resolve(const Object& object) {
 
 void Session::ResolveVar(Var& var) {
   Declaration& declaration = *var.declaration;
-  if (declaration.file->file->tree[declaration.node].b != NodeId::kNone) {
+  if (syntax::VarSpec(declaration.file->file->tree, declaration.node).type() != NodeId::kNone) {
     Checker(*this, *declaration.file).PackageLevelObject(var);
   } else if (var.initializer && var.initializer->declaration->progress == Progress::kUnderWay) {
     // Another variable of the same initializer is waiting for this one.
@@ -159,7 +159,7 @@ void Session::CheckBody(const Func& func) {
   std::call_once(declaration.checked, [&] {
     Body* body = NewPermanent<Body>();
     body->func = &func;
-    CheckPart(declaration, declaration.file->file->tree[declaration.node].d, *body);
+    CheckPart(declaration, syntax::FuncDecl(declaration.file->file->tree, declaration.node).body(), *body);
   });
 }
 

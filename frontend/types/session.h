@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "frontend/syntax/views.h"
 #include "frontend/types/declaration.h"
 #include "frontend/types/program.h"
 
@@ -65,7 +66,7 @@ void ApplyDirectives(Session& session, Package& package);
 void OrderInitializers(Session& session);
 
 // The type parameters that a list of kField declares, without their constraints.
-std::vector<const Type*> NewTypeParams(const syntax::Tree& tree, syntax::NodeId fields,
+std::vector<const Type*> NewTypeParams(const syntax::Tree& tree, syntax::NodeList fields,
                                        const Package& package, Declaration* generic_type);
 
 }  // namespace goral::types
