@@ -189,8 +189,9 @@ class Emitter {
       EmitInsts({std::exchange(insts.begin, test), test});
       EmitInsts(MovesOf(id, early_way_));
     }
+    // A switch's code is long and its jump short, so padding would cost more than it saves.
     if (machine_.branch_boundary != 0 && !order_[id].cold && !func_.flags.runs_once &&
-        block.kind != BlockKind::kExit) {
+        block.kind != BlockKind::kExit && block.kind != BlockKind::kSwitch) {
       // A conditional branch may fuse with the instruction before it.
       uint32_t last = insts.end - (block.kind >= BlockKind::kFirstTarget && !insts.empty() ? 1 : 0);
       EmitInsts({std::exchange(insts.begin, last), last});
