@@ -12,19 +12,6 @@ namespace goral::ssagen {
 
 using Which = types::Builtin;
 
-bool Translator::CallsBuiltin(NodeId id, Which builtin) const {
-  if (tree.KindOf(id) != Syntax::kCall) return false;
-  NodeId callee = syntax::Call(tree, id).callee();
-  return body.ModeOf(callee) == types::Mode::kBuiltin && body.BuiltinOf(callee) == builtin;
-}
-
-// The x of T(x), if the two have these kinds.
-NodeId Translator::ConvertedOperand(NodeId id, Kind from, Kind to) const {
-  NodeId operand = ConversionOperand(tree.Unparen(id));
-  if (operand == NodeId::kNone || InfoOf(id).kind != to) return NodeId::kNone;
-  return !body.IsNil(operand) && InfoOf(operand).kind == from ? operand : NodeId::kNone;
-}
-
 // The arguments, each converted to the type that the function wants of it.
 Operands Translator::BuiltinArguments(NodeId call) {
   Nodes nodes = syntax::Call(tree, call).args();
@@ -123,13 +110,6 @@ Operand Translator::Make(NodeId id) {
   if (type.kind == Kind::kSlice) return MakeSlice(e_, type, sizes[0], sizes.back());
   if (type.kind == Kind::kMap) return MakeMap(e_, type, sizes[0]);
   return {&type, e_.Runtime(Helper::makechan, {e_.TypeAddr(type), sizes[0]})};
-}
-
-// append(slice, make([]T, n)...)
-bool Translator::AppendsZeros(NodeId call) const {
-  Nodes nodes = syntax::Call(tree, call).args();
-  return CallsBuiltin(call, Which::kAppend) && syntax::Call(tree, call).has_dots() &&
-         CallsBuiltin(nodes[1], Which::kMake) && syntax::Call(tree, nodes[1]).args().size() == 2;
 }
 
 Operand Translator::AppendCall(NodeId id) {

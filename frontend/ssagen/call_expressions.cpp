@@ -92,8 +92,8 @@ PreparedCall Translator::Prepare(NodeId id, bool is_immediate) {
   Nodes args = syntax::Call(tree, id).args();
   Operands spread;
   if (args.size() == 1 && body.TypeOf(args[0])->kind == Kind::kTuple) spread = Values(args[0]);
-  if (auto pinned = pinned_fields_.find(function); pinned != pinned_fields_.end()) {
-    call = PrepareMethod(e_, Place::Of(pinned->second.first), pinned->second.second);
+  if (const Order::PinnedPath* pinned = order_.PathOf(function)) {
+    call = PrepareMethod(e_, Place::Of(pinned->start), pinned->rest);
   } else if (Selects(function, types::Selection::Kind::kMethodValue)) {
     Place receiver = PlaceOf(syntax::Selector(tree, function).operand());
     e_.SetPos(tree.PosOf(function));

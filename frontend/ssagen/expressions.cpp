@@ -1,4 +1,4 @@
-// The values of expressions, once order.cpp has hoisted their ordered parts.
+// The values of expressions, once Order has hoisted their ordered parts.
 //
 // Assumes that nothing changes the bytes of a borrowed string(bytes) before its one use, as no call comes
 // between the two.
@@ -17,8 +17,8 @@ namespace goral::ssagen {
 // Both steps, for an expression that stands alone.
 Operand Translator::Evaluate(NodeId id) {
   id = tree.Unparen(id);
-  PinEarly();
-  if (tree.KindOf(id) != Syntax::kFuncLit && body.ValueOf(id) == nullptr) HoistParts(id);
+  order_.PinEarly();
+  if (tree.KindOf(id) != Syntax::kFuncLit && body.ValueOf(id) == nullptr) order_.HoistParts(id);
   return Value(id);
 }
 
@@ -30,8 +30,8 @@ Operand Translator::Evaluate(NodeId id, const TypeInfo& type) {
 // Both steps, for a call with any number of results, or an expression with a second, boolean value.
 Operands Translator::Values(NodeId id) {
   id = tree.Unparen(id);
-  PinEarly();
-  HoistParts(id);
+  order_.PinEarly();
+  order_.HoistParts(id);
   const syntax::Node& node = tree[id];
   if (node.kind == Syntax::kCall) return Call(id);
   Operand operand = Value(syntax::OperandOf(tree, id));
@@ -60,9 +60,9 @@ std::optional<Operand> Translator::AssertStatically(const Operand& interface, co
 
 Operand Translator::Value(NodeId id) {
   // The second step has begun, so no ordered part follows these.
-  early_.clear();
+  order_.DropEarly();
   if (const types::Constant* constant = body.ValueOf(id)) return e_.Constant(InfoOf(id), *constant);
-  if (auto known = hoisted_.find(id); known != hoisted_.end()) return known->second;
+  if (const Operand* known = order_.Hoisted(id)) return *known;
   return Compute(id);
 }
 
@@ -74,7 +74,7 @@ Operand Translator::ValueAs(NodeId id, const TypeInfo& type) {
 // For a value that is used at once and not kept: string(bytes) then needs no copy.
 Operand Translator::BorrowedValue(NodeId id) {
   NodeId bytes = ConvertedOperand(id, Kind::kSlice, Kind::kString);
-  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || hoisted_.contains(tree.Unparen(id)))
+  if (bytes == NodeId::kNone || ElemOf(e_, InfoOf(bytes)).size != 1 || order_.Hoisted(tree.Unparen(id)))
     return Value(id);
   Operand slice = Value(bytes);
   return {&InfoOf(id), {slice[0], slice[1]}};
@@ -90,7 +90,7 @@ Operand Translator::Compute(NodeId id) {
     case Syntax::kParen: return Value(syntax::Paren(tree, id).operand());
     case Syntax::kCompositeLit:
       return InfoOf(id).kind == Kind::kPointer ? NewLiteral(id, InfoOf(id)) : Literal(id, InfoOf(id));
-    case Syntax::kFuncLit: e_.SetPos(node.pos); return NewClosure(id, InfoOf(id));
+    case Syntax::kFuncLit: e_.SetPos(node.pos); return locals_.NewClosure(id, InfoOf(id));
     case Syntax::kSlice: return Slice(id);
     case Syntax::kCall: return body.IsType(syntax::Call(tree, id).callee()) ? Conversion(id) : Call(id)[0];
     case Syntax::kUnary: return Unary(id);
@@ -159,7 +159,7 @@ Operand Translator::Binary(NodeId id) {
 
 void Translator::CollectPieces(NodeId id, Operands& pieces, bool borrow) {
   id = tree.Unparen(id);
-  if (tree.KindOf(id) != Syntax::kBinary || body.ValueOf(id) != nullptr || hoisted_.contains(id)) {
+  if (tree.KindOf(id) != Syntax::kBinary || body.ValueOf(id) != nullptr || order_.Hoisted(id)) {
     return pieces.push_back(borrow ? BorrowedValue(id) : Value(id));
   }
   CollectPieces(syntax::Binary(tree, id).left(), pieces, borrow);

@@ -1,7 +1,4 @@
-// A function's entry and exit, its variables and closures, and its deferred calls.
-//
-// Assumes that a variable which is not boxed changes only by the assignments that Captures saw. One that is
-// never assigned may thus share the storage of its initial value, whose scope includes its own.
+// A function's entry and exit, and its deferred calls.
 #include "frontend/ssagen/conversions.h"
 #include "frontend/ssagen/intrinsics.h"
 #include "frontend/ssagen/translator.h"
@@ -56,15 +53,16 @@ Translator::Translator(const Instance& instance, NodeId function)
       function_(function),
       captures_(context.CapturesOf(body)),
       own_name_(NameOfClosure(function)),
-      e_(context, own_name_, StartOf(instance, function)) {
+      e_(context, own_name_, StartOf(instance, function)),
+      outliner_(context.options.outlines ? std::make_unique<Outliner>(e_, body, function, Start()) : nullptr),
+      locals_(instance, captures_, function, e_, outliner_.get(), arena_),
+      order_(instance, captures_, e_, *this, arena_) {
   std::string_view path = body.package->path.text();
   e_.func().flags.in_runtime =
       body.package->in_goroot && (path == "runtime" || path.starts_with("internal/runtime/"));
   // The methods of atomic.Uintptr write on a program's behalf.
   e_.follows_addresses = !body.package->in_goroot || path == "sync/atomic";
   e_.checks_bounds = context.options.checks_bounds(*body.package);
-  if (context.options.outlines)
-    outliner_ = std::make_unique<Outliner>(e_, body, function, StartOf(instance, function));
 }
 
 Pos Translator::Start() const { return StartOf(*this, function_); }
@@ -114,9 +112,9 @@ void Translator::TranslateBody(NodeId block) {
     for (const types::Var* var : params) outliner_->AddParam(*var, InfoOf(var->type));
     for (const types::Var* var : vars.results) outliner_->AddResult(*var, InfoOf(var->type));
   }
-  ReceiveCaptures(nullptr);
-  for (size_t index = 0; index < params.size(); ++index) Declare(*params[index], &args[index]);
-  for (const types::Var* result : vars.results) DeclareResult(*result);
+  locals_.ReceiveCaptures(nullptr);
+  for (size_t index = 0; index < params.size(); ++index) locals_.Declare(*params[index], &args[index]);
+  for (const types::Var* result : vars.results) locals_.DeclareResult(*result);
   Statements(syntax::Block(tree, block).statements());
   e_.SetPos(tree.End(block));
   ReturnResults();
@@ -127,7 +125,7 @@ void Translator::TranslateInitializer() {
   e_.func().flags.runs_once = true;
   e_.Begin({}, {});
   std::span<types::Var* const> variables = body.initializer->variables;
-  MakeStepwise(tree.root());
+  order_.MakeStepwise(tree.root());
   Operands values = variables.size() > 1 ? Values(tree.root())
                                          : Operands{Evaluate(tree.root(), InfoOf(variables[0]->type))};
   for (size_t index = 0; index < variables.size(); ++index) {
@@ -138,84 +136,13 @@ void Translator::TranslateInitializer() {
   e_.Return({});
 }
 
-bool Translator::IsBoxed(const types::Var& var) const {
-  constexpr int64_t kLargestCopiedCapture = 128;
-  return captures_[var].boxed || (captures_[var].captured && InfoOf(var.type).size > kLargestCopiedCapture);
-}
-
-// Without a value the variable is zero.
-void Translator::Declare(const types::Var& var, const Operand* value) {
-  Outliner::Scope scope(outliner_.get(), var);
-  const TypeInfo& type = InfoOf(var.type);
-  Place& place = locals_[&var];
-  if (IsBoxed(var)) {
-    place = Place::At(type, e_.New(type));
-    if (value != nullptr) e_.Set(place, *value);
-    return;
-  }
-  Operand initial = value != nullptr ? *value : e_.Zero(type);
-  bool changes = captures_[var].reassigned;
-  if (type.in_memory ? initial.hold >= (changes ? Hold::kOwned : Hold::kStable) : !changes) {
-    place = Place::Of({&type, initial.parts});
-  } else {
-    place = e_.NewStorage(type);
-    e_.Set(place, initial);
-  }
-  place.hold = changes || (value == nullptr && !type.in_memory) ? Hold::kVolatile : Hold::kStable;
-}
-
-void Translator::DeclareResult(const types::Var& var) {
-  if (!defers_) return Declare(var, nullptr);
-  Outliner::Scope scope(outliner_.get(), var);
-  const TypeInfo& type = InfoOf(var.type);
-  if (IsBoxed(var) || type.size == 0 || type.size > ssa::kMaxStackObject) {
-    locals_[&var] = Place::At(type, e_.New(type));
-    pinned_results_.push_back(e_.PinnedSlot(e_.Info(Kind::kUnsafePointer)));
-    e_.Store(pinned_results_.back(), 0, locals_[&var].address());
-  } else {
-    pinned_results_.push_back(e_.PinnedSlot(type));
-    locals_[&var] = Place::At(type, pinned_results_.back());
-  }
-}
-
-void Translator::ReceiveCaptures(ValueId* range_frame) {
-  const std::vector<const types::Var*>& captured = captures_.FunctionAt(function_).captured;
-  const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
-  TypeInfoList types;
-  for (const types::Var* var : captured) {
-    if (!captures_.IsConstant(*var)) types.push_back(IsBoxed(*var) ? &pointer : &InfoOf(var->type));
-  }
-  if (range_frame != nullptr) types.push_back(&pointer);
-  std::vector<Place> fields = ClosureFields(e_, types);
-  for (size_t next = 0; const types::Var* var : captured) {
-    const Captures::Variable& use = captures_[*var];
-    if (outliner_ != nullptr)
-      outliner_->outline()->captures.push_back(
-          {var, IsBoxed(*var), use.addressed, use.reassigned, InfoOf(var->type).size});
-    Operand value = captures_.IsConstant(*var) ? Value(use.constant) : e_.Get(fields[next++]);
-    locals_[var] = IsBoxed(*var) ? Place::At(InfoOf(var->type), value[0]) : Place::Of(value);
-  }
-  if (range_frame != nullptr) *range_frame = e_.Get(fields.back())[0];
-}
-
-Operand Translator::NewClosure(NodeId node, const TypeInfo& type, ValueId range_frame) {
-  const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
-  Operands values;
-  for (const types::Var* var : captures_.FunctionAt(node).captured) {
-    if (captures_.IsConstant(*var)) continue;
-    const Place& place = locals_.at(var);
-    values.push_back(IsBoxed(*var) ? Operand{&pointer, {place.address()}} : e_.Get(place));
-  }
-  if (range_frame != ValueId::kNone) values.push_back({&pointer, {range_frame}});
-  return {&type, {MakeClosure(e_, ClosureSymbol(node), values)}};
-}
-
 void Translator::ReturnStatement(NodeId id) {
   Nodes nodes = syntax::Return(tree, id).values();
   std::span<const types::Var* const> results = EnclosingVars().results;
   Operands values;
   if (nodes.size() == results.size()) {
-    for (size_t index = 0; index < nodes.size(); ++index) HoistAs(nodes[index], InfoOf(results[index]->type));
+    for (size_t index = 0; index < nodes.size(); ++index)
+      order_.HoistAs(nodes[index], InfoOf(results[index]->type));
     for (NodeId node : nodes) values.push_back(ValueAs(node, InfoOf(results[values.size()]->type)));
   } else if (!nodes.empty()) {
     values = Values(nodes[0]);
@@ -224,39 +151,33 @@ void Translator::ReturnStatement(NodeId id) {
   }
   e_.SetPos(tree.PosOf(id));
   // A named result that outlives the call, in a closure or behind a pointer, must get its value too.
-  bool observed = std::ranges::any_of(results, [&](const types::Var* var) { return IsBoxed(*var); });
+  bool observed = std::ranges::any_of(results, [&](const types::Var* var) { return locals_.IsBoxed(*var); });
   if (!nodes.empty() && !defers_ && !observed && range_frame_ == ValueId::kNone) return e_.Return(values);
   if (values.size() > 1) {
     for (Operand& value : values) value = e_.Stabilize(value);
   }
-  for (size_t index = 0; index < values.size(); ++index) e_.Set(locals_.at(results[index]), values[index]);
+  for (size_t index = 0; index < values.size(); ++index) e_.Set(locals_[*results[index]], values[index]);
   TakeExit({Syntax::kReturn, NodeId::kNone});
 }
 
 void Translator::ReturnResults() {
   if (defers_) e_.Runtime(Helper::deferreturn, {});
   Operands values;
-  for (const types::Var* result : EnclosingVars().results) values.push_back(e_.Get(locals_.at(result)));
+  for (const types::Var* result : EnclosingVars().results) values.push_back(e_.Get(locals_[*result]));
   e_.Return(values);
 }
 
 void Translator::Recovery(BlockId block) {
   // The block that the last return left open is unreachable, and needs no ending.
   e_.Start(block);
-  std::span<const types::Var* const> results = EnclosingVars().results;
-  for (size_t index = 0; index < results.size(); ++index) {
-    Place& place = locals_.at(results[index]);
-    ValueId slot = e_.SlotAddr(e_.func()[pinned_results_[index]].slot());
-    place =
-        Place::At(*place.type, place.address() == pinned_results_[index] ? slot : e_.Load(Ty::kPtr, slot));
-  }
+  locals_.FindResultsAgain(EnclosingVars().results);
   ReturnResults();
 }
 
 void Translator::GoOrDefer(NodeId id) {
   bool is_go = tree.KindOf(id) == Syntax::kGo;
   NodeId expression = tree.Unparen(syntax::CallStmt(tree, id).call());
-  HoistParts(expression);
+  order_.HoistParts(expression);
   auto first = static_cast<ValueId>(e_.func().values.size());
   PreparedCall call = Prepare(expression);
   e_.SetPos(tree.PosOf(id));

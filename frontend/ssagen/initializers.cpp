@@ -8,8 +8,6 @@
 namespace goral::ssagen {
 namespace {
 
-using Syntax = syntax::Kind;
-
 FuncName NameOfInitializer(const types::Initializer& initializer) {
   const types::Var& first = *initializer.variables[0];
   std::string prefix = SymbolPrefix(*first.package) + ".init";

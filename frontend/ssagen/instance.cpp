@@ -11,9 +11,9 @@ std::string ClosureSuffix(const Instance& at, NodeId node, int earlier) {
   const Captures& captures = at.context.CapturesOf(at.body);
   int ordinal = captures.FunctionAt(node).ordinal;
   NodeId parent = captures.FunctionAt(node).parent;
-  while (at.tree.KindOf(parent) == syntax::Kind::kRange) parent = captures.FunctionAt(parent).parent;
+  while (at.tree.KindOf(parent) == Syntax::kRange) parent = captures.FunctionAt(parent).parent;
   std::string outer = parent == NodeId::kNone ? "" : ClosureSuffix(at, parent, earlier);
-  if (at.tree.KindOf(node) == syntax::Kind::kRange) return outer + "-range" + std::to_string(ordinal);
+  if (at.tree.KindOf(node) == Syntax::kRange) return outer + "-range" + std::to_string(ordinal);
   return outer.empty() ? ".func" + std::to_string(earlier + ordinal) : outer + "." + std::to_string(ordinal);
 }
 
@@ -44,7 +44,7 @@ Name Instance::FuncSymbolOf(NodeId expression) const {
 }
 
 NodeId Instance::ConversionOperand(NodeId expression) const {
-  if (tree.KindOf(expression) != syntax::Kind::kCall) return NodeId::kNone;
+  if (tree.KindOf(expression) != Syntax::kCall) return NodeId::kNone;
   syntax::Call call(tree, expression);
   return body.IsType(call.callee()) ? call.args()[0] : NodeId::kNone;
 }
@@ -58,8 +58,7 @@ types::Member Instance::MemberOf(NodeId selector) const {
 
 bool Instance::Selects(NodeId expression, types::Selection::Kind kind) const {
   const types::Selection* selection = body.SelectionOf(expression);
-  return tree.KindOf(expression) == syntax::Kind::kSelector && selection != nullptr &&
-         selection->kind == kind;
+  return tree.KindOf(expression) == Syntax::kSelector && selection != nullptr && selection->kind == kind;
 }
 
 Name Instance::PlainFunctionOf(NodeId expression) const {
@@ -86,7 +85,7 @@ int64_t Instance::ForEachElement(NodeId literal, FunctionRef<void(int64_t, NodeI
   int64_t index = 0;
   int64_t length = 0;
   for (NodeId element : syntax::CompositeLit(tree, literal).elements()) {
-    if (tree.KindOf(element) == syntax::Kind::kKeyValue) {
+    if (tree.KindOf(element) == Syntax::kKeyValue) {
       syntax::KeyValue pair(tree, element);
       index = is_struct ? body.FieldIndex(element) : body.ValueOf(pair.key())->ToInt().AsInt64();
       element = pair.value();
@@ -105,6 +104,49 @@ const TypeInfo& Instance::LiteralType(NodeId literal) const {
 const TypeInfo& Instance::BackingArray(NodeId literal) const {
   int64_t length = ForEachElement(literal, [](int64_t, NodeId) {});
   return context.info(types::ArrayOf(LiteralType(literal).underlying->elem, length));
+}
+
+bool Instance::IsLogical(NodeId id) const {
+  return tree.KindOf(id) == Syntax::kBinary && (tree[id].op == Token::kAndAnd || tree[id].op == Token::kOrOr);
+}
+
+bool Instance::HasCalls(NodeId id, bool new_counts) const {
+  const syntax::Node& node = tree[id];
+  if (node.kind < Syntax::kCompositeLit || node.kind == Syntax::kFuncLit || body.IsType(id) ||
+      body.ValueOf(id) != nullptr)
+    return false;
+  bool found = (node.kind == Syntax::kUnary && node.op == Token::kReceive) ||
+               (node.kind == Syntax::kCall && !body.IsType(syntax::Call(tree, id).callee()) &&
+                (new_counts || !CallsBuiltin(id, types::Builtin::kNew)));
+  tree.ForEachChild(id, [&](NodeId child) { found = found || HasCalls(child, new_counts); });
+  return found;
+}
+
+bool Instance::IsMapElement(NodeId id) const {
+  return tree.KindOf(id) == Syntax::kIndex && body.ModeOf(id) == types::Mode::kMapIndex;
+}
+
+const TypeInfo& Instance::ElementType(const TypeInfo& type, int64_t index) const {
+  return context.info(type.kind == Kind::kStruct ? type.underlying->fields[index].type
+                                                 : type.underlying->elem);
+}
+
+bool Instance::CallsBuiltin(NodeId id, types::Builtin builtin) const {
+  if (tree.KindOf(id) != Syntax::kCall) return false;
+  NodeId callee = syntax::Call(tree, id).callee();
+  return body.ModeOf(callee) == types::Mode::kBuiltin && body.BuiltinOf(callee) == builtin;
+}
+
+NodeId Instance::ConvertedOperand(NodeId id, Kind from, Kind to) const {
+  NodeId operand = ConversionOperand(tree.Unparen(id));
+  if (operand == NodeId::kNone || InfoOf(id).kind != to) return NodeId::kNone;
+  return !body.IsNil(operand) && InfoOf(operand).kind == from ? operand : NodeId::kNone;
+}
+
+bool Instance::AppendsZeros(NodeId call) const {
+  Nodes nodes = syntax::Call(tree, call).args();
+  return CallsBuiltin(call, types::Builtin::kAppend) && syntax::Call(tree, call).has_dots() &&
+         CallsBuiltin(nodes[1], types::Builtin::kMake) && syntax::Call(tree, nodes[1]).args().size() == 2;
 }
 
 }  // namespace goral::ssagen

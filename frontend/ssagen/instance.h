@@ -7,6 +7,10 @@
 
 namespace goral::ssagen {
 
+using Syntax = syntax::Kind;
+using Token = syntax::Op;
+using Nodes = syntax::NodeList;
+
 // Cheap to copy into a recipe.
 class Instance {
  public:
@@ -34,6 +38,18 @@ class Instance {
   bool Selects(NodeId expression, types::Selection::Kind kind) const;
   // The function that an expression stands for if it captures nothing: a name or a method expression.
   Name PlainFunctionOf(NodeId expression) const;
+
+  // The forms of expression that translation treats specially.
+  bool IsLogical(NodeId id) const;
+  // Whether the expression has a receive, or a call that is neither a constant nor a conversion.
+  bool HasCalls(NodeId id, bool new_counts) const;
+  bool IsMapElement(NodeId id) const;
+  const TypeInfo& ElementType(const TypeInfo& type, int64_t index) const;
+  bool CallsBuiltin(NodeId id, types::Builtin builtin) const;
+  // The x of T(x), if the two have these kinds.
+  NodeId ConvertedOperand(NodeId id, Kind from, Kind to) const;
+  // append(slice, make([]T, n)...)
+  bool AppendsZeros(NodeId call) const;
 
   // For a function as Captures counts them.
   FuncName NameOfClosure(NodeId node) const;

@@ -17,10 +17,6 @@ constexpr size_t kFewestCopiedElements = 5;
 
 }  // namespace
 
-const TypeInfo& Translator::ElementType(const TypeInfo& type, int64_t index) const {
-  return e_.Info(type.kind == Kind::kStruct ? type.underlying->fields[index].type : type.underlying->elem);
-}
-
 // Whether the expression is a constant, or a struct or array of them.
 bool Translator::IsConstantData(NodeId id) const {
   id = tree.Unparen(id);
@@ -66,13 +62,13 @@ Operand Translator::NewLiteral(NodeId id, const TypeInfo& pointer) {
 // The place is a struct or an array.
 void Translator::Fill(NodeId id, const Place& zeroed) {
   const TypeInfo& type = *zeroed.type;
-  early_.clear();
+  order_.DropEarly();
   StaticData data(*this, false);
   if (type.kind == Kind::kArray && type.in_memory &&
       syntax::CompositeLit(tree, id).elements().size() >= kFewestCopiedElements && data.Accepts(id, type)) {
     return e_.Set(zeroed, e_.Get(type, e_.Addr(data.SymbolFor(id, type, ssa::Section::kReadOnly))));
   }
-  bool is_stepwise = IsStepwise(id);
+  bool is_stepwise = order_.IsStepwise(id);
   ForEachElement(id, [&](int64_t index, NodeId value) {
     bool is_struct = type.kind == Kind::kStruct;
     const TypeInfo& elem = ElementType(type, index);
@@ -81,8 +77,8 @@ void Translator::Fill(NodeId id, const Place& zeroed) {
     };
     bool is_blank = is_struct && IsBlank(type.underlying->fields[index].name);
     if (tree.KindOf(value) == Syntax::kCompositeLit &&
-        (elem.kind == Kind::kStruct || elem.kind == Kind::kArray) && !is_blank && !hoisted_.contains(value)) {
-      if (is_stepwise) HoistParts(value);
+        (elem.kind == Kind::kStruct || elem.kind == Kind::kArray) && !is_blank && !order_.Hoisted(value)) {
+      if (is_stepwise) order_.HoistParts(value);
       return Fill(value, place());
     }
     Operand operand = is_stepwise ? Evaluate(value, elem) : ValueAs(value, elem);
@@ -124,7 +120,7 @@ Operand Translator::MapLiteral(NodeId id, const TypeInfo& type) {
       });
     } else {
       syntax::KeyValue entry(tree, entries[done++]);
-      HoistKey(entry.key(), type);
+      order_.HoistKey(entry.key(), type);
       Operand elem = Evaluate(entry.value(), elem_type);
       Operand key = ValueAs(entry.key(), key_type);
       e_.SetPos(entry.pos());

@@ -3,9 +3,11 @@
 // Assumes that only an ordered part can change a variable, so that what is read after the last of them may be
 // read in any order, and held by address until it is stored or passed. tests/generator/order compares the
 // outcome with gc.
+#include "frontend/ssagen/order.h"
+
+#include "frontend/ssagen/calls.h"
 #include "frontend/ssagen/maps.h"
 #include "frontend/ssagen/slices.h"
-#include "frontend/ssagen/translator.h"
 
 namespace goral::ssagen {
 namespace {
@@ -41,11 +43,7 @@ bool IsKeyedByValue(const Emitter& e, const TypeInfo& map) {
 
 }  // namespace
 
-bool Translator::IsLogical(NodeId id) const {
-  return tree.KindOf(id) == Syntax::kBinary && (tree[id].op == Token::kAndAnd || tree[id].op == Token::kOrOr);
-}
-
-bool Translator::IsOrdered(NodeId id) const {
+bool Order::IsOrdered(NodeId id) const {
   const syntax::Node& node = tree[id];
   switch (node.kind) {
     case Syntax::kCall: {
@@ -62,21 +60,8 @@ bool Translator::IsOrdered(NodeId id) const {
   }
 }
 
-// Whether the expression has a receive, or a call that is neither a constant nor a conversion.
-bool Translator::HasCalls(NodeId id, bool new_counts) const {
-  const syntax::Node& node = tree[id];
-  if (node.kind < Syntax::kCompositeLit || node.kind == Syntax::kFuncLit || body.IsType(id) ||
-      body.ValueOf(id) != nullptr)
-    return false;
-  bool found = (node.kind == Syntax::kUnary && node.op == Token::kReceive) ||
-               (node.kind == Syntax::kCall && !body.IsType(syntax::Call(tree, id).callee()) &&
-                (new_counts || !CallsBuiltin(id, Which::kNew)));
-  tree.ForEachChild(id, [&](NodeId child) { found = found || HasCalls(child, new_counts); });
-  return found;
-}
-
 // Whether it makes no difference if the expression is evaluated before or after the calls that follow it.
-bool Translator::IsSettled(NodeId id) const {
+bool Order::IsSettled(NodeId id) const {
   if (body.ValueOf(id) != nullptr || body.IsNil(id) || FuncOf(id) != nullptr) return true;
   const syntax::Node& node = tree[id];
   switch (node.kind) {
@@ -104,14 +89,14 @@ bool Translator::IsSettled(NodeId id) const {
 }
 
 // Whether the expression is a literal whose elements are evaluated and stored one by one.
-bool Translator::IsStepwise(NodeId id) const {
+bool Order::IsStepwise(NodeId id) const {
   return tree.KindOf(id) == Syntax::kCompositeLit &&
          (LiteralType(id).kind == Kind::kMap || stepwise_.contains(id) ||
           (syntax::CompositeLit(tree, id).elements().size() > kMostHoistedElements && IsSettled(id)));
 }
 
 // The literals that make up the value of a package variable are filled as if by separate statements.
-void Translator::MakeStepwise(NodeId id) {
+void Order::MakeStepwise(NodeId id) {
   id = tree.Unparen(id);
   const syntax::Node& node = tree[id];
   if (node.kind == Syntax::kUnary && node.op == Token::kAddress)
@@ -122,26 +107,26 @@ void Translator::MakeStepwise(NodeId id) {
   ForEachElement(id, [&](int64_t, NodeId value) { MakeStepwise(value); });
 }
 
-// Fixes an expression's value now, for later calls of Value.
-void Translator::Pin(NodeId id) {
+// Fixes an expression's value now, for the second step.
+void Order::Pin(NodeId id) {
   if (body.ValueOf(id) != nullptr || body.IsNil(id)) return;
-  Operand value = e_.Stabilize(Value(id));
+  Operand value = e_.Stabilize(evaluator_.Value(id));
   hoisted_[tree.Unparen(id)] = std::move(value);
 }
 
 // For a part that has no effects, but is read before the ordered parts that follow. Most often none does.
-void Translator::ReadEarly(NodeId id) { early_.push_back(id); }
+void Order::ReadEarly(NodeId id) { early_.push_back(id); }
 
-void Translator::PinEarly() {
+void Order::PinEarly() {
   for (NodeId id : std::exchange(early_, {})) Pin(id);
 }
 
 // Where gc needs an operand's address, it reads a variable late and copies anything else early.
-void Translator::ReadUnlessAddressable(NodeId id) {
+void Order::ReadUnlessAddressable(NodeId id) {
   if (!body.IsAddressable(id)) ReadEarly(id);
 }
 
-void Translator::Hoist(NodeId id) {
+void Order::Hoist(NodeId id) {
   Syntax kind = tree.KindOf(id);
   if (kind < Syntax::kCompositeLit || kind == Syntax::kFuncLit || body.IsType(id) ||
       body.ValueOf(id) != nullptr)
@@ -149,7 +134,7 @@ void Translator::Hoist(NodeId id) {
   if (IsOrdered(id)) {
     // A call with several results stands alone among its kind, so it can wait for Values.
     if (body.TypeOf(id)->kind == Kind::kTuple) return PinEarly();
-    Operand value = e_.Stabilize(Evaluate(id));
+    Operand value = e_.Stabilize(evaluator_.Evaluate(id));
     hoisted_[id] = std::move(value);
     return;
   }
@@ -168,7 +153,7 @@ void Translator::Hoist(NodeId id) {
 }
 
 // Whether a key is string(bytes), or a literal with one in it.
-bool Translator::HasBytesAsString(NodeId key) const {
+bool Order::HasBytesAsString(NodeId key) const {
   key = tree.Unparen(key);
   if (tree.KindOf(key) == Syntax::kKeyValue) return HasBytesAsString(syntax::KeyValue(tree, key).value());
   if (tree.KindOf(key) == Syntax::kCompositeLit) {
@@ -181,24 +166,25 @@ bool Translator::HasBytesAsString(NodeId key) const {
 }
 
 // For a value that is then converted to the type.
-void Translator::HoistAs(NodeId id, const TypeInfo& type) {
+void Order::HoistAs(NodeId id, const TypeInfo& type) {
   Hoist(id);
   if (type.kind != Kind::kInterface || body.IsNil(id) || body.TypeOf(id)->kind == Kind::kTuple) return;
   if (InfoOf(id).kind != Kind::kInterface && !IsBoxedByValue(e_, InfoOf(id))) ReadUnlessAddressable(id);
 }
 
-void Translator::HoistKey(NodeId key, const TypeInfo& map) {
+void Order::HoistKey(NodeId key, const TypeInfo& map) {
   Hoist(key);
   if (body.IsNil(key) || IsKeyedByValue(e_, map)) return;
   const TypeInfo& type = e_.Info(map.underlying->key);
-  type.kind == Kind::kInterface&&& InfoOf(key) != &type ? ReadEarly(key) : ReadUnlessAddressable(key);
+  bool is_converted = &InfoOf(key) != &type && type.kind == Kind::kInterface;
+  is_converted ? ReadEarly(key) : ReadUnlessAddressable(key);
 }
 
-void Translator::HoistTargets(Nodes targets) {
+void Order::HoistTargets(Nodes targets) {
   for (NodeId target : targets) HoistParts(tree.Unparen(target));
 }
 
-void Translator::HoistParts(NodeId id) {
+void Order::HoistParts(NodeId id) {
   const syntax::Node& node = tree[id];
   switch (node.kind) {
     case Syntax::kCall: return HoistArguments(id);
@@ -233,7 +219,7 @@ void Translator::HoistParts(NodeId id) {
   tree.ForEachChild(id, [&](NodeId child) { Hoist(child); });
 }
 
-void Translator::HoistOperands(NodeId id) {
+void Order::HoistOperands(NodeId id) {
   if (IsLogical(id)) return;
   syntax::Binary binary(tree, id);
   NodeId left = binary.left();
@@ -250,7 +236,7 @@ void Translator::HoistOperands(NodeId id) {
 }
 
 // A function value or an interface that takes a call to find is found before the arguments.
-void Translator::HoistCallee(NodeId callee) {
+void Order::HoistCallee(NodeId callee) {
   Hoist(callee);
   if (!Selects(callee, types::Selection::Kind::kMethodValue)) {
     if (HasCalls(callee, false)) ReadEarly(callee);
@@ -262,11 +248,11 @@ void Translator::HoistCallee(NodeId callee) {
     if (method.func != nullptr || !HasCalls(receiver, false)) return;
     // The interface is an embedded field.
     PinEarly();
-    Place operand = PlaceOf(receiver);
+    Place operand = evaluator_.PlaceOf(receiver);
     e_.SetPos(tree.PosOf(callee));
     Operand interface = e_.Get(FollowPath(e_, operand, method));
     method.path = {};
-    pinned_fields_[callee] = {interface, method};
+    PinPath(callee, {interface, method});
     return;
   }
   if (HasCalls(receiver, false)) return ReadEarly(receiver);
@@ -277,7 +263,7 @@ void Translator::HoistCallee(NodeId callee) {
   if (!body.IsNil(held) && InfoOf(held).kind != Kind::kInterface && !InfoOf(held).IsDirect()) ReadEarly(held);
 }
 
-void Translator::HoistArguments(NodeId call) {
+void Order::HoistArguments(NodeId call) {
   NodeId callee = tree.Unparen(syntax::Call(tree, call).callee());
   Nodes args = syntax::Call(tree, call).args();
   if (body.IsType(callee)) return HoistAs(args[0], InfoOf(call));
@@ -293,7 +279,7 @@ void Translator::HoistArguments(NodeId call) {
   }
 }
 
-void Translator::HoistBuiltinArguments(NodeId call) {
+void Order::HoistBuiltinArguments(NodeId call) {
   Which builtin = body.BuiltinOf(syntax::Call(tree, call).callee());
   Nodes args = syntax::Call(tree, call).args();
   if (builtin == Which::kSizeof || builtin == Which::kAlignof || builtin == Which::kOffsetof) return;

@@ -12,7 +12,7 @@
 namespace goral::ssagen {
 
 Place Translator::VariablePlace(const types::Var& var) {
-  if (var.is_local) return locals_.at(&var);
+  if (var.is_local) return locals_[var];
   Place place = Place::At(InfoOf(var.type), e_.Addr(context.VarSymbol(var)));
   place.in_variable = true;
   return place;
@@ -21,12 +21,12 @@ Place Translator::VariablePlace(const types::Var& var) {
 // For any expression. If it is not addressable, the place must only be read.
 Place Translator::PlaceOf(NodeId id) {
   const syntax::Node& node = tree[id];
-  if (hoisted_.contains(id) || body.ValueOf(id) != nullptr) return Place::Of(Value(id));
+  if (order_.Hoisted(id) || body.ValueOf(id) != nullptr) return Place::Of(Value(id));
   if (node.kind == Syntax::kParen) return PlaceOf(syntax::Paren(tree, id).operand());
   if (Selects(id, types::Selection::Kind::kField)) {
-    if (auto pinned = pinned_fields_.find(id); pinned != pinned_fields_.end()) {
+    if (const Order::PinnedPath* pinned = order_.PathOf(id)) {
       e_.SetPos(node.pos);
-      return FollowPath(e_, Place::Of(pinned->second.first), pinned->second.second);
+      return FollowPath(e_, Place::Of(pinned->start), pinned->rest);
     }
     Place operand = PlaceOf(syntax::Selector(tree, id).operand());
     e_.SetPos(node.pos);
@@ -64,19 +64,16 @@ Place Translator::IndexPlace(NodeId id) {
   return e_.ArrayElement(operand, CheckedIndex(e_, index, e_.Word(operand.type->underlying->length)));
 }
 
-bool Translator::IsMapElement(NodeId id) const {
-  return tree.KindOf(id) == Syntax::kIndex && body.ModeOf(id) == types::Mode::kMapIndex;
-}
-
 // Fixes the operands of a target's indexes and indirections, which other assignments must not affect.
 void Translator::PinTarget(NodeId id) {
   const syntax::Node& node = tree[id];
   if (node.kind == Syntax::kParen) return PinTarget(syntax::Paren(tree, id).operand());
-  if (node.kind == Syntax::kUnary) return Pin(syntax::Unary(tree, id).operand());
+  if (node.kind == Syntax::kUnary) return order_.Pin(syntax::Unary(tree, id).operand());
   if (node.kind == Syntax::kIndex) {
     syntax::IndexExpr element(tree, id);
-    InfoOf(element.operand()).kind == Kind::kArray ? PinTarget(element.operand()) : Pin(element.operand());
-    return Pin(element.index());
+    InfoOf(element.operand()).kind == Kind::kArray ? PinTarget(element.operand())
+                                                   : order_.Pin(element.operand());
+    return order_.Pin(element.index());
   }
   if (!Selects(id, types::Selection::Kind::kField)) return;
   types::Member before = body.SelectionOf(id)->member;
@@ -97,7 +94,7 @@ void Translator::PinTarget(NodeId id) {
   after.path = after.path.subspan(last);
   Place operand = PlaceOf(base);
   e_.SetPos(node.pos);
-  pinned_fields_[id] = {e_.Get(FollowPath(e_, operand, before)), after};
+  order_.PinPath(id, {e_.Get(FollowPath(e_, operand, before)), after});
 }
 
 // Null for the blank name.
@@ -113,7 +110,7 @@ void Translator::AssignTo(NodeId target, const Operand& value) {
   if (tree.IsBlank(target)) return;
   KeepComputed(value);
   if (tree.KindOf(target) == Syntax::kName && body.Defines(target))
-    return Declare(*body.ObjectOf(target)->AsVar(), &value);
+    return locals_.Declare(*body.ObjectOf(target)->AsVar(), &value);
   if (!IsMapElement(target)) return e_.Set(PlaceOf(target), value);
   Operand map = Value(syntax::IndexExpr(tree, target).operand());
   Operand key = ValueAs(syntax::IndexExpr(tree, target).index(), e_.Info(map.type->underlying->key));
@@ -127,13 +124,13 @@ void Translator::AssignOne(NodeId target, NodeId value) {
   if (tree.KindOf(target) == Syntax::kName) {
     const types::Var& var = *body.ObjectOf(target)->AsVar();
     bool builds_in_place = body.Defines(target) && tree.KindOf(value) == Syntax::kCompositeLit &&
-                           type->in_memory && IsBoxed(var) && &InfoOf(value) == type;
+                           type->in_memory && locals_.IsBoxed(var) && &InfoOf(value) == type;
     if (!builds_in_place) return AssignTo(target, Evaluate(value, *type));
-    HoistParts(value);
-    Declare(var, nullptr);
-    return Fill(value, locals_.at(&var));
+    order_.HoistParts(value);
+    locals_.Declare(var, nullptr);
+    return Fill(value, locals_[var]);
   }
-  HoistTargets({&target, 1});
+  order_.HoistTargets({&target, 1});
   AssignTo(target, Evaluate(value, *type));
 }
 
@@ -152,11 +149,11 @@ void Translator::AssignAll(Nodes targets, Operands values) {
 
 void Translator::Assignment(Nodes targets, Nodes values) {
   if (targets.size() == 1) return AssignOne(targets[0], values[0]);
-  HoistTargets(targets);
+  order_.HoistTargets(targets);
   if (values.size() == 1) return AssignAll(targets, Values(values[0]));
   for (size_t index = 0; index < values.size(); ++index) {
     const TypeInfo* type = TargetType(targets[index]);
-    type != nullptr ? HoistAs(values[index], *type) : Hoist(values[index]);
+    type != nullptr ? order_.HoistAs(values[index], *type) : order_.Hoist(values[index]);
   }
   Operands operands;
   for (NodeId value : values) {
@@ -171,8 +168,8 @@ void Translator::Update(NodeId id) {
   syntax::Update update(tree, id);
   NodeId target = tree.Unparen(update.target());
   const TypeInfo& type = InfoOf(target);
-  HoistParts(target);
-  if (update.kind() == Syntax::kOpAssign) Hoist(update.value());
+  order_.HoistParts(target);
+  if (update.kind() == Syntax::kOpAssign) order_.Hoist(update.value());
   // If both sides panic, the target does so first.
   Place place = IsMapElement(target) ? Place() : PlaceOf(target);
   const types::Constant* count = syntax::IsShift(update.op()) ? body.ValueOf(update.value()) : nullptr;

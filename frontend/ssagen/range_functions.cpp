@@ -33,7 +33,7 @@ void Translator::RangeFunction(NodeId id, const Operand& iterator) {
   ValueId frame = e_.New(ssa::InternLayout({3 * word, e_.word_size(), {true}}));
   if (function.defers) e_.Store(frame, kDeferToken, DeferToken());
   e_.Store(frame, kState * word, e_.Word(kReady));
-  Operand yield = NewClosure(id, e_.Info(iterator.type->underlying->params[0]), frame);
+  Operand yield = locals_.NewClosure(id, e_.Info(iterator.type->underlying->params[0]), frame);
   Invoke(e_, {{Callee::Form::kClosure}, {iterator, yield}});
   ValueId state = e_.Load(e_.word(), frame, kState * word);
   e_.If(e_.Equal(state, e_.Word(kRunning)), -1,
@@ -49,14 +49,14 @@ void Translator::TranslateRangeBody() {
   syntax::Range loop(tree, function_);
   const Type* yield = types::Underlying(InfoOf(loop.operand()).underlying->params[0]);
   Operands values = e_.Begin(e_.Infos(yield->params), e_.Infos(yield->results));
-  ReceiveCaptures(&range_frame_);
+  locals_.ReceiveCaptures(&range_frame_);
   ValueId state = e_.Load(e_.word(), range_frame_, kState * e_.word_size());
   e_.If(e_.Compare(Family::Neq, state, e_.Word(kReady)), -1, [&] {
     e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kDone));
     e_.Panic(Helper::panicrangestate, {state});
   });
   e_.Store(range_frame_, kState * e_.word_size(), e_.Word(kRunning));
-  HoistTargets(loop.targets());
+  order_.HoistTargets(loop.targets());
   AssignAll(loop.targets(), std::move(values));
   Statement(loop.body());
   e_.SetPos(tree.End(loop.body()));

@@ -21,8 +21,8 @@ void Translator::Range(NodeId id) {
   if ((type.kind == Kind::kArray || type.kind == Kind::kPointer) && !WantsElement(id)) {
     // The length is a constant, so the operand is evaluated only if it has calls or receives.
     if (HasCalls(operand, true)) {
-      Hoist(operand);
-      PinEarly();
+      order_.Hoist(operand);
+      order_.PinEarly();
       PlaceOf(operand);
     }
     int64_t length = (type.kind == Kind::kArray ? type : ElemOf(e_, type)).underlying->length;
@@ -77,17 +77,17 @@ void Translator::RangeLoop(NodeId id, FunctionRef<Iteration(BlockId)> fetch, Fun
       if (!tree.IsBlank(targets[index])) visit(*body.ObjectOf(targets[index])->AsVar(), index);
     }
   };
-  each_shared([&](const types::Var& var, size_t) { Declare(var, nullptr); });
+  each_shared([&](const types::Var& var, size_t) { locals_.Declare(var, nullptr); });
   BlockId head = e_.NewBlock();
   BlockId done = e_.NewBlock();
   e_.Jump(head);
   e_.StartOpen(head);
   Iteration places = fetch(done);
-  HoistTargets(targets);
+  order_.HoistTargets(targets);
   Operands values;
   for (NodeId target : targets)
     values.push_back(tree.IsBlank(tree.Unparen(target)) ? Operand() : e_.Get(places[values.size()]));
-  each_shared([&](const types::Var& var, size_t index) { e_.Set(locals_.at(&var), values[index]); });
+  each_shared([&](const types::Var& var, size_t index) { e_.Set(locals_[var], values[index]); });
   if (!shares_variables) AssignAll(targets, std::move(values));
   LoopBody(id, loop.body(), done);
   advance();

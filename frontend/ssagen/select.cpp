@@ -55,7 +55,7 @@ void Translator::SelectClause(NodeId clause, const Operands& received, BlockId d
   e_.SetPos(tree.PosOf(clause));
   if (tree.KindOf(statement) == Syntax::kAssign || tree.KindOf(statement) == Syntax::kDefine) {
     Nodes targets = syntax::Assignment(tree, statement).targets();
-    HoistTargets(targets);
+    order_.HoistTargets(targets);
     AssignAll(targets, received);
   }
   Statements(syntax::CommCase(tree, clause).statements());

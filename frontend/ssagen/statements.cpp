@@ -15,7 +15,7 @@ void Translator::Statement(NodeId id) {
   if (id == NodeId::kNone) return;
   const syntax::Node& node = tree[id];
   e_.SetPos(node.pos);
-  early_.clear();
+  order_.DropEarly();
   switch (node.kind) {
     case Syntax::kBlock: return Statements(syntax::Block(tree, id).statements());
     case Syntax::kDeclStmt: return Statements(syntax::DeclStmt(tree, id).specs());
@@ -31,13 +31,13 @@ void Translator::Statement(NodeId id) {
       syntax::VarSpec spec(tree, id);
       if (!spec.values().empty()) return Assignment(spec.names(), spec.values());
       for (NodeId name : spec.names()) {
-        if (!tree.IsBlank(name)) Declare(*body.ObjectOf(name)->AsVar(), nullptr);
+        if (!tree.IsBlank(name)) locals_.Declare(*body.ObjectOf(name)->AsVar(), nullptr);
       }
       return;
     }
     case Syntax::kSend: {
       syntax::Send send(tree, id);
-      Hoist(send.channel());
+      order_.Hoist(send.channel());
       Operand value = Evaluate(send.value(), ElemOf(e_, InfoOf(send.channel())));
       Operand channel = Value(send.channel());
       e_.SetPos(node.pos);
@@ -136,12 +136,13 @@ void Translator::For(NodeId id) {
   if (tree.KindOf(init) == Syntax::kDefine && body.language_version >= 22) {
     for (NodeId name : syntax::Assignment(tree, init).targets()) {
       const types::Var* var = tree.IsBlank(name) ? nullptr : body.ObjectOf(name)->AsVar();
-      if (var != nullptr && IsBoxed(*var)) carried.emplace_back(var, e_.NewStorage(InfoOf(var->type)));
+      if (var != nullptr && locals_.IsBoxed(*var))
+        carried.emplace_back(var, e_.NewStorage(InfoOf(var->type)));
     }
   }
   ssa::VariableId again = e_.NewVariable(Ty::kI8);
   auto carry = [&](bool has_run) {
-    for (auto& [var, place] : carried) e_.Set(place, e_.Get(locals_.at(var)));
+    for (auto& [var, place] : carried) e_.Set(place, e_.Get(locals_[*var]));
     if (!carried.empty()) e_.Assign(again, e_.Bool(has_run));
   };
   BlockId head = e_.NewBlock();
@@ -151,7 +152,7 @@ void Translator::For(NodeId id) {
   e_.StartOpen(head);
   for (auto& [var, place] : carried) {
     Operand value = e_.Get(place);
-    Declare(*var, &value);
+    locals_.Declare(*var, &value);
   }
   if (!carried.empty()) e_.If(e_.Read(again), 1, [&] { Statement(loop.post()); });
   if (condition != NodeId::kNone) {

@@ -7,8 +7,6 @@
 
 namespace goral::ssagen {
 
-using Syntax = syntax::Kind;
-
 std::unique_ptr<ssa::Symbol> NewStatic(Context& context, const TypeInfo& type, ssa::Section section) {
   if (type.size >= int64_t{2} << 30) {
     PastLimit(fmt::format("a package variable or literal of type {} takes 2 GiB or more; use make",

@@ -84,7 +84,7 @@ void Translator::Switch(NodeId id) {
   auto is_constant = [&](SwitchCase item) { return body.ValueOf(item.value) != nullptr; };
   Operand tag;
   if (tag_node != NodeId::kNone) {
-    Hoist(tag_node);
+    order_.Hoist(tag_node);
     tag = std::ranges::all_of(cases, is_constant) ? BorrowedValue(tag_node) : e_.Stabilize(Value(tag_node));
   }
   bool searchable = tag.type != nullptr && (IsInteger(*tag.type) || tag.type->kind == Kind::kString);
@@ -166,7 +166,7 @@ void Translator::TypeSwitch(NodeId id) {
       if (types.size() == 1 && !body.IsNil(types[0])) {
         value = asserted[index].type != nullptr ? asserted[index] : Unbox(e_, interface, InfoOf(types[0]));
       }
-      Declare(*var, &value);
+      locals_.Declare(*var, &value);
     }
     Statements(syntax::Case(tree, clauses[index]).statements());
     e_.Jump(done);

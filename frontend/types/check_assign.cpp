@@ -94,16 +94,6 @@ void Checker::SetFinalType(NodeId id, const Type* type) {
   if (!IsShift(node.op)) SetFinalType(binary.right(), type);
 }
 
-std::string Checker::WhyNotAssignable(const Type* from, const Type* to) const {
-  if (IsInterface(to) && !Implements(from, to)) {
-    return Text(": {} does not implement {} {}", from, to, WhyNotImplemented(from, to));
-  }
-  if (to->kind == Kind::kPointer && IsInterface(to->elem)) {
-    return Text(": {} does not implement {} (type {} is pointer to interface, not interface)", from, to, to);
-  }
-  return IsInterface(from) && Implements(to, from) ? ": need type assertion" : "";
-}
-
 bool Checker::Assign(Operand& x, const Type* target, std::string_view context) {
   if (x.generic) x = Error(x, "cannot use generic function {} without instantiation", x.node);
   if (!x.valid() || x.type == target) return x.valid();

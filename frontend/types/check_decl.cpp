@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "frontend/types/checker.h"
+#include "frontend/types/statement_checker.h"
 #include "support/permanent.h"
 
 namespace goral::types {
@@ -353,9 +354,7 @@ FuncVars Checker::FunctionBody(const syntax::Tree& tree, NodeId func_type, const
   function.vars.results =
       DeclareParams(tree, syntax::FuncType(tree, func_type).results(), signature->results);
   NodeId block = literal == kNone ? tree_.root() : syntax::FuncLit(tree_, literal).body();
-  Statements(tree_.PosOf(block), syntax::Block(tree_, block).statements());
-  ResolveLabels();
-  if (!signature->results.empty() && !Terminates(block)) Error(tree_.End(block), "missing return");
+  StatementChecker(*this, signature, function.vars.results).FunctionBlock(block);
   function_ = outer;
   if (outer) return function.vars;
   for (const Var* var : std::span(body_.locals).subspan(first_local)) {

@@ -5,18 +5,6 @@
 #include "support/permanent.h"
 
 namespace goral::types {
-namespace {
-
-bool EmbedsInvalidType(const Type* type, int depth = 0) {
-  constexpr int kMaxDepth = 4;
-  const Type* underlying = Underlying(type->kind == Kind::kPointer ? type->elem : type);
-  return !IsValid(underlying) ||
-         (depth < kMaxDepth && std::ranges::any_of(underlying->fields, [&](const Field& field) {
-            return field.embedded && EmbedsInvalidType(field.type, depth + 1);
-          }));
-}
-
-}  // namespace
 
 Operand Checker::Expr(NodeId id, const Type* hint) {
   Operand x = ExprOfKind(id, hint);
@@ -307,13 +295,6 @@ bool Checker::RequireInterface(const Operand& x, std::string_view use) {
   if (IsTypeParam(x.type))
     return Error(x, "invalid operation: cannot use {} on type parameter value {}", use, x).valid();
   return Error(x, "invalid operation: {} is not an interface", x).valid();
-}
-
-std::string Checker::WhyImpossible(const Type* interface, const Type* type) const {
-  if (trusted() || IsInterface(type) || IsTypeParam(type) || EmbedsInvalidType(type) ||
-      Implements(type, interface))
-    return "";
-  return WhyNotImplemented(type, interface);
 }
 
 Operand Checker::TypeAssertion(NodeId id) {

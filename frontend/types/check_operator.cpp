@@ -142,33 +142,6 @@ Operand Checker::Binary(NodeId id, Operand x, Operand y) {
   return ConstantResult(id, x.type, Constant::Binary(op, x.value, y.value));
 }
 
-std::string Checker::WhyNotComparable(Op op, const Operand& x, const Operand& y) const {
-  if (!IsValid(x.type) || !IsValid(y.type)) return "";
-  bool is_mixed = x.type != y.type && (IsUntyped(x.type) || IsUntyped(y.type));
-  if (is_mixed || (!Assignable(x.type, y.type) && !Assignable(y.type, x.type))) {
-    return Text("mismatched types {} and {}", x.type, y.type);
-  }
-  bool is_equality = op == Op::kEq || op == Op::kNe;
-  if (x.is_nil() && y.is_nil()) return Text("operator {} not defined on untyped nil", op);
-  if (is_equality && (x.is_nil() || y.is_nil())) return "";
-  for (const Type* type : {x.type, y.type}) {
-    if (is_equality ? Comparable(type) : ForAll(type, IsOrdered)) continue;
-    if (IsTypeParam(type)) {
-      return is_equality ? "incomparable types in type set"
-                         : Text("type parameter {} cannot use operator {}", type, op);
-    }
-    const Type* underlying = Underlying(type);
-    std::string kind = IsBasic(underlying->kind) ? Text("{}", type) : std::string(KindName(underlying->kind));
-    if (!is_equality) return Text("operator {} not defined on {}", op, kind);
-    if (underlying->kind == Kind::kArray) return Text("{} cannot be compared", underlying);
-    for (const Field& field : underlying->fields) {
-      if (!Comparable(field.type)) return Text("struct containing {} cannot be compared", field.type);
-    }
-    return kind + " can only be compared to nil";
-  }
-  return "";
-}
-
 Operand Checker::Comparison(NodeId id, Operand& x, Operand& y) {
   Op op = tree_[id].op;
   if (std::string why = trusted() ? "" : WhyNotComparable(op, x, y); !why.empty()) {

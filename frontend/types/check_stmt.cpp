@@ -1,40 +1,46 @@
-// Checks statements, other than switches and branches.
+// Checks statements, other than switches. Flow does the branches.
 #include <algorithm>
 
-#include "frontend/types/checker.h"
+#include "frontend/types/statement_checker.h"
 
 namespace goral::types {
 
+void StatementChecker::FunctionBlock(NodeId block) {
+  Statements(tree_.PosOf(block), syntax::Block(tree_, block).statements());
+  flow_.ResolveLabels();
+  if (!signature_->results.empty() && !flow_.Terminates(block))
+    checker_.Error(tree_.End(block), "missing return");
+}
+
 // `last` says what a fallthrough at the end of the list would be.
-void Checker::Statements(Pos start, NodeList statements, Fallthrough last) {
-  uint32_t outer = std::exchange(function_->current_list, static_cast<uint32_t>(function_->lists.size()));
-  function_->lists.push_back({outer, start, statements});
+void StatementChecker::Statements(Pos start, NodeList statements, Fallthrough last) {
+  flow_.EnterList(start, statements);
   size_t end = statements.size();
   while (end > 0 && tree_.KindOf(statements[end - 1]) == NodeKind::kEmpty) --end;
   for (size_t i = 0; i < end; ++i) Statement(statements[i], i + 1 == end ? last : Fallthrough::kMisplaced);
-  function_->current_list = outer;
+  flow_.LeaveList();
 }
 
-void Checker::Block(NodeId id) {
+void StatementChecker::Block(NodeId id) {
   LocalScopes::Block scope(scopes_);
   Statements(tree_.PosOf(id), syntax::Block(tree_, id).statements());
 }
 
-void Checker::Statement(NodeId id, Fallthrough fallthrough) {
+void StatementChecker::Statement(NodeId id, Fallthrough fallthrough) {
   switch (tree_.KindOf(id)) {
     case NodeKind::kNone:
     case NodeKind::kEmpty: return;
     case NodeKind::kBlock: return Block(id);
     case NodeKind::kExprStmt: {
-      Operand x = Expr(syntax::ExprStmt(tree_, id).expression());
-      if (std::string_view why = WhyNotStatement(x); !why.empty()) Error(x, "{} {}", x, why);
+      Operand x = checker_.Expr(syntax::ExprStmt(tree_, id).expression());
+      if (std::string_view why = WhyNotStatement(x); !why.empty()) checker_.Error(x, "{} {}", x, why);
       return;
     }
     case NodeKind::kSend: {
       syntax::Send send(tree_, id);
-      const Type* element = ChannelElement(Value(send.channel()), ChanDir::kSend);
-      Operand x = Value(send.value());
-      if (element) Assign(x, element, "send");
+      const Type* element = checker_.ChannelElement(checker_.Value(send.channel()), ChanDir::kSend);
+      Operand x = checker_.Value(send.value());
+      if (element) checker_.Assign(x, element, "send");
       return;
     }
     case NodeKind::kIncDec:
@@ -42,28 +48,26 @@ void Checker::Statement(NodeId id, Fallthrough fallthrough) {
     case NodeKind::kAssign: {
       syntax::Assignment assignment(tree_, id);
       std::vector<Target> targets;
-      for (NodeId target : assignment.targets()) targets.push_back(AssignmentTarget(target));
-      return AssignAll(targets, assignment.values(), "assignment", Where(id));
+      for (NodeId target : assignment.targets()) targets.push_back(checker_.AssignmentTarget(target));
+      return checker_.AssignAll(targets, assignment.values(), "assignment", checker_.Where(id));
     }
-    case NodeKind::kDefine: return ShortVarDecl(id);
+    case NodeKind::kDefine: return checker_.ShortVarDecl(id);
     case NodeKind::kGo:
     case NodeKind::kDefer: return CallStatement(id);
     case NodeKind::kReturn: return Return(id);
     case NodeKind::kBreak:
-    case NodeKind::kContinue: return BreakOrContinue(id);
-    case NodeKind::kGoto: return function_->branches.push_back({id, function_->current_list});
+    case NodeKind::kContinue:
+    case NodeKind::kGoto: return flow_.AddBranch(id);
     case NodeKind::kFallthrough:
       if (fallthrough == Fallthrough::kAllowed) return;
-      Error(id, fallthrough == Fallthrough::kInLastCase     ? "cannot fallthrough final case in switch"
-                : fallthrough == Fallthrough::kInTypeSwitch ? "cannot fallthrough in type switch"
-                                                            : "fallthrough statement out of place");
+      checker_.Error(id, fallthrough == Fallthrough::kInLastCase ? "cannot fallthrough final case in switch"
+                         : fallthrough == Fallthrough::kInTypeSwitch ? "cannot fallthrough in type switch"
+                                                                     : "fallthrough statement out of place");
       return;
     case NodeKind::kLabeled:
-      if (!IsBlank(syntax::Labeled(tree_, id).label()))
-        function_->labels.push_back({id, function_->current_list});
-      function_->enclosing.push_back(id);
+      flow_.Enter(id);
       Statement(syntax::Labeled(tree_, id).statement(), fallthrough);
-      return function_->enclosing.pop_back();
+      return flow_.Leave();
     case NodeKind::kIf: {
       LocalScopes::Block scope(scopes_);
       syntax::If statement(tree_, id);
@@ -75,18 +79,18 @@ void Checker::Statement(NodeId id, Fallthrough fallthrough) {
     case NodeKind::kDeclStmt:
       for (NodeId spec : syntax::DeclStmt(tree_, id).specs()) {
         NodeKind kind = tree_.KindOf(spec);
-        kind == NodeKind::kVarSpec     ? LocalVars(spec)
-        : kind == NodeKind::kConstSpec ? LocalConsts(spec)
-                                       : LocalType(spec);
+        kind == NodeKind::kVarSpec     ? checker_.LocalVars(spec)
+        : kind == NodeKind::kConstSpec ? checker_.LocalConsts(spec)
+                                       : checker_.LocalType(spec);
       }
       return;
     default: return BreakableStatement(id);
   }
 }
 
-void Checker::BreakableStatement(NodeId id) {
+void StatementChecker::BreakableStatement(NodeId id) {
   LocalScopes::Block scope(scopes_);
-  function_->enclosing.push_back(id);
+  flow_.Enter(id);
   switch (tree_.KindOf(id)) {
     case NodeKind::kRange: Range(id); break;
     case NodeKind::kSwitch: Switch(id); break;
@@ -99,10 +103,10 @@ void Checker::BreakableStatement(NodeId id) {
       Statement(loop.post());
       Block(loop.body());
   }
-  function_->enclosing.pop_back();
+  flow_.Leave();
 }
 
-std::string_view Checker::WhyNotStatement(const Operand& x) const {
+std::string_view StatementChecker::WhyNotStatement(const Operand& x) const {
   if (!x.valid()) return "";
   if (x.mode == Mode::kBuiltin) return "must be called";
   if (x.mode == Mode::kType) return "is not an expression";
@@ -115,60 +119,60 @@ std::string_view Checker::WhyNotStatement(const Operand& x) const {
   return is_call ? "" : "is not used";
 }
 
-void Checker::CallStatement(NodeId id) {
+void StatementChecker::CallStatement(NodeId id) {
   std::string_view keyword = tree_.KindOf(id) == NodeKind::kGo ? "go" : "defer";
   NodeId call = tree_.Unparen(syntax::CallStmt(tree_, id).call());
-  Operand x = Expr(call);
+  Operand x = checker_.Expr(call);
   if (tree_.KindOf(call) != NodeKind::kCall) {
-    Error(call, "expression in {} must be function call", keyword);
+    checker_.Error(call, "expression in {} must be function call", keyword);
   } else if (!WhyNotStatement(x).empty()) {
     bool is_builtin = body_.ModeOf(syntax::Call(tree_, call).callee()) == Mode::kBuiltin;
-    Error(x, "{} {} {}", keyword,
-          is_builtin ? "discards result of" : "requires function call, not conversion", x);
+    checker_.Error(x, "{} {} {}", keyword,
+                   is_builtin ? "discards result of" : "requires function call, not conversion", x);
   }
 }
 
-void Checker::OpAssign(NodeId id) {
+void StatementChecker::OpAssign(NodeId id) {
   syntax::Update update(tree_, id);
-  Operand x = Value(update.target());
+  Operand x = checker_.Value(update.target());
   if (update.kind() == NodeKind::kOpAssign) {
-    x = Binary(id, x, Value(update.value()));
+    x = checker_.Binary(id, x, checker_.Value(update.value()));
   } else if (IsValid(x.type) && !ForAll(x.type, IsNumeric)) {
-    x = Error(x, "invalid operation: {} (non-numeric type {})", id, x.type);
+    x = checker_.Error(x, "invalid operation: {} (non-numeric type {})", id, x.type);
   }
-  Mode mode = Info(update.target()).mode;
-  if (x.valid() && mode != Mode::kVariable && mode != Mode::kMapIndex) AssignmentTarget(update.target());
+  Mode mode = checker_.Info(update.target()).mode;
+  if (x.valid() && mode != Mode::kVariable && mode != Mode::kMapIndex)
+    checker_.AssignmentTarget(update.target());
 }
 
-void Checker::Return(NodeId id) {
+void StatementChecker::Return(NodeId id) {
   NodeList values = syntax::Return(tree_, id).values();
-  std::span<const Var* const> results = function_->vars.results;
   if (!values.empty()) {
     std::vector<Target> targets;
-    for (const Var* result : results) targets.push_back({.type = result->type});
-    return AssignAll(targets, values, "return statement", tree_.PosOf(id), id);
+    for (const Var* result : results_) targets.push_back({.type = result->type});
+    return checker_.AssignAll(targets, values, "return statement", tree_.PosOf(id), id);
   }
-  if (!results.empty() && results[0]->name.empty()) {
-    Error(id, "not enough return values\n\thave ()\n\twant {}",
-          DescribeTypes(function_->signature->results, false));
+  if (!results_.empty() && results_[0]->name.empty()) {
+    checker_.Error(id, "not enough return values\n\thave ()\n\twant {}",
+                   checker_.DescribeTypes(signature_->results, false));
     return;
   }
-  for (const Var* result : results) {
+  for (const Var* result : results_) {
     const Object* visible = scopes_.Lookup(result->name);
     if (!visible || visible == result) continue;
-    Error(id, "result parameter {} not in scope at return\n\t{}: inner declaration of {}", result->name,
-          Describe(visible->pos), result->name);
+    checker_.Error(id, "result parameter {} not in scope at return\n\t{}: inner declaration of {}",
+                   result->name, checker_.Describe(visible->pos), result->name);
   }
 }
 
-void Checker::Condition(NodeId id, std::string_view statement) {
-  Operand x = Value(id);
+void StatementChecker::Condition(NodeId id, std::string_view statement) {
+  Operand x = checker_.Value(id);
   if (IsValid(x.type) && !ForAll(x.type, IsBoolean))
-    x = Error(x, "non-boolean condition in {} statement", statement);
-  ConvertUntyped(x, Basic(Kind::kBool));
+    x = checker_.Error(x, "non-boolean condition in {} statement", statement);
+  checker_.ConvertUntyped(x, Basic(Kind::kBool));
 }
 
-std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<const Type*>& types) {
+std::optional<std::string> StatementChecker::RangeTypes(const Operand& x, std::vector<const Type*>& types) {
   const Type* core = CommonUnderlying(x.type);
   if (!core) return ": no common underlying type";
   core = DerefArray(core);
@@ -176,7 +180,7 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
   if (IsString(core)) {
     types = {index, Basic(Kind::kInt32)};
   } else if (IsInteger(core)) {
-    if (file_.language_version < 22) return ": " + Requirement(22);
+    if (checker_.language_version() < 22) return ": " + checker_.Requirement(22);
     types = {x.type};
   } else if (core->kind == Kind::kArray || core->kind == Kind::kSlice || core->kind == Kind::kMap) {
     types = {core->key ? core->key : index, core->elem};
@@ -184,7 +188,7 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
     if (core->dir == ChanDir::kSend) return ": receive from send-only channel";
     types = {core->elem};
   } else if (core->kind == Kind::kFunc) {
-    if (file_.language_version < 23) return ": " + Requirement(23);
+    if (checker_.language_version() < 23) return ": " + checker_.Requirement(23);
     const Type* yield = core->params.size() == 1 ? CommonUnderlying(core->params[0]) : nullptr;
     std::string_view problem =
         core->params.size() != 1                                      ? "wrong argument count"
@@ -194,7 +198,7 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
         : yield->results.size() != 1 || !IsBoolean(yield->results[0]) ? "yield func does not return bool"
         : yield->results[0] != Basic(Kind::kBool) ? "yield func returns user-defined boolean, not bool"
                                                   : "";
-    if (!problem.empty()) return Text(": func must be func(yield func(...) bool): {}", problem);
+    if (!problem.empty()) return checker_.Text(": func must be func(yield func(...) bool): {}", problem);
     types.assign(yield->params.begin(), yield->params.end());
   } else {
     return "";
@@ -202,48 +206,48 @@ std::optional<std::string> Checker::RangeTypes(const Operand& x, std::vector<con
   return std::nullopt;
 }
 
-void Checker::Range(NodeId id) {
+void StatementChecker::Range(NodeId id) {
   syntax::Range loop(tree_, id);
   NodeList names = loop.targets();
-  Operand x = Value(loop.operand());
+  Operand x = checker_.Value(loop.operand());
   std::vector<const Type*> types;
   if (!IsValid(x.type)) {
     // The error is in the operand.
   } else if (std::optional<std::string> why = RangeTypes(x, types)) {
-    Error(x, "cannot range over {}{}", x, *why);
+    checker_.Error(x, "cannot range over {}{}", x, *why);
   } else if (names.size() > types.size() && types.size() == 2) {
-    Error(names[2], "range clause permits at most two iteration variables");
+    checker_.Error(names[2], "range clause permits at most two iteration variables");
   } else if (names.size() > types.size()) {
-    Error(names[types.size()], "range over {} permits {}", x,
-          types.empty() ? "no iteration variables" : "only one iteration variable");
+    checker_.Error(names[types.size()], "range over {} permits {}", x,
+                   types.empty() ? "no iteration variables" : "only one iteration variable");
   }
   std::vector<Var*> vars;
   for (size_t i = 0; i < names.size(); ++i) {
     Target target;
     if (!loop.defines()) {
-      target = AssignmentTarget(names[i]);
+      target = checker_.AssignmentTarget(names[i]);
     } else if (tree_.KindOf(names[i]) != NodeKind::kName) {
-      target.type = Error(names[i], "non-name {} on left side of :=", names[i]).type;
-    } else if (!IsBlank(names[i])) {
-      target.inferred = vars.emplace_back(NewVar(names[i], InvalidType()));
+      target.type = checker_.Error(names[i], "non-name {} on left side of :=", names[i]).type;
+    } else if (!checker_.IsBlank(names[i])) {
+      target.inferred = vars.emplace_back(checker_.NewVar(names[i], InvalidType()));
     }
     if (i == 0 && !types.empty() && IsUntyped(types[0])) {
       // An untyped count takes the type of the variable.
-      AssignTo(target, x, "range clause");
+      checker_.AssignTo(target, x, "range clause");
       if (IsValid(x.type) && !ForAll(x.type, IsInteger))
-        Error(names[0], "cannot use iteration variable of type {}", x.type);
+        checker_.Error(names[0], "cannot use iteration variable of type {}", x.type);
       continue;
     }
     Operand value{
         .mode = i < types.size() ? Mode::kValue : Mode::kInvalid, .node = names[i], .is_part = true};
     if (value.valid()) value.type = types[i];
-    AssignTo(target, value, "range clause");
+    checker_.AssignTo(target, value, "range clause");
   }
-  if (IsUntyped(x.type) && !types.empty()) Assign(x, nullptr, "range clause");
-  if (loop.defines() && std::ranges::all_of(names, [&](NodeId name) { return IsBlank(name); })) {
-    Error(names[0], "no new variables on left side of :=");
+  if (IsUntyped(x.type) && !types.empty()) checker_.Assign(x, nullptr, "range clause");
+  if (loop.defines() && std::ranges::all_of(names, [&](NodeId name) { return checker_.IsBlank(name); })) {
+    checker_.Error(names[0], "no new variables on left side of :=");
   }
-  for (Var* var : vars) Declare(*var);
+  for (Var* var : vars) checker_.Declare(*var);
   Block(loop.body());
 }
 

@@ -262,4 +262,13 @@ Fit Represent(Constant& value, const Type* type, const Sizes& sizes) {
   return fit;
 }
 
+bool EmbedsInvalidType(const Type* type, int depth) {
+  constexpr int kMaxDepth = 4;
+  const Type* underlying = Underlying(type->kind == Kind::kPointer ? type->elem : type);
+  return !IsValid(underlying) ||
+         (depth < kMaxDepth && std::ranges::any_of(underlying->fields, [&](const Field& field) {
+            return field.embedded && EmbedsInvalidType(field.type, depth + 1);
+          }));
+}
+
 }  // namespace goral::types

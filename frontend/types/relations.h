@@ -60,6 +60,8 @@ struct MemberName {
 std::vector<MemberName> MemberNames(const Type* type);
 // A field or method whose name differs only in case, or the empty name.
 Name SimilarMember(const Type* type, Name name);
+// Whether an earlier error may be why a member is missing.
+bool EmbedsInvalidType(const Type* type, int depth = 0);
 bool IsInMethodSet(const Member& member);
 // The first method of the interface that the type lacks, or null.
 const InterfaceMethod* MissingMethod(const Type* type, const Type* interface);

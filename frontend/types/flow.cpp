@@ -1,9 +1,8 @@
-// Checks labels and branches, and finds the statements that control cannot run past.
+#include "frontend/types/flow.h"
+
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
-
-#include "frontend/types/checker.h"
 
 namespace goral::types {
 namespace {
@@ -17,12 +16,25 @@ bool DeclaresVariable(const syntax::Tree& tree, NodeId id) {
 
 }  // namespace
 
+void Flow::EnterList(Pos start, NodeList statements) {
+  lists_.push_back({current_list_, start, statements});
+  current_list_ = static_cast<uint32_t>(lists_.size() - 1);
+}
+
+void Flow::Enter(NodeId statement) {
+  if (tree_.KindOf(statement) == NodeKind::kLabeled &&
+      !tree_.IsBlank(syntax::Labeled(tree_, statement).label()))
+    labels_.push_back({statement, current_list_});
+  enclosing_.push_back(statement);
+}
+
 // A branch to a label that is not around it keeps no target, and ResolveLabels reports it.
-void Checker::BreakOrContinue(NodeId id) {
+void Flow::AddBranch(NodeId id) {
   bool is_break = tree_.KindOf(id) == NodeKind::kBreak;
   NodeId label = syntax::Branch(tree_, id).label();
-  if (label != kNone) function_->branches.push_back({id, function_->current_list});
-  for (NodeId target : std::views::reverse(function_->enclosing)) {
+  if (label != kNone) branches_.push_back({id, current_list_});
+  if (tree_.KindOf(id) == NodeKind::kGoto) return;
+  for (NodeId target : std::views::reverse(enclosing_)) {
     if (label != kNone) {
       if (tree_.KindOf(target) != NodeKind::kLabeled) continue;
       syntax::Labeled labeled(tree_, target);
@@ -33,75 +45,77 @@ void Checker::BreakOrContinue(NodeId id) {
     bool is_loop = kind == NodeKind::kFor || kind == NodeKind::kRange;
     bool is_switch = kind == NodeKind::kSwitch || kind == NodeKind::kTypeSwitch || kind == NodeKind::kSelect;
     if (!is_loop && !(is_break && is_switch)) continue;
-    Info(id).number = Index(target);
-    if (is_break) function_->left_by_break.push_back(target);
+    body_.nodes[id].number = Index(target);
+    if (is_break) left_by_break_.push_back(target);
     return;
   }
   if (label == kNone)
-    Error(id, is_break ? "break is not in a loop, switch, or select" : "continue is not in a loop");
+    reporter_.Error(id, is_break ? "break is not in a loop, switch, or select" : "continue is not in a loop");
 }
 
-void Checker::ResolveLabels() {
-  if (function_->labels.empty() && function_->branches.empty()) return;
+void Flow::ResolveLabels() {
+  if (labels_.empty() && branches_.empty()) return;
   std::unordered_map<Name, LabelSite*> labels;
-  for (LabelSite& label : function_->labels) {
+  for (LabelSite& label : labels_) {
     NodeId name = syntax::Labeled(tree_, label.node).label();
     auto [first, is_new] = labels.try_emplace(tree_.NameOf(name), &label);
-    if (!is_new) Error(name, "label {} already defined at {}", name, Describe(Where(first->second->node)));
+    if (!is_new)
+      reporter_.Error(name, "label {} already defined at {}", name,
+                      reporter_.Describe(reporter_.Where(first->second->node)));
   }
-  for (const LabelSite& branch : function_->branches) {
+  for (const LabelSite& branch : branches_) {
     NodeId name = syntax::Branch(tree_, branch.node).label();
     NodeKind kind = tree_.KindOf(branch.node);
     std::string_view keyword = kind == NodeKind::kBreak ? "break" : "continue";
     auto found = labels.find(tree_.NameOf(name));
     if (found == labels.end()) {
-      kind == NodeKind::kGoto ? Error(name, "label {} not defined", name)
-                              : Error(name, "{} label not defined: {}", keyword, name);
+      kind == NodeKind::kGoto ? reporter_.Error(name, "label {} not defined", name)
+                              : reporter_.Error(name, "{} label not defined: {}", keyword, name);
       continue;
     }
     found->second->used = true;
     if (kind == NodeKind::kGoto) {
       CheckGoto(branch, *found->second);
-    } else if (Info(branch.node).number == 0) {
-      Error(name, "invalid {} label {}", keyword, name);
+    } else if (body_.nodes[branch.node].number == 0) {
+      reporter_.Error(name, "invalid {} label {}", keyword, name);
     }
   }
   for (auto [name, label] : labels) {
-    if (!label->used) Error(label->node, "label {} defined and not used", name);
+    if (!label->used) reporter_.Error(label->node, "label {} defined and not used", name);
   }
 }
 
-void Checker::CheckGoto(const LabelSite& branch, const LabelSite& label) {
-  Info(branch.node).number = Index(label.node);
+void Flow::CheckGoto(const LabelSite& branch, const LabelSite& label) {
+  body_.nodes[branch.node].number = Index(label.node);
   NodeId name = syntax::Branch(tree_, branch.node).label();
-  const StatementList& target = function_->lists[label.list];
+  const StatementList& target = lists_[label.list];
   uint32_t list = branch.list;
-  while (list > label.list) list = function_->lists[list].parent;
+  while (list > label.list) list = lists_[list].parent;
   if (list != label.list) {
-    Error(name, "goto {} jumps into block starting at {}", name, Describe(target.start));
+    reporter_.Error(name, "goto {} jumps into block starting at {}", name, reporter_.Describe(target.start));
     return;
   }
   auto after = [&](NodeId id) {
-    return std::ranges::upper_bound(target.statements, Where(id), {},
-                                    [&](NodeId other) { return Where(other); });
+    return std::ranges::upper_bound(target.statements, reporter_.Where(id), {},
+                                    [&](NodeId other) { return reporter_.Where(other); });
   };
   for (auto skipped = after(branch.node), end = after(label.node) - 1; skipped < end; ++skipped) {
     if (!DeclaresVariable(tree_, *skipped)) continue;
-    Error(name, "goto {} jumps over variable declaration at line {}", name,
-          size_t{session_.program().sources().Locate(Where(*skipped)).line});
+    reporter_.Error(name, "goto {} jumps over variable declaration at line {}", name,
+                    reporter_.LineOf(*skipped));
     return;
   }
 }
 
-bool Checker::ListTerminates(NodeList list) const {
+bool Flow::ListTerminates(NodeList list) const {
   for (NodeId statement : std::views::reverse(list)) {
     if (tree_.KindOf(statement) != NodeKind::kEmpty) return Terminates(statement);
   }
   return false;
 }
 
-bool Checker::Terminates(NodeId id) const {
-  if (std::ranges::count(function_->left_by_break, id) > 0) return false;
+bool Flow::Terminates(NodeId id) const {
+  if (std::ranges::count(left_by_break_, id) > 0) return false;
   auto all_clauses = [&](NodeList clauses, bool needs_default) {
     auto terminates = [&](NodeId clause) {
       return ListTerminates(syntax::Clause(tree_, clause).statements());

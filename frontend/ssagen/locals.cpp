@@ -1,0 +1,91 @@
+// Assumes that a variable which is not boxed changes only by the assignments that Captures saw. One that is
+// never assigned may thus share the storage of its initial value, whose scope includes its own.
+#include "frontend/ssagen/locals.h"
+
+#include "frontend/ssagen/calls.h"
+
+namespace goral::ssagen {
+
+bool Locals::IsBoxed(const types::Var& var) const {
+  constexpr int64_t kLargestCopiedCapture = 128;
+  return captures_[var].boxed || (captures_[var].captured && InfoOf(var.type).size > kLargestCopiedCapture);
+}
+
+void Locals::Declare(const types::Var& var, const Operand* value) {
+  Outliner::Scope scope(outliner_, var);
+  const TypeInfo& type = InfoOf(var.type);
+  Place& place = places_[&var];
+  if (IsBoxed(var)) {
+    place = Place::At(type, e_.New(type));
+    if (value != nullptr) e_.Set(place, *value);
+    return;
+  }
+  Operand initial = value != nullptr ? *value : e_.Zero(type);
+  bool changes = captures_[var].reassigned;
+  if (type.in_memory ? initial.hold >= (changes ? Hold::kOwned : Hold::kStable) : !changes) {
+    place = Place::Of({&type, initial.parts});
+  } else {
+    place = e_.NewStorage(type);
+    e_.Set(place, initial);
+  }
+  place.hold = changes || (value == nullptr && !type.in_memory) ? Hold::kVolatile : Hold::kStable;
+}
+
+void Locals::DeclareResult(const types::Var& var) {
+  if (!captures_.FunctionAt(function_).defers) return Declare(var, nullptr);
+  Outliner::Scope scope(outliner_, var);
+  const TypeInfo& type = InfoOf(var.type);
+  if (IsBoxed(var) || type.size == 0 || type.size > ssa::kMaxStackObject) {
+    places_[&var] = Place::At(type, e_.New(type));
+    pinned_results_.push_back(e_.PinnedSlot(e_.Info(Kind::kUnsafePointer)));
+    e_.Store(pinned_results_.back(), 0, places_[&var].address());
+  } else {
+    pinned_results_.push_back(e_.PinnedSlot(type));
+    places_[&var] = Place::At(type, pinned_results_.back());
+  }
+}
+
+void Locals::ReceiveCaptures(ValueId* range_frame) {
+  const std::vector<const types::Var*>& captured = captures_.FunctionAt(function_).captured;
+  const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
+  TypeInfoList types;
+  for (const types::Var* var : captured) {
+    if (!captures_.IsConstant(*var)) types.push_back(IsBoxed(*var) ? &pointer : &InfoOf(var->type));
+  }
+  if (range_frame != nullptr) types.push_back(&pointer);
+  std::vector<Place> fields = ClosureFields(e_, types);
+  for (size_t next = 0; const types::Var* var : captured) {
+    const Captures::Variable& use = captures_[*var];
+    if (outliner_ != nullptr)
+      outliner_->outline()->captures.push_back(
+          {var, IsBoxed(*var), use.addressed, use.reassigned, InfoOf(var->type).size});
+    Operand value = captures_.IsConstant(*var)
+                        ? e_.Constant(InfoOf(use.constant), *body.ValueOf(use.constant))
+                        : e_.Get(fields[next++]);
+    places_[var] = IsBoxed(*var) ? Place::At(InfoOf(var->type), value[0]) : Place::Of(value);
+  }
+  if (range_frame != nullptr) *range_frame = e_.Get(fields.back())[0];
+}
+
+Operand Locals::NewClosure(NodeId node, const TypeInfo& type, ValueId range_frame) {
+  const TypeInfo& pointer = e_.Info(Kind::kUnsafePointer);
+  Operands values;
+  for (const types::Var* var : captures_.FunctionAt(node).captured) {
+    if (captures_.IsConstant(*var)) continue;
+    const Place& place = places_.at(var);
+    values.push_back(IsBoxed(*var) ? Operand{&pointer, {place.address()}} : e_.Get(place));
+  }
+  if (range_frame != ValueId::kNone) values.push_back({&pointer, {range_frame}});
+  return {&type, {MakeClosure(e_, ClosureSymbol(node), values)}};
+}
+
+void Locals::FindResultsAgain(std::span<const types::Var* const> results) {
+  for (size_t index = 0; index < results.size(); ++index) {
+    Place& place = places_.at(results[index]);
+    ValueId slot = e_.SlotAddr(e_.func()[pinned_results_[index]].slot());
+    place =
+        Place::At(*place.type, place.address() == pinned_results_[index] ? slot : e_.Load(Ty::kPtr, slot));
+  }
+}
+
+}  // namespace goral::ssagen

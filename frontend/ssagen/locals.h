@@ -1,0 +1,47 @@
+// Where the local variables of one function live, and how closures share them.
+#pragma once
+
+#include <memory_resource>
+#include <unordered_map>
+#include <vector>
+
+#include "frontend/ssagen/instance.h"
+#include "frontend/ssagen/outliner.h"
+
+namespace goral::ssagen {
+
+class Locals : Instance {
+ public:
+  // `function` is as Captures counts them. `outliner` may be null.
+  Locals(const Instance& instance, const Captures& captures, NodeId function, Emitter& e, Outliner* outliner,
+         std::pmr::memory_resource& arena)
+      : Instance(instance),
+        captures_(captures),
+        function_(function),
+        e_(e),
+        outliner_(outliner),
+        places_(&arena) {}
+
+  const Place& operator[](const types::Var& var) const { return places_.at(&var); }
+  bool IsBoxed(const types::Var& var) const;
+  // Without a value the variable is zero.
+  void Declare(const types::Var& var, const Operand* value);
+  void DeclareResult(const types::Var& var);
+  // After a recovered panic, when only the pinned slots are left.
+  void FindResultsAgain(std::span<const types::Var* const> results);
+
+  // The two sides of a closure. That of a range body also carries the loop's frame.
+  Operand NewClosure(NodeId node, const TypeInfo& type, ValueId range_frame = ValueId::kNone);
+  void ReceiveCaptures(ValueId* range_frame);
+
+ private:
+  const Captures& captures_;
+  const NodeId function_;
+  Emitter& e_;
+  Outliner* const outliner_;
+  std::pmr::unordered_map<const types::Var*, Place> places_;
+  // For each result of a function that defers: the pinned slot with it, or with its address if it is boxed.
+  std::vector<ValueId> pinned_results_;
+};
+
+}  // namespace goral::ssagen
