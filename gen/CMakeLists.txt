@@ -8,7 +8,7 @@ target_compile_options(goral_gen PUBLIC -O0)
 # Runs `goral-gen KIND rules/generic FOLDER...` when a description changes, to make the files of the list OUTPUTS.
 function(goral_generate outputs kind)
   set(generic ${PROJECT_SOURCE_DIR}/rules/generic)
-  set(patterns ${generic} ${ARGN})
+  set(patterns ${generic} ${PROJECT_SOURCE_DIR}/rules/systems ${ARGN})
   list(TRANSFORM patterns APPEND /*)
   file(GLOB descriptions CONFIGURE_DEPENDS ${patterns})
   add_custom_command(

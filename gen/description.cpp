@@ -6,144 +6,17 @@
 #include <algorithm>
 #include <bit>
 #include <filesystem>
-#include <fstream>
 #include <sstream>
 
 #include "gen/declarations.h"
 #include "gen/rules.h"
+#include "gen/settings.h"
 
 namespace goral::gen {
 namespace {
 
-struct SettingDecl {
-  std::string_view key;
-  Token::Kind kind;
-  bool required = true;
-  bool is_list = false;
-};
-
-using enum Token::Kind;
-constexpr SettingDecl kSettings[] = {
-    {"goos", kString},
-    {"aliases", kString, false, true},
-    {"build_tags", kString, false, true},
-    {"level_variable", kString, false},
-    {"levels", kString, false, true},
-    {"level_options", kString, false, true},
-    {"emulator", kString},
-    {"host_machine", kString},
-    {"llvm", kString, true, true},
-    {"stack_machine", kNumber, false},
-    {"object_format", kString, false},
-    {"single_threaded", kNumber, false},
-    {"has_host", kNumber, false},
-    {"checks_nil", kNumber, false},
-    {"word_size", kNumber},
-    {"address_size", kNumber, false},
-    {"big_endian", kNumber, false},
-    {"vectors", kNumber, false},
-    {"unaligned", kNumber, false},
-    {"supports_pie", kNumber, false},
-    {"stack_align", kNumber},
-    {"function_align", kNumber},
-    {"loop_align", kNumber, false},
-    {"branch_boundary", kNumber, false},
-    {"elf_machine", kNumber},
-    {"elf_flags", kNumber, false},
-    {"elf_address", kNumber},
-    {"dwarf_stack_pointer", kNumber, false},
-    {"dwarf_return_address", kNumber, false},
-    {"allocate", kRegister, true, true},
-    {"stack_pointer", kRegister},
-    {"link", kRegister, false},
-    {"zero", kRegister, false},
-    {"goroutine", kRegister},
-    {"closure", kRegister},
-    {"shuffle", kRegister},
-    {"int_args", kRegister, true, true},
-    {"float_args", kRegister, true, true},
-    {"platform_args", kRegister, true, true},
-    {"platform_results", kRegister, true, true},
-    {"syscall_args", kRegister, true, true},
-    {"syscall_results", kRegister, true, true},
-    {"syscall_clobbers", kRegister, false, true},
-};
-
-// Of the required settings, a machine with an operand stack needs only these.
-constexpr std::string_view kStackMachineSettings[] = {
-    "goos", "emulator", "word_size", "stack_align", "stack_pointer", "goroutine", "int_args", "float_args"};
-
-std::vector<Statement> Read(const std::string& path, Description& description) {
-  const std::string& file = description.files.emplace_back(path);
-  std::ifstream stream(file);
-  if (!stream) Fail({&file, 1, 1}, "cannot read this file");
-  std::ostringstream contents;
-  contents << stream.rdbuf();
-  return ReadStatements(file, contents.str());
-}
-
-void ParseRegisters(Tokens& tokens, Description& description) {
-  if (description.classes.size() == 2) Fail(tokens.position(), "a machine has two register classes");
-  RegisterClass& added = description.classes.emplace_back();
-  added.name = tokens.ExpectName();
-  tokens.Expect("=");
-  while (!tokens.AtEnd()) {
-    if (added.registers.size() == kClassSize) Fail(tokens.position(), "a class has at most 32 registers");
-    added.registers.push_back(tokens.ExpectName());
-  }
-}
-
-void ParseSetting(Tokens& tokens, Description& description) {
-  Setting setting{tokens.position()};
-  std::string key = tokens.ExpectName();
-  const SettingDecl* decl = std::ranges::find(kSettings, key, &SettingDecl::key);
-  if (decl == std::end(kSettings)) Fail(setting.position, fmt::format("there is no setting {}", key));
-  std::string_view what = decl->kind == kString   ? "a string"
-                          : decl->kind == kNumber ? "a number"
-                                                  : "a register";
-  do {
-    setting.values.push_back(tokens.Expect(decl->kind, what));
-    if (decl->kind == kRegister) description.Register(setting.values.back());
-  } while (decl->is_list && !tokens.AtEnd());
-  if (!description.settings.emplace(key, setting).second) {
-    Fail(setting.position, fmt::format("{} is already set", key));
-  }
-}
-
-// Returns the hooks, which can be parsed only after the ops.
-std::vector<Statement> LoadSettings(const std::string& path, Description& description) {
-  std::vector<Statement> hooks;
-  for (const Statement& statement : Read(path, description)) {
-    Tokens tokens(statement);
-    if (tokens.At("hook") || tokens.At("def")) {
-      hooks.push_back(statement);
-      continue;
-    }
-    if (tokens.Accept("registers")) {
-      ParseRegisters(tokens, description);
-    } else if (tokens.Accept("runtime")) {
-      std::string name = tokens.ExpectName();
-      int64_t sign = tokens.Accept("-") ? -1 : 1;
-      description.runtime_constants.emplace_back(name, sign * tokens.Expect(kNumber, "a number").number);
-    } else {
-      ParseSetting(tokens, description);
-    }
-    tokens.ExpectEnd();
-  }
-  Position start{&description.files.back(), 1, 1};
-  if (description.classes.size() != 2)
-    Fail(start, "a target declares integer registers, then float registers");
-  for (const SettingDecl& decl : kSettings) {
-    bool applies = !description.IsStackMachine() || std::ranges::count(kStackMachineSettings, decl.key) != 0;
-    if (decl.required && applies && !description.settings.contains(std::string(decl.key))) {
-      Fail(start, fmt::format("the setting {} is missing", decl.key));
-    }
-  }
-  return hooks;
-}
-
 void LoadOps(const std::string& path, bool generic, Description& description) {
-  for (const Statement& statement : Read(path, description))
+  for (const Statement& statement : ReadFile(path, description))
     ParseDeclaration(statement, generic, description);
 }
 
@@ -182,7 +55,7 @@ void DeclareLevels(Description& description) {
 
 // A default that a target's own rules shadow is left out; any other shadowed rule is a mistake.
 void LoadRules(const std::string& path, bool defaults, Description& description) {
-  for (const Statement& statement : Read(path, description)) {
+  for (const Statement& statement : ReadFile(path, description)) {
     if (Tokens(statement).At("def")) {
       ParseDeclaration(statement, false, description);
       continue;
@@ -245,7 +118,7 @@ int Description::Register(const Token& token) const {
   Fail(token.position, fmt::format("there is no register {}", token.text));
 }
 
-const std::vector<Token>& Description::Values(const std::string& key) const {
+const std::vector<Token>& ValuesOf(const Settings& settings, const std::string& key) {
   static const std::vector<Token> kNone;
   auto found = settings.find(key);
   return found == settings.end() ? kNone : found->second.values;
@@ -295,8 +168,9 @@ void LoadTarget(const std::string& generic_folder, const std::string& folder, De
   description.name = std::filesystem::path(folder).filename();
   std::string stem = folder + "/" + description.name;
   LoadGenericOps(generic_folder, description);
-  std::vector<Statement> hooks = LoadSettings(stem + ".target", description);
+  std::vector<Statement> hooks = LoadArchitecture(stem + ".target", description);
   Position target_file{&description.files.back(), 1, 1};
+  LoadPairs(std::filesystem::path(generic_folder).parent_path() / "systems", folder, description);
   DeclareLevels(description);
   LoadOps(stem + ".ops", false, description);
   for (const Statement& hook : hooks) ParseDeclaration(hook, false, description);

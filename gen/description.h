@@ -111,10 +111,20 @@ struct Rule {
   std::string excuse;  // Why it cannot be proved.
 };
 
-// A line of the .target file, such as `stack_align 16`.
+// A line such as `stack_align 16`.
 struct Setting {
   Position position;
   std::vector<Token> values;
+};
+using Settings = std::map<std::string, Setting>;
+// A setting that is absent gives no values.
+const std::vector<Token>& ValuesOf(const Settings& settings, const std::string& key);
+
+// The architecture under one system.
+struct Pair {
+  std::string system;  // GOOS.
+  Settings settings;   // Those of the architecture, the system and the pair together.
+  std::map<std::string, int64_t> runtime_constants;
 };
 
 // A version of the machine, or an option that may follow one. They are numbered together.
@@ -134,8 +144,8 @@ struct Description {
   std::string name;  // The folder's.
   std::deque<std::string> files;
   std::vector<RegisterClass> classes;  // For integers and pointers, then for floats and vectors.
-  std::map<std::string, Setting> settings;
-  std::vector<std::pair<std::string, int64_t>> runtime_constants;
+  Settings settings;                   // The architecture's.
+  std::vector<Pair> pairs;
   std::vector<Level> levels;
   std::vector<Relocation> relocations;
   std::set<std::string> features;  // Those whose generic ops it lowers.
@@ -151,8 +161,7 @@ struct Description {
   int FindClass(std::string_view name) const;  // -1 if there is none.
   int Register(const Token& token) const;
 
-  // A setting that is absent gives no values, or 0.
-  const std::vector<Token>& Values(const std::string& key) const;
+  const std::vector<Token>& Values(const std::string& key) const { return ValuesOf(settings, key); }
   int64_t Number(const std::string& key) const { return Values(key).empty() ? 0 : Values(key)[0].number; }
   // Its ops name types instead of registers, and it has no hooks.
   bool IsStackMachine() const { return Number("stack_machine") != 0; }
@@ -168,7 +177,8 @@ const std::vector<HookDecl>& Hooks();
 
 // Reads the generic ops and generic.rules from the folder.
 void LoadGeneric(const std::string& generic_folder, Description& description);
-// Reads the generic ops, the target's three files, and the default expansions that it needs.
+// Reads the generic ops, the files of the folder and of its systems, and the default expansions that it
+// needs.
 void LoadTarget(const std::string& generic_folder, const std::string& folder, Description& description);
 
 }  // namespace goral::gen

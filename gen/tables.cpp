@@ -84,7 +84,7 @@ std::string Constraints(const Description& description, OpDecl::Kind kind) {
   return rows;
 }
 
-std::string RuntimeSource(const Description& description) {
+std::string RuntimeSource(const Description& description, const Pair& pair) {
   std::string source =
       fmt::format("// Generated from the {} description.\n\npackage runtime\n", description.name);
   auto add_struct = [&](std::string_view name, const std::string& key, char prefix, std::string_view type) {
@@ -99,20 +99,15 @@ std::string RuntimeSource(const Description& description) {
   source += fmt::format("\nconst (\n\thasLinkRegister = {}\n\tstackAlign = {}\n\tminFrameSize = {}\n",
                         !description.Values("link").empty(), align,
                         std::max(align, description.Number("word_size")));
-  for (const auto& [name, value] : description.runtime_constants)
-    source += fmt::format("\t{} = {}\n", name, value);
-  // The runtime does without these.
-  for (std::string_view name : {"sysMprotect", "sysTimerCreate", "sysTimerSettime", "sysTimerDelete"}) {
-    auto is_it = [&](const auto& constant) { return constant.first == name; };
-    if (std::ranges::none_of(description.runtime_constants, is_it)) source += fmt::format("\t{} = 0\n", name);
-  }
+  for (const auto& [name, value] : pair.runtime_constants) source += fmt::format("\t{} = {}\n", name, value);
   return source + ")\n";
 }
 
 // Writes the initializers of a struct whose members are named like the settings.
 class SettingWriter {
  public:
-  explicit SettingWriter(const Description& description) : description_(description) {}
+  SettingWriter(const Description& description, const Pair& pair)
+      : description_(description), settings_(pair.settings) {}
 
   void Member(std::string_view key, std::string_view value) {
     members_ += fmt::format("  .{} = {},\n", key, value);
@@ -120,14 +115,14 @@ class SettingWriter {
 
   void Scalars(std::initializer_list<std::string> keys) {
     for (const std::string& key : keys) {
-      if (!description_.Values(key).empty()) Member(key, Literal(description_.Values(key)[0]));
+      if (!ValuesOf(settings_, key).empty()) Member(key, Literal(ValuesOf(settings_, key)[0]));
     }
   }
 
   void Lists(std::string_view type, std::initializer_list<std::string> keys) {
     for (const std::string& key : keys) {
       std::string items;
-      for (const Token& token : description_.Values(key)) items += Literal(token) + ", ";
+      for (const Token& token : ValuesOf(settings_, key)) items += Literal(token) + ", ";
       if (items.empty()) continue;
       arrays_ += fmt::format("constexpr {} k_{}[] = {{{}}};\n", type, key, items);
       Member(key, "k_" + key);
@@ -145,13 +140,14 @@ class SettingWriter {
   }
 
   const Description& description_;
+  const Settings& settings_;
   std::string arrays_;
   std::string members_;
 };
 
-std::string TargetDefinition(const Description& description) {
-  SettingWriter target(description);
-  target.Scalars({"goos"});
+std::string TargetDefinition(const Description& description, const Pair& pair) {
+  SettingWriter target(description, pair);
+  target.Member("goos", Quoted(pair.system));
   target.Member("goarch", Quoted(description.name));
   target.Lists("std::string_view", {"aliases", "build_tags"});
   target.Scalars({"level_variable"});
@@ -172,7 +168,7 @@ std::string TargetDefinition(const Description& description) {
   target.Scalars({"big_endian", "unaligned"});
   target.Member("int_arg_registers", std::to_string(description.Values("int_args").size()));
   target.Member("float_arg_registers", std::to_string(description.Values("float_args").size()));
-  target.Member("runtime_source", Quoted(RuntimeSource(description)));
+  target.Member("runtime_source", Quoted(RuntimeSource(description, pair)));
   target.Member("ops", "kOps");
   target.Member("block_kinds", "kBlockKinds");
   std::string kinds;
@@ -187,8 +183,8 @@ std::string_view BackEndOf(const Description& description) {
   return description.IsStackMachine() ? "wasm" : "native";
 }
 
-std::string MachineDefinition(const Description& description) {
-  SettingWriter machine(description);
+std::string MachineDefinition(const Description& description, const Pair& pair) {
+  SettingWriter machine(description, pair);
   machine.Member("target", "&kTarget");
   machine.Member("back_end", fmt::format("&backend::{}::kBackEnd", BackEndOf(description)));
   machine.Member("rules", "{MatchValue, MatchBlock}");
@@ -219,6 +215,11 @@ std::string GenericOpsTable(const Description& description) {
 }
 
 std::string Tables(const Description& description) {
+  std::string pairs;
+  for (const Pair& pair : description.pairs) {
+    pairs += fmt::format("namespace on_{} {{\n{}{}}}\n", pair.system, TargetDefinition(description, pair),
+                         MachineDefinition(description, pair));
+  }
   return Preamble(description, {fmt::format("backends/{}/back_end.h", BackEndOf(description))}) +
          fmt::format(R"(namespace goral::rules::{} {{
 bool MatchValue(opt::Rewriter& r, ssa::ValueId id);
@@ -228,11 +229,10 @@ extern const backend::Encoders kEncoders;
 {}}};
 constexpr backend::Constraints kBlockConstraints[] = {{
 {}}};
-{}{}}}
+{}}}
 )",
                      description.name, OpInfos(description), Constraints(description, OpDecl::Kind::kValue),
-                     Constraints(description, OpDecl::Kind::kBlock), TargetDefinition(description),
-                     MachineDefinition(description));
+                     Constraints(description, OpDecl::Kind::kBlock), pairs);
 }
 
 }  // namespace goral::gen

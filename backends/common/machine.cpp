@@ -22,7 +22,7 @@ std::span<const Machine* const> AllMachines() {
 
 const Machine& MachineOf(const ssa::Target& target) {
   return **std::ranges::find_if(AllMachines(), [&](const Machine* machine) {
-    return machine->target->ops.data() == target.ops.data();
+    return machine->target->ops.data() == target.ops.data() && machine->target->goos == target.goos;
   });
 }
 

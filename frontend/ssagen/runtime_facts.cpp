@@ -1,6 +1,7 @@
 #include "frontend/ssagen/runtime_facts.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "frontend/ssagen/context.h"
 #include "support/check.h"
@@ -86,6 +87,16 @@ void DeclareRuntime(Context& context) {
     context.Resolve(helper.symbol);
     require(object != nullptr ? Agree(context.info, helper, *object) : helper.needs_host,
             helper.symbol.text());
+  }
+  // Package reflect assigns arguments to registers by these numbers.
+  Declarations abi(context.program, context.info, "internal/abi");
+  for (auto [setting, count, constant] :
+       {std::tuple{"int_args", context.target.int_arg_registers, "IntArgRegs"},
+        std::tuple{"float_args", context.target.float_arg_registers, "FloatArgRegs"}}) {
+    if (abi.Number(constant) == count) continue;
+    context.program.diagnostics().Error(Pos::kNone, "{}.target has {} {}, but internal/abi.{} is {}",
+                                        context.target.goarch, count, setting, constant,
+                                        abi.Number(constant));
   }
   Declarations runtime(context.program, context.info, "runtime");
   int64_t word = context.target.word_size;

@@ -47,12 +47,12 @@ enum LineOp : uint8_t {
 };
 enum FrameOp : uint8_t {
   kAdvanceLoc4 = 0x04,
+  kOffsetExtended = 0x05,
   kUndefined = 0x07,
   kSameValue = 0x08,
   kDefCfa = 0x0c,
   kDefCfaOffset = 0x0e,
   kAdvanceLoc = 0x40,
-  kOffset = 0x80,
 };
 constexpr int kLanguageGo = 0x16;
 
@@ -291,10 +291,11 @@ class DwarfWriter {
       out.Put(kDefCfaOffset, 1);
       out.Unsigned(range.depth & ~FrameInfo::kLinkUnsaved);
       bool is_in_link = range.depth == 0 || (range.depth & FrameInfo::kLinkUnsaved) != 0;
-      FrameOp next = frame.flags.topframe ? kUndefined : is_in_link ? kSameValue : kOffset;
+      FrameOp next = frame.flags.topframe ? kUndefined : is_in_link ? kSameValue : kOffsetExtended;
       if (next == std::exchange(rule, next)) continue;
-      next == kOffset ? PutBytes(out, {kOffset + machine_.dwarf_return_address, 1})
-                      : PutBytes(out, {next, machine_.dwarf_return_address});
+      out.Put(next, 1);
+      out.Unsigned(machine_.dwarf_return_address);
+      if (next == kOffsetExtended) out.Unsigned(1);
     }
     EndFrameEntry(start);
   }

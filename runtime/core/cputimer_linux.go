@@ -57,12 +57,10 @@ func startCPUTimer(mp *m) {
 		return
 	}
 	timer := &mp.os.timer
-	if sysTimerCreate != 0 {
-		event := signalEvent{signal: sigProfile, notify: notifyThread, thread: mp.os.id}
-		clock := ^uintptr(mp.os.id)<<3 | threadTime
-		result, _ := rawSyscall(sysTimerCreate, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&timer.id)), 0, 0, 0)
-		timer.exists = result == 0
-	}
+	event := signalEvent{signal: sigProfile, notify: notifyThread, thread: mp.os.id}
+	clock := ^uintptr(mp.os.id)<<3 | threadTime
+	result, _ := rawSyscall(sysTimerCreate, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&timer.id)), 0, 0, 0)
+	timer.exists = result == 0
 	if !timer.exists {
 		setProcessTimer(true)
 		return

@@ -121,8 +121,8 @@ std::string ExecuteNative(const Machine& machine, const gen::Description& descri
     function.AddTrial(trials[index], static_cast<int64_t>(index) * kRecordSize, data);
     entry.Call(Op::Call, symbols.emplace_back(function.Finish()).name, {});
   }
-  std::map<std::string, int64_t> constants(description.runtime_constants.begin(),
-                                           description.runtime_constants.end());
+  const auto& constants =
+      std::ranges::find(description.pairs, target.goos, &gen::Pair::system)->runtime_constants;
   entry.Call(Op::Syscall, {},
              {entry.Number(constants.at("sysWrite")), entry.Number(1), entry.Data(0),
               entry.Number(bv::Signed(data.size))});

@@ -25,7 +25,11 @@ class DescriptionTest : public testing::Test {
   }
   void TearDown() override { std::filesystem::remove_all(root_); }
 
-  std::string Path(const std::string& extension) const { return root_ + "/riscv64/riscv64." + extension; }
+  static std::string FileName(const std::string& extension) {
+    return (extension == "pair" ? "linux." : "riscv64.") + extension;
+  }
+  std::string Folder() const { return root_ + "/riscv64"; }
+  std::string Path(const std::string& extension) const { return Folder() + "/" + FileName(extension); }
   std::string Read(const std::string& extension) const {
     std::ostringstream contents;
     contents << std::ifstream(Path(extension)).rdbuf();
@@ -37,7 +41,7 @@ class DescriptionTest : public testing::Test {
 
   std::string Generate() const {
     Description description;
-    LoadTarget(kRules + "/generic", root_ + "/riscv64", description);
+    LoadTarget(kRules + "/generic", Folder(), description);
     return Tables(description) + Matcher(description) + Encoder(description);
   }
 
@@ -48,8 +52,7 @@ class DescriptionTest : public testing::Test {
     std::string text = original + statements;
     Write(extension, text);
     std::string line = std::to_string(std::ranges::count(text, '\n') + 1);
-    EXPECT_EXIT(Generate(), testing::ExitedWithCode(1),
-                "riscv64." + extension + ":" + line + ":" + complaint);
+    EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), FileName(extension) + ":" + line + ":" + complaint);
     Write(extension, original);
   }
 
@@ -59,7 +62,17 @@ class DescriptionTest : public testing::Test {
     size_t at = original.find(part);
     ASSERT_NE(at, std::string::npos);
     Write(extension, original.substr(0, at) + "//" + original.substr(at));
-    EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), "riscv64." + extension + ":1:1: " + complaint);
+    EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), FileName(extension) + ":1:1: " + complaint);
+    Write(extension, original);
+  }
+
+  void ExpectRejectedWith(const std::string& extension, const std::string& part, const std::string& instead,
+                          const std::string& complaint) const {
+    std::string original = Read(extension);
+    size_t at = original.find(part);
+    ASSERT_NE(at, std::string::npos);
+    Write(extension, std::string(original).replace(at, part.size(), instead));
+    EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), FileName(extension) + ":[0-9:]+ " + complaint);
     Write(extension, original);
   }
 
@@ -92,6 +105,52 @@ TEST_F(DescriptionTest, RejectsIncompleteTargets) {
   ExpectNeeded("target", "stack_align", "the setting stack_align is missing");
 }
 
+TEST_F(DescriptionTest, KeepsEachSettingInItsPart) {
+  ExpectRejected("target", "emulator \"qemu\"", "1: emulator belongs in a .pair file");
+  ExpectRejected("target", "runtime sysRead 63", "1: a runtime line belongs in a .pair file");
+  ExpectRejected("pair", "stack_align 8", "1: stack_align belongs in the .target file");
+  ExpectRejected("pair", "has_host 1", "1: has_host belongs in the system's .system file");
+  ExpectRejected("pair", "runtime sysRead 0", "9: sysRead is already set");
+}
+
+TEST_F(DescriptionTest, RejectsIncompletePairs) {
+  ExpectNeeded("pair", "runtime signalSP", "the line `runtime signalSP NUMBER` is missing");
+  ExpectNeeded("pair", "include", "the line `runtime sysRead NUMBER` is missing");
+  ExpectNeeded("pair", "syscall_args", "the setting syscall_args is missing");
+  std::filesystem::rename(Path("pair"), Folder() + "/linus.pair");
+  EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), "linus.pair:1:1: there is no system linus");
+  std::filesystem::remove(Folder() + "/linus.pair");
+  EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), "riscv64.target:1:1: the folder has no .pair file");
+}
+
+TEST_F(DescriptionTest, MakesAMachineForEachSystem) {
+  std::filesystem::copy(Path("pair"), Folder() + "/wasip1.pair");
+  Description description;
+  LoadTarget(kRules + "/generic", Folder(), description);
+  ASSERT_EQ(description.pairs.size(), 2);
+  EXPECT_EQ(ValuesOf(description.pairs[0].settings, "object_format")[0].text, "elf");
+  EXPECT_EQ(ValuesOf(description.pairs[1].settings, "object_format")[0].text, "wasm");
+  EXPECT_NE(Tables(description).find("namespace on_wasip1"), std::string::npos);
+}
+
+TEST_F(DescriptionTest, RejectsRegistersWithTwoJobs) {
+  ExpectRejectedWith("target", "allocate %s0", "allocate %t6 %s0", "t6 is in scratch, so it cannot be in");
+  ExpectRejectedWith("target", "allocate %s0", "allocate %s11 %s0", "s11 is in goroutine, so it cannot be");
+  ExpectRejectedWith("target", "allocate %s0", "allocate", "s0 is in int_args, so it must be in allocate");
+  ExpectRejectedWith("target", "int_args %a0", "int_args %a1", "int_args has a1 twice");
+  ExpectRejectedWith("target", "int_args %a0", "int_args %fa0", "int_args takes registers of gp");
+  ExpectRejectedWith("target", "closure %s10", "closure %a3", "the closure register cannot be in int_args");
+  ExpectRejectedWith("pair", "syscall_args %a7", "syscall_args %t6", "t6 is in syscall_args, so it must be");
+}
+
+TEST_F(DescriptionTest, RejectsImpossibleNumbers) {
+  ExpectRejectedWith("target", "stack_align 16", "stack_align 12", "stack_align must be a power of two");
+  ExpectRejectedWith("target", "dwarf_return_address 1", "",
+                     "dwarf_stack_pointer needs dwarf_return_address");
+  ExpectRejectedWith("target", "dwarf_return_address 1", "dwarf_return_address 70000",
+                     "dwarf_return_address must fit in 16 bits");
+}
+
 TEST_F(DescriptionTest, WantsAllOfAFeatureOrNone) {
   Write("rules", Read("rules") + "(Ieee8 crc x) => (XOR crc x)\n");
   EXPECT_EXIT(Generate(), testing::ExitedWithCode(1), "no rule always lowers these generic ops: Ieee64");
@@ -110,12 +169,12 @@ TEST_F(DescriptionTest, RejectsBadDeclarations) {
   ExpectRejected("ops", "insn odd \"odd {q}\" = bits(1:16)", "16: q is not defined");
   ExpectRejected("ops", "def (a|b) = (1|2|3)", "13: this family has 3 members");
   ExpectRejected("target", "platform_arg %a0", "1: there is no setting platform_arg");
-  ExpectRejected("target", "syscall_clobbers %r0", "18: there is no register r0");
+  ExpectRejected("pair", "syscall_clobbers %r0", "18: there is no register r0");
 }
 
 TEST_F(DescriptionTest, ReadsFilesSavedOnWindows) {
   std::string clean = Generate();
-  for (const char* extension : {"target", "ops", "rules"}) {
+  for (const char* extension : {"target", "pair", "ops", "rules"}) {
     std::string text = "\xEF\xBB\xBF";
     for (char c : Read(extension)) text += c == '\n' ? "\r\n" : std::string(1, c);
     Write(extension, text.substr(0, text.size() - 2));
