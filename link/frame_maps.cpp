@@ -1,5 +1,5 @@
-// The format, which runtime/core/functable.go reads. Numbers are varints, and offsets in a frame count words.
-// A function has these sections:
+// The format, which the runtime's functable.go reads. Numbers are varints, and offsets in a frame count
+// words. A function has these sections:
 //
 //   depths       (pc step, depth << 1 | link unsaved)...
 //   objects      (size << 1 | pinned, offset, section of a word set)... 0

@@ -1,5 +1,5 @@
 // The table has the layout that debug/gosym knows as Go 1.20's, and what only the runtime needs lies where
-// that never looks. runtime/core/functable.go reads it. Each part is a symbol, and holds no address:
+// that never looks. The runtime's functable.go reads it. Each part is a symbol, and holds no address:
 //
 //   funcHeader    the counts of functions and files, and where the next five parts start
 //   funcNames     strings that end with 0; a name is its offset

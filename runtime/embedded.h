@@ -7,7 +7,7 @@
 namespace goral {
 
 struct EmbeddedFile {
-  std::string_view path;  // From the top of the project: runtime/core/print.go.
+  std::string_view path;  // From the top of the project: runtime/core/start.go.
   std::string_view text;
 };
 
