@@ -153,8 +153,6 @@ LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
     settings.files = SourceFiles(ReadOverlayFile(overlay, settings.current_folder));
   }
   settings.tags = tags;
-  // Only such programs carry the stress mode.
-  if (!GoVariable("GORAL_STRESS").empty()) settings.tags.emplace_back("goral.stress");
   settings.trim_paths = trim_paths;
   settings.has_json_messages = json;
   for (const CompilerFlags& given : compiler)

@@ -126,11 +126,10 @@ class Executables(TreeTest):
         self.assertGreater(len(lines), 20000)
         self.assertEqual([line for line in lines if len(set(line.split())) != 1], [])
 
-    def test_a_small_program_carries_no_stress_mode_and_no_strconv_tables(self):
+    def test_a_small_program_carries_no_strconv_tables(self):
         self.write({"main.go": program("println(1.5)")})
         self.ok("build", "-o", "app", "main.go")
-        for name in (b"runtime.checkHeap", b"strconv.pow10Tab"):
-            self.assertNotIn(name, (self.root / "app").read_bytes())
+        self.assertNotIn(b"strconv.pow10Tab", (self.root / "app").read_bytes())
 
 
 if __name__ == "__main__":

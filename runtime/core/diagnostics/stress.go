@@ -39,15 +39,10 @@ func stressSetting(name string) int64 {
 	return n
 }
 
-// stressing is a constant unless GORAL_STRESS was set for the build too, so other programs carry none of the mode.
-//
 //go:nosplit
-func stressing() bool { return hasStress && stress.period != 0 }
+func stressing() bool { return stress.period != 0 }
 
 func initStress() {
-	if !hasStress {
-		return
-	}
 	period := stressSetting("GORAL_STRESS")
 	if period == 0 {
 		return
@@ -137,7 +132,7 @@ func stressExit() {
 //
 //go:nosplit
 func (gp *g) stopCallsBelow(addr uintptr) {
-	if hasStress && hasThreads && stress.calls > 0 && gp == gp.m.curg {
+	if hasThreads && stress.calls > 0 && gp == gp.m.curg {
 		gp.guard = max(gp.guard, addr)
 	}
 }

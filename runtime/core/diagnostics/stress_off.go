@@ -1,5 +1,0 @@
-//go:build !goral.stress
-
-package runtime
-
-const hasStress = false
