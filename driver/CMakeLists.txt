@@ -1,5 +1,6 @@
 goral_library(goral_cache cache goral_ssa)
-goral_library(goral_load load goral_cache goral_types goral_runtime goral_ssa)
+find_package(nlohmann_json REQUIRED)
+goral_library(goral_load load goral_cache goral_types goral_runtime goral_ssa nlohmann_json::nlohmann_json)
 
 # The frame of ssa.html becomes a string literal.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
@@ -15,10 +16,9 @@ goral_library(goral_profile profile goral_ipo ZLIB::ZLIB)
 goral_library(goral_compile compile goral_cache goral_report goral_ssagen goral_path goral_link)
 
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_library(SODIUM_LIBRARY libsodium.a REQUIRED)
 goral_library(goral_command command goral_load goral_compile goral_profile ${SODIUM_LIBRARY})
-target_link_libraries(goral_command PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(goral_command PRIVATE CLI11::CLI11)
 # Each includes a large library, and seldom changes.
 set_source_files_properties(command/flags.cpp command/json.cpp command/cache_program.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -10,6 +10,7 @@
 #include "driver/command/library_settings.h"
 #include "driver/command/progress.h"
 #include "driver/command/trace.h"
+#include "driver/load/coverage.h"
 #include "driver/load/fatal.h"
 #include "support/text.h"
 
@@ -62,9 +63,10 @@ BuildFlags::BuildFlags(Flags& flags) : threads(ProcessorCount()) {
   });
   AddForPackages(flags);
   AddForTools(flags);
+  AddForCoverage(flags);
   AddForOutput(flags);
-  for (const char* form : {"race", "msan", "asan", "cover", "covermode mode", "coverpkg list", "linkshared",
-                           "toolexec command", "debug-actiongraph file", "debug-runtime-trace file"}) {
+  for (const char* form : {"race", "msan", "asan", "linkshared", "toolexec command", "debug-actiongraph file",
+                           "debug-runtime-trace file"}) {
     AddUnsupported(flags, form);
   }
 }
@@ -129,6 +131,23 @@ void BuildFlags::AddForTools(Flags& flags) {
     flags.Add(form, "", [](const std::string&) {});
 }
 
+void BuildFlags::AddForCoverage(Flags& flags) {
+  flags.Bool("cover", covers, "count the statements that run");
+  flags.Add("covermode mode", "set (the default), count, or atomic for counts that threads share",
+            [&](const std::string& value) {
+              if (!value.empty() && value != "set" && value != "count" && value != "atomic")
+                flags.Reject(R"(valid modes are "set", "count", or "atomic")");
+              cover_mode = value.empty() ? "set" : value;
+              covers = true;
+            });
+  flags.Add("coverpkg list", "count in the packages that fit these comma-separated patterns",
+            [this](const std::string& value) {
+              std::vector<std::string_view> list = Split(value, ",");
+              cover_patterns.assign(list.begin(), list.end());
+              covers = true;
+            });
+}
+
 void BuildFlags::AddForOutput(Flags& flags) {
   if (flags.verb() != "test") {
     flags.Bool("v", verbose, "print the names of packages as they are compiled");
@@ -155,6 +174,10 @@ LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
   settings.tags = tags;
   settings.trim_paths = trim_paths;
   settings.has_json_messages = json;
+  if (covers) {
+    settings.cover_mode = cover_mode;
+    settings.cover_patterns = cover_patterns;
+  }
   for (const CompilerFlags& given : compiler)
     settings.path_rewrites.emplace_back(given.pattern, given.path_rewrites);
   AddLibrarySettings(settings);
@@ -164,6 +187,8 @@ LoadSettings BuildFlags::Settings(const ssa::Target& target) const {
 std::vector<Site> BuildFlags::Match(SourceTree& tree, const Arguments& arguments) {
   std::vector<Site> sites = tree.Match(arguments);
   for (const Site& site : sites) named.insert(site.import_path);
+  if (covers) recorded["-cover"] = "true";
+  WarnOfIdlePatterns(tree, sites);
   return sites;
 }
 

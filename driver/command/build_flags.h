@@ -43,6 +43,9 @@ struct BuildFlags {
   size_t error_limit = 10;
   std::string profile = "auto";          // Of -pgo: auto, off or a path.
   std::string version_control = "auto";  // Of -buildvcs: auto, true or false.
+  bool covers = false;
+  std::string cover_mode = "set";
+  std::vector<std::string> cover_patterns;
   std::string build_mode = "exe";
   bool names_build_mode = false;
   std::map<std::string, std::string> recorded;  // The flags that build information shows.
@@ -51,6 +54,7 @@ struct BuildFlags {
  private:
   void AddForPackages(Flags& flags);
   void AddForTools(Flags& flags);
+  void AddForCoverage(Flags& flags);
   void AddForOutput(Flags& flags);
 };
 

@@ -218,6 +218,7 @@ std::optional<std::string> Builder::FindResult(const LoadedPackage* main) {
   loader_.Survey();
   bool is_sound = std::ranges::all_of(
       loader_.packages(), [](const LoadedPackage* loaded) { return loaded->contents.error.empty(); });
+  is_sound &= !loader_.program().diagnostics().has_errors();
   return is_sound && cache_.enabled() ? ReceiptFor(main).Find(tree_.settings()) : std::nullopt;
 }
 

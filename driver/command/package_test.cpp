@@ -8,6 +8,7 @@
 #include "driver/command/launcher.h"
 #include "driver/command/output.h"
 #include "driver/command/test_cache.h"
+#include "driver/command/test_coverage.h"
 #include "driver/command/test_main.h"
 #include "driver/command/test_process.h"
 #include "driver/load/fatal.h"
@@ -16,6 +17,9 @@
 
 namespace goral::driver {
 namespace {
+
+// With -cover, a result in the cache is the output, this byte and the profile.
+constexpr char kProfileMark = '\0';
 
 // The text of a package's report. With -json it passes through test2json as it comes.
 class TestReport {
@@ -65,7 +69,8 @@ class PackageTest {
     if (WaitForCompiler(Fork([&] { return Build(has_tests); })) != 0 || !Vet()) return ReportNotBuilt();
     if (!has_tests) {
       TestReport report(job_);
-      report.Write(Summary("?   ", "\t[no test files]"));
+      std::string uncovered = ReportUncovered(job_);
+      report.Write(uncovered.empty() ? Summary("?   ", "\t[no test files]") : uncovered);
       return report.End(TestResult::kNoTests);
     }
     if (!SaveExecutable(name)) return ReportNotBuilt();
@@ -81,11 +86,22 @@ class PackageTest {
     if (job_.build.print_commands || job_.build.dry_run)
       fmt::print(stderr, "{}\n", ShellWords(command.arguments));
     if (job_.build.dry_run) return TestResult::kPassed;
+    Arguments key = command.arguments;
+    if (job_.build.covers) {
+      std::string folder = MakeCounterFolder(job_, key.emplace_back());
+      command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on),
+                               {"-test.gocoverdir=" + folder, "-test.coverprofile=" + ProfileOf(job_)});
+    }
     // As with the go command, a result is kept only for packages that the command line names.
     if (test_.patterns.empty() || !exec.empty() || !AllowsCaching(test_.passed_on))
       return Execute(command, nullptr);
-    TestCache cache(job_.tree.settings(), site_, executable_, command.arguments, job_.folder + "/inputs");
+    TestCache cache(job_.tree.settings(), site_, executable_, key, job_.folder + "/inputs");
     if (std::optional<std::string> output = job_.build.rebuild_all ? std::nullopt : cache.Find()) {
+      if (job_.build.covers) {
+        size_t end = output->rfind(kProfileMark);
+        WriteFile(ProfileOf(job_), output->substr(end + 1));
+        output->resize(end);
+      }
       TestReport report(job_);
       if (test_.shows_passes) report.Write(*output);
       return ReportPass(report, *output, test_.shows_passes, "\t(cached)");
@@ -166,6 +182,8 @@ class PackageTest {
   TestResult ReportPass(const TestReport& report, const std::string& output, bool was_shown,
                         std::string detail) const {
     if (was_shown && !output.empty() && !output.ends_with('\n')) report.Write("\n");
+    if (size_t at = output.rfind("coverage: "); job_.build.covers && at != std::string::npos)
+      detail += "\t" + output.substr(at, output.find('\n', at) - at);
     if (("\n" + output).find("\ntesting: warning: no tests to run\n") != std::string::npos)
       detail += " [no tests to run]";
     report.Write(Summary("ok  ", detail));
@@ -187,7 +205,9 @@ class PackageTest {
     TestOutcome outcome = RunTestProcess(command, test_.has_benchmarks ? 0 : test_.timeout, take);
     std::string time = fmt::format("\t{:.3f}s", outcome.seconds);
     if (outcome.failure.empty()) {
-      if (cache) cache->Store(output);
+      if (cache)
+        cache->Store(job_.build.covers ? output + kProfileMark + ReadFile(ProfileOf(job_)).value_or("")
+                                       : output);
       return ReportPass(report, output, test_.shows_passes, time);
     }
     if (!test_.shows_passes) report.Write(output);

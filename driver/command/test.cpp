@@ -11,6 +11,7 @@
 #include "driver/command/package_test.h"
 #include "driver/command/progress.h"
 #include "driver/command/target_table.h"
+#include "driver/command/test_coverage.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
 #include "support/files.h"
@@ -188,6 +189,7 @@ int TestVerb(const Arguments& arguments) {
   BuildFlags build(flags);
   TestFlags test = ParseTestFlags(flags, arguments);
   build.json = test.json && OwnGodebug("gotestjsonbuildtext") != "1";
+  build.covers |= !test.cover_profile.empty();
   std::vector<const ssa::Target*> targets = FindTargets(test.targets);
   std::deque<LoadSettings> settings;
   std::deque<SourceTree> trees;
@@ -200,7 +202,11 @@ int TestVerb(const Arguments& arguments) {
   if (jobs.empty()) Fatal("no packages to test");
   CheckTestOutputs(jobs, test, targets.size());
 
+  // A profile that cannot be written is better found out before the tests have run.
+  MergeProfiles(jobs);
+  ListStatements(jobs);
   std::vector<TestResult> results = TestScheduler(jobs, build, test).Run();
+  MergeProfiles(jobs);
   TargetTable table(targets);
   bool has_failed = results.size() < jobs.size();
   for (size_t i = 0; i < results.size(); ++i) {

@@ -137,10 +137,11 @@ TestFlags ParseTestFlags(Flags& flags, Arguments arguments) {
   flags.String("targets list", test.targets, "test on each GOOS/GOARCH of a comma-separated list, or on all");
   flags.Add("vet list", "first run these analyzers of vet, or all; the default is off",
             [&](const std::string& value) { ParseVet(flags, value, test); });
+  flags.String("coverprofile file", test.cover_profile, "write what each statement counted; implies -cover");
+  flags.String("test.coverprofile file", test.cover_profile);
   // The runtime records no blocking, contention or trace.
-  for (const char* form : {"coverprofile file", "test.coverprofile file", "fuzz regexp", "test.fuzz regexp",
-                           "blockprofile file", "test.blockprofile file", "mutexprofile file",
-                           "test.mutexprofile file", "trace file", "test.trace file"})
+  for (const char* form : {"fuzz regexp", "test.fuzz regexp", "blockprofile file", "test.blockprofile file",
+                           "mutexprofile file", "test.mutexprofile file", "trace file", "test.trace file"})
     AddUnsupported(flags, form);
 
   flags.Group("Flags of the executable");
@@ -158,6 +159,10 @@ TestFlags ParseTestFlags(Flags& flags, Arguments arguments) {
 
   for (const char* name : {"memprofile", "cpuprofile"}) {
     if (!values[name].empty()) test.profile_flag = name;
+  }
+  if (!test.cover_profile.empty()) {
+    std::string folder = values["outputdir"].empty() ? CurrentFolder() : values["outputdir"];
+    test.cover_profile = JoinPath(folder, test.cover_profile);
   }
   test.has_benchmarks = !values["bench"].empty();
   test.fails_fast = values["failfast"] == "true";

@@ -80,6 +80,20 @@ std::optional<ExampleOutput> ExpectedOutput(std::string_view body) {
   return ExampleOutput{std::string(Trim(text)) + "\n", label != "output"};
 }
 
+// Statements of the main package's init.
+std::string CoverageSettings(const LoadSettings& settings) {
+  if (settings.cover_mode.empty()) return "";
+  return fmt::format(
+      R"(	testdeps.CoverMode = "{}"
+	testdeps.Covered = {}
+	testdeps.CoverSnapshotFunc = cfile.Snapshot
+	testdeps.CoverProcessTestDirFunc = cfile.ProcessCoverTestDir
+	testdeps.CoverMarkProfileEmittedFunc = cfile.MarkProfileEmitted
+)",
+      settings.cover_mode,
+      syntax::Quote(settings.cover_patterns.empty() ? "" : " in " + Join(settings.cover_patterns, ", ")));
+}
+
 class TestMainWriter {
  public:
   explicit TestMainWriter(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
@@ -98,7 +112,7 @@ class TestMainWriter {
         fmt::format("\t{} {}\n", references_ == before ? "_" : alias, syntax::Quote(loaded.site.import_path));
   }
 
-  std::string Source(const Site& site) const {
+  std::string Source(const LoadSettings& settings, const Site& site) const {
     // After a TestMain that returns, the status is the one that m.Run left in an unexported field.
     std::string run =
         test_main_.empty()
@@ -113,12 +127,12 @@ import (
 	{} "reflect"
 	"testing"
 	"testing/internal/testdeps"
-{})
+{}{})
 
 func init() {{
 	testdeps.ImportPath = {}
 	testdeps.ModulePath = {}
-}}
+{}}}
 
 var tests = []testing.InternalTest{{{}}}
 var benchmarks = []testing.InternalBenchmark{{{}}}
@@ -131,9 +145,10 @@ func main() {{
 }}
 )",
                        test_main_.empty() ? "_" : "", imports_,
+                       settings.cover_mode.empty() ? "" : "\t\"internal/coverage/cfile\"\n",
                        syntax::Quote(site.listed_files.empty() ? site.import_path : ""),
-                       syntax::Quote(site.module ? site.module->path : ""), tests_, benchmarks_,
-                       fuzz_targets_, examples_, run);
+                       syntax::Quote(site.module ? site.module->path : ""), CoverageSettings(settings),
+                       tests_, benchmarks_, fuzz_targets_, examples_, run);
   }
 
  private:
@@ -216,7 +231,7 @@ LoadedPackage* AddTestMain(const SourceTree& tree, const Site& site, Loader& loa
   TestMainWriter writer(loader.program().diagnostics());
   writer.AddPackage(own, "_test");
   if (outside) writer.AddPackage(*outside, "_xtest");
-  main.files.push_back({"_testmain.go", writer.Source(site)});
+  main.files.push_back({"_testmain.go", writer.Source(tree.settings(), site)});
   LoadedPackage& loaded = loader.Add({site.import_path + ".test", site.folder, site.module}, std::move(main));
   loaded.is_test_main = true;
   return &loaded;

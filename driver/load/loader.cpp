@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/load/coverage.h"
 #include "driver/load/doubts.h"
 #include "driver/load/embed.h"
 #include "driver/load/fatal.h"
@@ -76,12 +77,24 @@ void Loader::AddRuntime() {
   if (!by_path_.contains("runtime")) Add(tree_.Find("runtime", nullptr)).is_named = false;
 }
 
+void Loader::AddCoverage(LoadedPackage& loaded) {
+  Contents& contents = loaded.contents;
+  if (!contents.error.empty() || contents.files.empty()) return;
+  if (contents.name == "main" && (loaded.is_test_main || tree_.settings().verb != "test"))
+    contents.files.insert(contents.files.begin(), CoverageWriter(loaded.is_test_main));
+  if (!IsCovered(tree_, loaded.site, loaded.is_named)) return;
+  std::string complaint = AddCounters(tree_.settings(), loaded.site, contents);
+  if (!complaint.empty()) diagnostics_.Error(Pos::kNone, "# {}\n{}", loaded.site.import_path, complaint);
+}
+
 void Loader::Read(LoadedPackage& loaded) {
   const Site& site = loaded.site;
   Activity activity("reading", site.import_path);
   Contents& contents = loaded.contents;
   if (contents.name.empty()) contents = tree_.Read(site, false);
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
+  if (IsDoubtful(site, contents)) has_doubts_ = true;
+  if (!tree_.settings().cover_mode.empty()) AddCoverage(loaded);
   loaded.package = {
       .path = Name(site.import_path),
       .name = Name(contents.name),
@@ -94,7 +107,6 @@ void Loader::Read(LoadedPackage& loaded) {
                              loaded.package.language_version);
   for (const GoFile& file : contents.files) key = key.With(ShownPath(loaded, file.path), file.text);
   loaded.own_key = key;
-  if (IsDoubtful(site, contents)) has_doubts_ = true;
 }
 
 void Loader::Survey(LoadedPackage& loaded) {

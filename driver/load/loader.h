@@ -76,6 +76,7 @@ class Loader {
   LoadedPackage& Find(const Site& site, bool& is_new);
   LoadedPackage& FindImport(const std::string& path, const LoadedPackage& importer, bool& is_new);
   void Read(LoadedPackage& loaded);
+  void AddCoverage(LoadedPackage& loaded);
   void Survey(LoadedPackage& loaded);
   void OrderSurveyed(LoadedPackage& loaded, std::set<const LoadedPackage*>& seen);
   Digest PassedKey(const LoadedPackage& loaded) const;

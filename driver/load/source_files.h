@@ -24,10 +24,10 @@ class SourceFiles {
   bool IsFolder(const std::string& path) const {
     return HasAdditions(path) || (OnDisk(path) == path && goral::IsFolder(path));
   }
-
- private:
   // Empty for a path that is hidden.
   std::string OnDisk(const std::string& path) const;
+
+ private:
   // Whether the overlay puts a file somewhere below the path.
   bool HasAdditions(const std::string& folder) const;
 

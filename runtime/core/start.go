@@ -53,7 +53,7 @@ func main() {
 	getg().unlockIfFree()
 	leaveIfLibrary()
 	mainMain()
-	stressExit()
+	beforeExit(0)
 
 	if atomic.Load(&crash.count) != 0 {
 		park(waitEmptySelect, nil) // The thread that is reporting a panic decides the exit status.

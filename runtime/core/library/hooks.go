@@ -14,7 +14,12 @@ func osArgs() []string { return append([]string{}, commandLine...) }
 func syscallEnvs() []string { return append([]string{}, environment...) }
 
 //go:linkname beforeExit os.runtime_beforeExit
-func beforeExit(int) { stressExit() }
+func beforeExit(status int) {
+	if runExitHooks != nil {
+		runExitHooks(status)
+	}
+	stressExit()
+}
 
 //go:linkname syscallExit syscall.Exit
 func syscallExit(code int) { exit(int32(code)) }

@@ -1,0 +1,85 @@
+#include "driver/command/test_coverage.h"
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "driver/load/coverage.h"
+#include "driver/load/fatal.h"
+#include "driver/load/tools.h"
+#include "support/digest.h"
+#include "support/text.h"
+
+namespace goral::driver {
+namespace {
+
+// It has a folder for each package, since that is what covdata reads.
+std::string StatementsFolder(const TestJob& job) {
+  return fmt::format("{}/statements/{}", WorkFolder(), TargetName(*job.tree.settings().target));
+}
+
+std::string StatementsOf(const TestJob& job) {
+  std::string name = Digest::Of(job.site.import_path).Hex();
+  return fmt::format("{0}/{1}/covmeta.{1}", StatementsFolder(job), name);
+}
+
+}  // namespace
+
+void ListStatements(const std::deque<TestJob>& jobs) {
+  std::map<std::string, nlohmann::json> lists;
+  for (const TestJob& job : jobs) {
+    if (!IsCovered(job.tree, job.site, true)) continue;
+    Contents contents = job.tree.Read(job.site, true);
+    bool is_shared = !job.tree.settings().cover_patterns.empty();
+    if (!is_shared && !(contents.tests.empty() && contents.external_tests.empty())) continue;
+    std::string path = StatementsOf(job);
+    MakeFolders(ParentPath(path));
+    // The job's own build reports a complaint.
+    AddCounters(job.tree.settings(), job.site, contents, path);
+    if (!is_shared || ReadFile(path).value_or("").empty()) continue;
+    lists[StatementsFolder(job)]["ImportPaths"].push_back(job.site.import_path);
+    lists[StatementsFolder(job)]["MetaFileFragments"].push_back(path);
+  }
+  for (const auto& [folder, list] : lists)
+    WriteFile(folder + "/list", list.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+std::string MakeCounterFolder(const TestJob& job, std::string& key) {
+  std::string folder = job.folder + "/counters";
+  MakeFolders(folder);
+  std::optional<std::string> list = ReadFile(StatementsFolder(job) + "/list");
+  if (!list) return folder;
+  WriteFile(folder + "/metafiles.txt", *list);
+  nlohmann::json parsed = nlohmann::json::parse(*list);
+  for (const nlohmann::json& path : parsed.at("MetaFileFragments"))
+    key += Digest::Of(ReadFile(path.get<std::string>()).value_or("")).Hex();
+  return folder;
+}
+
+std::string ProfileOf(const TestJob& job) { return job.folder + ".cover"; }
+
+std::string ReportUncovered(const TestJob& job) {
+  if (ReadFile(StatementsOf(job)).value_or("").empty()) return "";
+  auto covdata = [&](Arguments arguments) {
+    arguments.insert(arguments.begin(), FindTool(job.tree.settings(), "covdata"));
+    // A comma in the argument would start another folder's name.
+    arguments.emplace_back("-i=.");
+    std::optional<std::string> output = OutputOf({arguments, ParentPath(StatementsOf(job))});
+    if (!output) Fatal("covdata cannot report on {}", job.site.import_path);
+    return *output;
+  };
+  if (!job.test.cover_profile.empty()) covdata({"textfmt", "-o=" + ProfileOf(job)});
+  return covdata({"percent"});
+}
+
+void MergeProfiles(const std::deque<TestJob>& jobs) {
+  const std::string& path = jobs[0].test.cover_profile;
+  if (path.empty() || jobs[0].test.compile_only || jobs[0].build.dry_run) return;
+  std::string merged = fmt::format("mode: {}\n", jobs[0].tree.settings().cover_mode);
+  for (const TestJob& job : jobs) {
+    std::string profile = ReadFile(ProfileOf(job)).value_or("");
+    merged += profile.substr(profile.find('\n') + 1);
+  }
+  if (!WriteFile(path, merged)) Fatal("open {}: {}", path, std::strerror(errno));
+}
+
+}  // namespace goral::driver
