@@ -67,7 +67,9 @@ std::string GenericOpsHeader(const Description& description) {
     family_names += fmt::format("  {},\n", row.name);
     members += "  {";
     for (const auto& from : row.members) {
+      members += "{";
       for (const std::string& member : from) members += member.empty() ? "Op{}, " : member + ", ";
+      members += "}, ";
     }
     members += "},\n";
   }

@@ -220,6 +220,8 @@ LoadSettings SettingsForTools() {
 }
 
 LoadSettings SettingsFromEnvironment(const ssa::Target& target) {
+  if (std::string cache = GoVariable("GOCACHE"); !cache.empty() && cache != "off" && !cache.starts_with('/'))
+    Fatal("build cache is required, but could not be located: GOCACHE is not an absolute path");
   LoadSettings settings = CommonSettings();
   settings.target = &target;
   settings.current_folder = CurrentFolder();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "driver/command/environment.h"
 #include "driver/command/verbs.h"
 #include "driver/load/fatal.h"
 #include "support/files.h"
@@ -59,6 +60,7 @@ int Main(const Arguments& words) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   invocation.path = JoinPath(invocation.folder, reinterpret_cast<const char*>(getauxval(AT_EXECFN)));
   if (RealPath(invocation.path) != RealPath("/proc/self/exe")) invocation.path = RealPath("/proc/self/exe");
+  work_folder_parent = GoVariable("GOTMPDIR");
   std::string_view started_as = words.empty() ? "" : BaseName(words[0]);
   if (started_as == "go") invocation.name = "go";
   if (!words.empty()) invocation.arguments.assign(words.begin() + 1, words.end());

@@ -61,7 +61,9 @@ class PackageTest {
 
   TestResult Run() {
     Contents contents = job_.tree.Read(site_, true);
-    bool has_tests = !contents.tests.empty() || !contents.external_tests.empty();
+    // A test file that cannot be read is in neither list, and only the build of the tests reports it.
+    bool has_tests = !contents.tests.empty() || !contents.external_tests.empty() ||
+                     (!contents.error.empty() && job_.tree.Read(site_, false).error.empty());
     std::string exec = ChosenExec(target_, test_.exec);
     Command command{test_.compile_only || !has_tests ? Arguments() : Launcher(target_, exec), site_.folder};
     std::string name = TestExecutableName(job_.tree, site_);

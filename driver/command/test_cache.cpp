@@ -90,20 +90,25 @@ bool TestCache::IsWatched(const std::string& path) const {
 
 std::optional<Digest> TestCache::InputsOf(std::string_view log) const {
   Digest digest = key_.With(log, VariableDigest("GODEBUG"));
-  std::string folder = site_.folder;
+  // T.Chdir goes back with File.Chdir, which is not logged. So a name may lie in any earlier folder.
+  std::set<std::string> folders = {site_.folder};
   std::set<std::pair<std::string_view, std::string>> seen;
   for (std::string_view line : Split(log, "\n")) {
     std::string_view action = CutAt(line, " ");
-    // It is not cleaned, since .. after a link leads elsewhere.
-    std::string path = line.starts_with('/') ? std::string(line) : folder + "/" + std::string(line);
-    if (action == "chdir") folder = path;
-    if (action == "#" || !seen.emplace(action, path).second) continue;
+    if (action == "#") continue;
     if (action == "getenv") {
-      digest = digest.With(VariableDigest(std::string(line)));
-    } else if (IsWatched(path)) {
+      if (seen.emplace(action, line).second) digest = digest.With(VariableDigest(std::string(line)));
+      continue;
+    }
+    for (const std::string& folder : folders) {
+      // It is not cleaned, since .. after a link leads elsewhere.
+      std::string path = line.starts_with('/') ? std::string(line) : folder + "/" + std::string(line);
+      if (!seen.emplace(action, path).second || !IsWatched(path)) continue;
       if (IsFileNewerThan(path, start_)) return std::nullopt;
       digest = digest.With(action == "open" ? OpenedDigest(path) : StatusDigest(path));
     }
+    // Package os logs the new folder's whole path. One that is gone was temporary.
+    if (action == "chdir" && IsFolder(std::string(line))) folders.emplace(line);
   }
   return digest;
 }

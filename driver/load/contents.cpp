@@ -42,6 +42,7 @@ class ContentsReader {
                       "such files, set CGO_ENABLED=0",
                       path));
     }
+    if (holds && imports_c && is_test) return Fail(fmt::format("use of cgo in test {} not supported", path));
     if (holds && imports_c) contents_.cgo_files.push_back(name);
     if (!holds || imports_c) return contents_.excluded.push_back(name);
 

@@ -49,9 +49,8 @@ void Exit(int status) {
 const std::string& WorkFolder() {
   if (!work_folder.empty()) return work_folder;
   std::string parent = "/tmp";
-  for (const char* name : {"TMPDIR", "GOTMPDIR"}) {
-    if (const char* value = std::getenv(name); value && *value) parent = value;
-  }
+  if (const char* value = std::getenv("TMPDIR"); value && *value) parent = value;
+  if (!work_folder_parent.empty()) parent = work_folder_parent;
   std::string path = parent + "/goral-XXXXXX";
   if (!mkdtemp(path.data())) {
     Fatal("cannot make a work folder in {}: {}; set TMPDIR to a writable folder", parent,

@@ -44,5 +44,7 @@ void Warn(fmt::format_string<Args...> format, Args&&... args) {
 // A temporary folder, made when first asked for. Exit removes it in the process that made it.
 const std::string& WorkFolder();
 void KeepWorkFolder();
+// GOTMPDIR, where that folder is made if it is set.
+inline std::string work_folder_parent;
 
 }  // namespace goral::driver

@@ -91,7 +91,7 @@ void Loader::Read(LoadedPackage& loaded) {
   const Site& site = loaded.site;
   Activity activity("reading", site.import_path);
   Contents& contents = loaded.contents;
-  if (contents.name.empty()) contents = tree_.Read(site, false);
+  if (contents.name.empty() && contents.error.empty()) contents = tree_.Read(site, false);
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
   if (IsDoubtful(site, contents)) has_doubts_ = true;
   if (!tree_.settings().cover_mode.empty()) AddCoverage(loaded);

@@ -48,7 +48,8 @@ bool SourceTree::IsNamedBy(const std::string& pattern, const Site& site) const {
   return MatchesPattern(pattern, site.import_path);
 }
 
-void SourceTree::Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const {
+void SourceTree::Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites,
+                      bool descends) const {
   Site site = OfFolder(folder);
   // Through a link, the folder may have another name in GOPATH.
   Site as_walked = site;
@@ -56,14 +57,16 @@ void SourceTree::Walk(const std::string& folder, const std::string& pattern, std
   // Package builtin is only documentation.
   if (site.error.empty() && IsNamedBy(pattern, as_walked) && site.import_path != "builtin") {
     Contents contents = Read(site, false);
-    if (!contents.files.empty() || contents.has_tests) sites.push_back(site);
+    if (!contents.files.empty() || contents.has_tests || !contents.error.empty()) sites.push_back(site);
   }
+  if (!descends) return;
   for (const FolderEntry& entry : settings_.files.List(folder)) {
     if (!entry.is_folder || IsHidden(entry.name)) continue;
-    if (entry.name == "vendor" && pattern != "std" && pattern != "cmd") continue;
+    // What lies below a folder named vendor is vendored, but a package in that folder itself is not.
+    bool holds_copies = entry.name == "vendor" && pattern != "std" && pattern != "cmd";
     std::string inner = JoinPath(folder, entry.name);
     if (!modules_.enabled() || !settings_.files.IsFile(inner + "/go.mod") || OfFolder(inner).module)
-      Walk(inner, pattern, sites);
+      Walk(inner, pattern, sites, !holds_copies);
   }
 }
 

@@ -84,7 +84,8 @@ class SourceTree {
   std::vector<Site> MatchResolved(const std::vector<std::string>& arguments) const;
   bool GoRefusesAny(const std::vector<std::string>& arguments) const;
   std::vector<Site> Expand(const std::string& pattern) const;
-  void Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites) const;
+  void Walk(const std::string& folder, const std::string& pattern, std::vector<Site>& sites,
+            bool descends = true) const;
 
   const LoadSettings& settings_;
   std::string goroot_source_;

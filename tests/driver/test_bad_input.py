@@ -181,6 +181,15 @@ class BadInput(TreeTest):
         self.write({"main.go": program("")})
         self.fails("cannot find qemu-riscv64.*apt install qemu-user", "run", "main.go", GOARCH="riscv64", PATH=str(self.root))
 
+    def test_work_folder_named_by_go_env(self):
+        self.write({"go.mod": MODULE, "main.go": program(""), "settings": f"GOTMPDIR={self.root}/absent\n"})
+        self.fails(f"{self.root}/absent", "build", "-a", GOENV=str(self.root / "settings"))
+
+    def test_relative_cache(self):
+        self.write({"go.mod": MODULE, "main.go": program("")})
+        self.fails("GOCACHE is not an absolute path", "build", GOCACHE="relative")
+        self.assertFalse((self.root / "relative").exists())
+
     @goral_only
     def test_wrong_goroot(self):
         self.refuses("does not hold Go's standard library; set GOROOT", {}, GOROOT=str(self.root))

@@ -1,5 +1,7 @@
 """GORAL_STRESS finds each kind of lost pointer. These programs lose them by misusing package unsafe."""
 
+import unittest
+
 from harness import TARGETS, TOOL, TreeTest, goral_only
 
 MISUSES = """package main
@@ -181,3 +183,7 @@ class HeapCheckTest(TreeTest):
         self.write({"main.go": MISUSES})
         self.fails("malformed GORAL_STRESS:", "run", "main.go", "nothing", GORAL_STRESS="often")
         self.fails("malformed GORAL_STRESS_SEED", "run", "main.go", "nothing", GORAL_STRESS="1", GORAL_STRESS_SEED="x")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -149,3 +149,7 @@ class MemoryTest(TreeTest):
         for function in "refill", "allocLarge":
             code = listing.split(f"runtime.(*allocCache).{function} size=")[1].split(" size=")[0]
             self.assertRegex(code, r"(?s)stlxr.*ldar ")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -75,6 +75,19 @@ class SourceTrees(TreeTest):
         self.assertIn("matched no packages", self.ok("build", "./testdata/..."))
         self.fails("testdata/x.go:2:9: undefined", "build", "./testdata")
 
+    def test_wildcard_matches_a_package_named_vendor(self):
+        broken = "package vendor\nvar _ = missing\n"
+        self.write({"go.mod": MODULE, "shop/x.go": "package shop\n", "shop/vendor/copy/x.go": broken})
+        self.assertEqual(self.ok("build", "./..."), "")
+        self.write({"shop/vendor/x.go": broken})
+        for pattern in ("./...", "example.com/...", "work"):
+            self.fails("shop/vendor/x.go:2:9: undefined", "build", pattern)
+
+    def test_wildcard_matches_a_package_whose_only_file_is_broken(self):
+        self.write({"go.mod": MODULE, "a/x.go": "package a\n", "b/x.go": "//go:build (linux\n\npackage b\n"})
+        for verb in ("build", "test"):
+            self.fails("//go:build", verb, "./...")
+
     def test_refusals_of_what_would_compile(self):
         self.write({"go.mod": MODULE, "case/x.go": "package x\n", "case/X.go": "package x\n", "flag/-x.go": "package x\n",
                     "std/x.go": 'package x\nimport _ "vendor/golang.org/x/net/idna"\n'})

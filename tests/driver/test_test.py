@@ -96,6 +96,13 @@ class TestVerb(TreeTest):
         lines = "".join(f'import "{path}"\n' for path in ("testing", *imports))
         self.write({f"{name}/a_test.go": f"package {name}\n{lines}func TestIt(t *testing.T) {{ {body} }}\n"})
 
+    def test_only_test_file_is_broken(self):
+        for folder in ("plain", "alone"):
+            for message, text in (("//go:build", f"//go:build linux &&\n\npackage {folder}\n"),
+                                  ("use of cgo in test", f'package {folder}\nimport "C"\n')):
+                self.write({f"{folder}/a_test.go": text})
+                self.fails(rf"(?s){message}.*\[setup failed\]", "test", f"./{folder}")
+
     def test_no_flag_takes_the_packages(self):
         self.sub_test("sub", 't.Fatal("planted")')
         for flag in ("-artifacts", "-benchmem", "-memprofilerate=1", "--test.short"):
@@ -158,6 +165,15 @@ class TestVerb(TreeTest):
                          [False, False, True, True])
         self.write({"sub/poison": ""})
         self.fails("FAIL", "test", "./sub", cwd=link, STATE="a")
+
+    @goral_only
+    def test_file_read_after_a_test_has_changed_folder_and_come_back(self):
+        self.sub_test("sub", 't.Run("away", func(t *testing.T) { t.Chdir(t.TempDir()) }); '
+                             'if text, _ := os.ReadFile("testdata/x"); string(text) != "good" { t.Fail() }', "os")
+        self.write({"sub/testdata/x": "good"})
+        self.assertEqual(["(cached)" in self.ok("test", "./sub") for _ in range(2)], [False, True])
+        self.write({"sub/testdata/x": "evil"})
+        self.fails("FAIL", "test", "./sub")
 
     @goral_only
     def test_vet_runs_when_asked(self):
