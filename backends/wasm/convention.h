@@ -49,8 +49,9 @@ inline constexpr int kWord = 8;
 // float.
 inline constexpr uint32_t kRegisterFile = 4096;
 // The goroutine's stack that may be used before the engine's is emptied. A frame takes at least
-// 1/kEngineBytesPerByte of what the engine's may, so the engine needs 400 KiB. Wasmtime's default is 512.
-inline constexpr int32_t kStackWindow = 80 << 10;
+// 1/kEngineBytesPerByte of what the engine needs for its locals. A parallel move can put as much again on the
+// operand stack, so the engine needs at most 480 KiB. Wasmtime's default is 512.
+inline constexpr int32_t kStackWindow = 48 << 10;
 inline constexpr int kEngineBytesPerByte = 5;
 
 // Each stands for no bytes, until the link step puts in the shortest. `addend` is given in brackets.
