@@ -25,8 +25,16 @@ var (
 	sum    int
 )
 
+// The compiler follows an address that passes through a view in plain sight, so these take two functions.
+//
 //go:noinline
-func storeHidden(to **node, addr uintptr) { *(*uintptr)(unsafe.Pointer(to)) = addr }
+func storeHidden(to **node, addr uintptr) { storeNumber((*uint64)(unsafe.Pointer(to)), uint64(addr)) }
+
+//go:noinline
+func storeNumber(to *uint64, number uint64) { *to = number }
+
+//go:noinline
+func loadNumber(from *uint64) uint64 { return *from }
 
 //go:noinline
 func store(to **node, n *node) { *to = n }
@@ -34,7 +42,8 @@ func store(to **node, n *node) { *to = n }
 //go:noinline
 func leakFrame(to **node) {
 	var local node
-	storeHidden(to, uintptr(unsafe.Pointer(&local)))
+	p := &local
+	storeHidden(to, uintptr(loadNumber((*uint64)(unsafe.Pointer(&p)))))
 }
 
 //go:noinline
