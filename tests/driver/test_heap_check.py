@@ -180,7 +180,11 @@ class HeapCheckTest(TreeTest):
             self.assertEqual(self.ok("run", "main.go", "nothing", **env), "done\n")
             for misuse, message in (EVERYWHERE | (WITH_CARDS if goos == "linux" else {})).items():
                 with self.subTest(target=target, misuse=misuse):
-                    status, output = self.execute([TOOL, "run", "main.go", misuse], **env)
+                    # A signal can start a collection that makes the young object old, and the misuse harmless.
+                    for seed in "01234":
+                        status, output = self.execute([TOOL, "run", "main.go", misuse], GORAL_STRESS_SEED=seed, **env)
+                        if message in output:
+                            break
                     self.assertIn("fatal error: heap check: " + message, output)
                     self.assertNotEqual(status, 0)
 
