@@ -6,7 +6,7 @@ import shlex
 import shutil
 import unittest
 
-from harness import GORAL, MODULE, TreeTest, goral_only, library, program
+from harness import GORAL, MODULE, ROOT, TreeTest, goral_only, library, program
 
 
 class BadInput(TreeTest):
@@ -184,6 +184,16 @@ class BadInput(TreeTest):
     def test_work_folder_named_by_go_env(self):
         self.write({"go.mod": MODULE, "main.go": program(""), "settings": f"GOTMPDIR={self.root}/absent\n"})
         self.fails(f"{self.root}/absent", "build", "-a", GOENV=str(self.root / "settings"))
+
+    @goral_only
+    def test_runtime_that_disagrees_with_the_library(self):
+        shutil.copytree(ROOT / "runtime", self.root / "runtime")
+        env = {"GORAL_RUNTIME_DIR": str(self.root / "runtime"), "GOARCH": "amd64"}
+        registers = "package abi\nconst (IntArgRegs = 10; FloatArgRegs = 15; EffectiveFloatRegSize = 8)\n"
+        self.write({"main.go": program(""), "runtime/overlay/internal/abi/abi_amd64.go": registers})
+        self.fails("amd64.target has 9 int_args, but internal/abi.IntArgRegs is 10", "build", "main.go", **env)
+        self.write({"runtime/overlay/overlay.txt": "hide fmt/absent.go\n"})
+        self.fails("overlay.txt: .* has no fmt/absent.go", "build", "main.go", **env)
 
     def test_relative_cache(self):
         self.write({"go.mod": MODULE, "main.go": program("")})
