@@ -96,21 +96,27 @@ type funcInfo struct {
 
 func (f funcInfo) record() *funcRecord { return (*funcRecord)(unsafe.Pointer(f.at)) }
 
+// lastFuncUpTo finds the last entry in which the field at this offset is at most limit. Both fields ascend.
+func lastFuncUpTo(limit, field uintptr) *funcEntry {
+	low, high := 0, funcHeader.count
+	for low+1 < high {
+		middle := int(uint(low+high) / 2)
+		if uintptr(*(*uint32)(unsafe.Add(unsafe.Pointer(funcEntryAt(middle)), field))) <= limit {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return funcEntryAt(low)
+}
+
 //go:noinline
 func findFunc(pc uintptr) funcInfo {
 	offset := pc - textBase()
 	if offset < uintptr(funcTable[0].entry) || offset >= uintptr(textSize()) {
 		return funcInfo{}
 	}
-	low, high := 0, funcHeader.count
-	for low+1 < high {
-		if middle := int(uint(low+high) / 2); uintptr(funcEntryAt(middle).entry) <= offset {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	found := funcEntryAt(low)
+	found := lastFuncUpTo(offset, unsafe.Offsetof(funcEntry{}.entry))
 	f := funcInfo{entry: textBase() + uintptr(found.entry), at: tableBase() + uintptr(found.record)}
 	f.flags = uintptr(f.record().flags)
 	return f
@@ -316,15 +322,8 @@ func (f funcInfo) inlinedCall(at uintptr) (fn sourceFunc, call position, next ui
 // findInlinedCall returns the function and the position of the call that has this PC, if one does.
 func findInlinedCall(pc uintptr) (funcInfo, position) {
 	offset := pc - firstCallPC()
-	low, high := 0, funcHeader.count
-	for low+1 < high {
-		if middle := int(uint(low+high) / 2); uintptr(funcEntryAt(middle).record) <= offset {
-			low = middle
-		} else {
-			high = middle
-		}
-	}
-	f := findFunc(textBase() + uintptr(funcEntryAt(low).entry))
+	found := lastFuncUpTo(offset, unsafe.Offsetof(funcEntry{}.record))
+	f := findFunc(textBase() + uintptr(found.entry))
 	if f.entry == 0 {
 		return funcInfo{}, position{}
 	}
