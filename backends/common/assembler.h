@@ -61,6 +61,7 @@ class Assembler {
     uint32_t ordered = big_endian_ ? __builtin_bswap32(bits) : bits;
     std::memcpy(buffer_.data() + offset, &ordered, sizeof ordered);
   }
+  void Patch8(uint32_t offset, uint8_t byte) { buffer_[offset] = static_cast<char>(byte); }
   uint32_t Read32(uint32_t offset) const {
     uint32_t ordered = 0;
     std::memcpy(&ordered, buffer_.data() + offset, sizeof ordered);

@@ -62,6 +62,8 @@ enum Link : uint16_t {
   kCallIndex,  // A call [of this FuncType] to the table index on top of the operands.
   kCallValue,  // Likewise for a func value, which may be one of reflect's stubs. The addend is a local.
   kOverflow,   // A call to the helper for a failed stack check [of a function of this FuncType].
+  kPanic,      // A call [of this FuncType] that never returns. Its site's pc is a last operand.
+  kResults,    // A call that gives the results [of this FuncType] from the register file.
 };
 
 constexpr ssa::RelocKind RelocOf(Link link) {

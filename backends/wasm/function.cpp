@@ -121,6 +121,13 @@ class FunctionWriter {
     return block.kind == BlockKind::kExit && block.values.back() == call;
   }
 
+  // A few functions have nearly all such calls, so a helper for each repays its size.
+  bool IsPlainPanic(ValueId call) const {
+    const Signature& signature = func_.signatures[func_[call].signature()];
+    return func_[call].op == Op::Call && signature.results.empty() &&
+           std::ranges::all_of(signature.params, IsOperand);
+  }
+
   // Those where the function may be resumed come first, so that its tables of them are dense.
   void NumberSites() {
     FrameInfo& info = *symbol_.frame;
@@ -146,7 +153,10 @@ class FunctionWriter {
     return 2 * order_[block].rank + (order_[block].cold ? kColdRank : 2);
   }
   NodeId NewNode(uint32_t rank) { return graph_.nodes.Add({.rank = rank}); }
-  void Begin(NodeId node) { graph_.nodes[current_ = node].begin = code_.size(); }
+  void Begin(NodeId node) {
+    graph_.nodes[current_ = node].begin = code_.size();
+    operands_->StartAfresh();
+  }
 
   void End(Ending ending, const SmallVector<NodeId, 2>& targets = {}) {
     Node& node = graph_.nodes[current_];
@@ -197,6 +207,7 @@ class FunctionWriter {
       if (func_.signatures[func_[id].signature()].convention == Convention::kGo) code_.Op(kDrop);
       return operands_->PopResults(id, results);
     }
+    if (NeverReturns(id) && IsPlainPanic(id)) return operands_->CallPanic(id, site->second.pc);
     code_.Get(kFramePointer);
     code_.Const(kI64, kOwnPC, func_.name, site->second.pc);
     code_.Store(kI64, 0);
@@ -248,7 +259,10 @@ class FunctionWriter {
       case BlockKind::kResume:
       case BlockKind::kCallOn: WriteSwitchOfStacks(block); [[fallthrough]];
       case BlockKind::kExit: return End(Ending::kJump, {unwind});
-      default: operands_->Push(block.controls[0]); return End(Ending::kIf, targets);
+      default:
+        operands_->Push(block.controls[0]);
+        graph_.nodes[current_].ends_in_opcode = operands_->EndsInOpcode();
+        return End(Ending::kIf, targets);
     }
   }
 
@@ -292,6 +306,7 @@ class FunctionWriter {
     if (slow != NodeId::kNone) {
       code_.Get(kFramePointer);
       checks ? WriteStackCheck() : code_.Op(kIsZero);
+      graph_.nodes[entry].ends_in_opcode = true;
     }
     slow != NodeId::kNone ? End(Ending::kIf, {slow, enter}) : End(Ending::kJump, {enter});
     Begin(enter);

@@ -29,7 +29,11 @@ std::string TypesOf(std::span<const Part> parts) {
   return types;
 }
 
-void OperandWriter::Push(ValueId id) { locals_.of[id] != kNoLocal ? code_.Get(LocalOf(id)) : Compute(id); }
+void OperandWriter::Push(ValueId id) {
+  if (locals_.of[id] == kNoLocal) return Compute(id);
+  bool is_at_hand = last_set_.value == id && last_set_.end == code_.size();
+  is_at_hand ? code_.KeepOperand(std::exchange(last_set_, {}).begin) : code_.Get(LocalOf(id));
+}
 
 void OperandWriter::Push(ValueId id, ValueType type) {
   Push(id);
@@ -55,7 +59,9 @@ void OperandWriter::Compute(ValueId id) {
     operands.slot_offset = kWord + frame_.slot_offsets[static_cast<SlotId>(value.sym - kSlotPlace)];
     operands.symbol = 0;
   }
+  uint32_t begin = code_.size();
   unit_.machine.encoders->value(code_, value.op, operands);
+  if (code_.size() == begin + 1) last_opcode_end_ = code_.size();
 }
 
 void OperandWriter::Evaluate(ValueId id) {
@@ -70,7 +76,10 @@ void OperandWriter::Evaluate(ValueId id) {
       value.op >= Op::kFirstTarget || value.op == Op::PtrToInt || value.op == Op::IntToPtr || is_closure;
   if (!is_computed || (IsScalar(value.ty) && !has_local)) return;
   Compute(id);
-  if (has_local) code_.Set(LocalOf(id));
+  if (!has_local) return;
+  uint32_t begin = code_.size();
+  code_.Set(LocalOf(id));
+  last_set_ = {id, begin, code_.size()};
 }
 
 bool OperandWriter::NeedsMoves(Edge edge) const {
@@ -95,6 +104,15 @@ void OperandWriter::MoveAlong(Edge edge) {
   for (; !moved.empty(); moved.pop_back()) code_.Set(LocalOf(moved.back()));
 }
 
+FuncType OperandWriter::PushArguments(const Value& call, std::span<const ValueId> args) {
+  FuncType type{"", TypesOf(func_.signatures[call.signature()].results)};
+  for (ValueId arg : args) {
+    Push(arg);
+    type.params += TypeOf(func_[arg].ty);
+  }
+  return type;
+}
+
 void OperandWriter::Call(ValueId id) {
   const Value& call = func_[id];
   const Signature& signature = func_.signatures[call.signature()];
@@ -107,11 +125,7 @@ void OperandWriter::Call(ValueId id) {
     args = args.first(args.size() - 1);
   }
   if (signature.convention == Convention::kGo) code_.Get(kFramePointer);
-  FuncType type{"", TypesOf(signature.results)};
-  for (ValueId arg : args) {
-    Push(arg);
-    type.params += TypeOf(func_[arg].ty);
-  }
+  FuncType type = PushArguments(call, args);
   if (signature.convention != Convention::kGo) return CallImport(call, type);
   if (!is_indirect) return code_.Linked(kCall, call.symbol(), type.Intern());
   Push(call.args[0]);
@@ -147,13 +161,17 @@ void OperandWriter::PopResults(ValueId call, std::span<const ValueId> results) {
 }
 
 void OperandWriter::LoadResults(ValueId call, std::span<const ValueId> results) {
-  for (ValueId result : results) {
-    const Part& part = func_.signatures[func_[call].signature()].results[func_[result].aux];
-    int first = part.place == Part::Place::kFloatReg ? func_.target->int_arg_registers : 0;
-    code_.Const(kI32, 0);
-    code_.Load(TypeOf(part.ty), kRegisterFile + (first + part.at) * kWord);
-    code_.Set(LocalOf(result));
-  }
+  FuncType type{"", TypesOf(func_.signatures[func_[call].signature()].results)};
+  code_.Linked(kResults, func_.name, type.Intern());
+  PopResults(call, results);
+}
+
+void OperandWriter::CallPanic(ValueId id, uint32_t pc) {
+  const Value& call = func_[id];
+  code_.Get(kFramePointer);
+  FuncType type = PushArguments(call, std::span(call.args).first(call.args.size() - 1));
+  code_.Const(kI32, kOwnPC, func_.name, pc);
+  code_.Linked(kPanic, call.symbol(), type.Intern());
 }
 
 void OperandWriter::Return(const Block& block) {

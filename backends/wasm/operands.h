@@ -17,6 +17,13 @@ class OperandWriter {
       : unit_(unit), func_(unit.func), locals_(locals), frame_(frame), code_(code), scratch_(scratch) {}
 
   uint32_t LocalOf(ssa::ValueId id) const { return locals_.locals[locals_.of[id]].index; }
+  // Control may come to the next code from elsewhere.
+  void StartAfresh() {
+    last_set_ = {};
+    last_opcode_end_ = UINT32_MAX;
+  }
+  // Whether the last byte is a whole instruction.
+  bool EndsInOpcode() const { return last_opcode_end_ == code_.size(); }
   void Push(ssa::ValueId id);
   // Pushes an integer or a pointer as this type.
   void Push(ssa::ValueId id, ValueType type);
@@ -28,13 +35,22 @@ class OperandWriter {
 
   // A Go function leaves on top whether it is unwinding.
   void Call(ssa::ValueId id);
+  // It also stores the return address. It leaves nothing, and comes back only to unwind.
+  void CallPanic(ssa::ValueId id, uint32_t pc);
   // Both take the call's Result values, which follow it in its block.
   void PopResults(ssa::ValueId call, std::span<const ssa::ValueId> results);
   void LoadResults(ssa::ValueId call, std::span<const ssa::ValueId> results);
   void Return(const ssa::Block& block);
 
  private:
+  struct Setting {
+    ssa::ValueId value{};
+    uint32_t begin = 0;
+    uint32_t end = 0;
+  };
+
   void Compute(ssa::ValueId id);
+  FuncType PushArguments(const ssa::Value& call, std::span<const ssa::ValueId> args);
   void CallImport(const ssa::Value& call, const FuncType& type);
   void SetResult(std::span<const ssa::ValueId> results, size_t part);
 
@@ -44,6 +60,8 @@ class OperandWriter {
   const Frame& frame_;
   Writer& code_;
   uint32_t scratch_;  // An i32 local.
+  Setting last_set_;
+  uint32_t last_opcode_end_ = UINT32_MAX;
 };
 
 std::string TypesOf(std::span<const ssa::Part> parts);

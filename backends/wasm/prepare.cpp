@@ -7,6 +7,12 @@ namespace {
 
 using namespace ssa;
 
+// These call nothing and check no stack. Elsewhere they may fault, which takes a stack map.
+bool OnlyTouchesBytes(const Value& call) {
+  return Calls(call, Helper::memmove) || Calls(call, Helper::memclrNoHeapPointers) ||
+         Calls(call, Helper::memequal);
+}
+
 class Speller {
  public:
   explicit Speller(Func& func) : func_(func) {}
@@ -22,6 +28,8 @@ class Speller {
       loc_ = func_[id].loc;
       if (op == Op::CheckNil) {
         CheckNil(id);
+      } else if (op == Op::Call) {
+        if (OnlyTouchesBytes(func_[id])) func_[id].flags |= kNeverStops;
       } else if (IsAtomic(op)) {
         bool has_result = next + 1 < input.size() && func_[input[next + 1]].op == Op::Result;
         atomic_result = Atomic(id, has_result ? func_[input[next + 1]].ty : Ty::kI8);

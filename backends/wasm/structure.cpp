@@ -297,14 +297,18 @@ class Printer {
       out_.Copy(graph_.code, std::exchange(rest, node.side_exit.offset), node.side_exit.offset);
       out_.Op(kBranchIf, Label(id, node.side_exit.target));
     }
-    out_.Copy(graph_.code, rest, node.end);
+    bool inverted = node.ending == Ending::kIf && node.targets[0] == After(id);
+    if (inverted && node.ends_in_opcode) {
+      out_.CopyNegated(graph_.code, rest, node.end);
+    } else {
+      out_.Copy(graph_.code, rest, node.end);
+      if (inverted) out_.Op(kIsZero);
+    }
     if (node.ending == Ending::kNone) return;
     if (node.ending == Ending::kTable) return PrintTable(id, node.targets);
     if (node.ending == Ending::kDispatch && node.targets.size() > 1) return PrintDispatch(id);
     NodeId last = node.targets.back();
     if (node.ending == Ending::kIf) {
-      bool inverted = node.targets[0] == After(id);
-      if (inverted) out_.Op(kIsZero);
       out_.Op(kBranchIf, Label(id, node.targets[inverted ? 1 : 0]));
       if (inverted) return;
     }

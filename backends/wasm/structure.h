@@ -35,6 +35,7 @@ struct Node {
   SmallVector<NodeId, 2> targets;
   std::vector<Case> cases;  // For each target of a dispatch.
   SideExit side_exit{0, NodeId::kNone};
+  bool ends_in_opcode = false;  // Its last byte is a whole instruction.
 };
 
 struct Graph {

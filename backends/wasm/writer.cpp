@@ -12,6 +12,12 @@ namespace {
 constexpr std::string_view kTypeNames[] = {"i32", "i64", "f32", "f64", "v128"};
 constexpr int OrdinalOf(ValueType type) { return kI32 - type; }
 
+// The comparisons of each integer type have ten opcodes in a row, after its eqz.
+constexpr uint8_t kFirstComparisons[] = {0x46, 0x51};
+constexpr std::string_view kComparisons[] = {"eq",   "ne",   "lt_s", "lt_u", "gt_s",
+                                             "gt_u", "le_s", "le_u", "ge_s", "ge_u"};
+constexpr uint8_t kOpposites[] = {1, 0, 8, 9, 6, 7, 4, 5, 2, 3};
+
 }  // namespace
 
 void Writer::Counted(std::string_view bytes) {
@@ -33,6 +39,11 @@ void Writer::Op(Opcode opcode, uint64_t immediate) {
 void Writer::Open(Opcode opcode) {
   Op(opcode);
   Put(0x40, 1);
+}
+
+void Writer::KeepOperand(uint32_t offset) {
+  Patch8(offset, kLocalTee.byte);
+  if (listing) lines.back().text.replace(0, kLocalSet.name.size(), kLocalTee.name);
 }
 
 void Writer::Const(ValueType type, int64_t number) {
@@ -73,7 +84,7 @@ void Writer::StoreWord(ValueType type, uint32_t offset) {
 // The link step replaces the byte.
 void Writer::Linked(Link link, Name symbol, Name type, int64_t addend) {
   Op(link == kCallIndex || link == kCallValue ? kCallIndirect : kCallFunction);
-  if (listing && link == kCall) Print(fmt::format(" {}", symbol.text()));
+  if (listing && (link == kCall || link == kPanic)) Print(fmt::format(" {}", symbol.text()));
   relocs.push_back({size(), RelocOf(link), false, symbol, addend, type});
 }
 
@@ -85,6 +96,20 @@ void Writer::Copy(const Writer& from, uint32_t begin, uint32_t end) {
   for (; line != from.lines.end() && line->offset < end; ++line)
     lines.emplace_back(*line).offset += size() - begin;
   Append(from.bytes().substr(begin, end - begin));
+}
+
+void Writer::CopyNegated(const Writer& from, uint32_t begin, uint32_t end) {
+  auto last = static_cast<uint8_t>(from.bytes()[end - 1]);
+  Copy(from, begin, end - 1);
+  if (last == kIsZero.byte) return;
+  for (size_t type = 0; type < std::size(kFirstComparisons); ++type) {
+    size_t which = last - kFirstComparisons[type];
+    if (which >= std::size(kOpposites)) continue;
+    std::string name = listing ? fmt::format("{}.{}", kTypeNames[type], kComparisons[kOpposites[which]]) : "";
+    return Op({static_cast<uint8_t>(kFirstComparisons[type] + kOpposites[which]), name});
+  }
+  Copy(from, end - 1, end);
+  Op(kIsZero);
 }
 
 }  // namespace goral::backend::wasm

@@ -35,6 +35,8 @@ class Writer : public Assembler {
   void Open(Opcode opcode);
   void Get(uint32_t local) { Op(kLocalGet, local); }
   void Set(uint32_t local) { Op(kLocalSet, local); }
+  // Turns the last instruction, a Set that starts at this offset, into one that leaves its operand.
+  void KeepOperand(uint32_t offset);
   void Const(ValueType type, int64_t number);
   // An i32 or i64 constant that the link step knows.
   void Const(ValueType type, Link link, Name symbol, int64_t addend);
@@ -45,6 +47,8 @@ class Writer : public Assembler {
   void Linked(Link link, Name symbol, Name type, int64_t addend = 0);
   // Appends what the other holds between two offsets. A relocation belongs to the byte before it.
   void Copy(const Writer& from, uint32_t begin, uint32_t end);
+  // The same for code whose last byte is a whole instruction that gives an i32, which is then negated.
+  void CopyNegated(const Writer& from, uint32_t begin, uint32_t end);
 
  private:
   void Access(int opcode, ValueType type, std::string_view verb, uint32_t offset);

@@ -16,6 +16,8 @@ class HelperWriter {
     switch (key_.helper) {
       case Helper::kStart: return Start();
       case Helper::kRun: return Run();
+      case Helper::kResults: return Results();
+      case Helper::kPanic: return Panic();
       case Helper::kExport: return Export();
       case Helper::kInvoke: return Invoke();
       case Helper::kThunk: return Thunk();
@@ -76,6 +78,21 @@ class HelperWriter {
     Declare("");
     out_.Const(kI32, module_.first_stack);
     RunFrom(module_.AddressOf(kEntrySymbol));
+  }
+
+  void Results() {
+    Declare("");
+    FromRegisters(key_.type.results);
+  }
+
+  void Panic() {
+    Declare("");
+    out_.Get(0);
+    out_.Get(after_params_);
+    out_.StoreWord(kI32, 0);
+    for (uint32_t local = 0; local < after_params_; ++local) out_.Get(local);
+    out_.Op(kCallFunction, key_.callee);
+    out_.Op(kDrop);
   }
 
   void Export() {
@@ -219,6 +236,7 @@ FuncType EngineTypeOf(const HelperKey& key) {
   if (key.helper <= Helper::kExport) return key.type;
   if (key.helper <= Helper::kThunk) return {I32s(2), I32s(1)};
   FuncType type = EngineTypeOf(key.type);
+  if (key.helper == Helper::kPanic) return {type.params + I32s(1), ""};
   type.params += I32s(key.helper == Helper::kOverflow ? 2 : key.helper == Helper::kBridge ? 1 : 0);
   return type;
 }

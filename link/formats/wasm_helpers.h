@@ -12,6 +12,7 @@ using backend::wasm::Writer;
 enum class Helper : uint8_t {
   kStart,     // () -> (): runs runtime.entry.
   kRun,       // () -> (): goes on from the resume point, until that holds a pc of 0.
+  kResults,   // () -> (...): loads them from the register file.
   kExport,    // (...) -> (...): runs a function on the system stack for the host.
   kInvoke,    // (sp, index) -> unwinding: calls any function, with values in the register file.
   kThunk,     // The same for one FuncType.
@@ -19,12 +20,13 @@ enum class Helper : uint8_t {
   kAdapter,   // (sp, ...) -> (..., unwinding): the same for one function.
   kOverflow,  // (sp, ..., pc, frame size) -> (..., unwinding): empties the engine's stack, or grows the
               // goroutine's.
+  kPanic,     // (sp, ..., pc) -> (): stores the return address, and calls a function that never returns.
 };
 
 struct HelperKey {
   Helper helper;
   FuncType type;
-  uint32_t callee = 0;  // An adapter's index in the table, or an export's pc.
+  uint32_t callee = 0;  // An adapter's index in the table, an export's pc, or the function index of a panic.
   auto operator<=>(const HelperKey&) const = default;
 };
 

@@ -183,18 +183,21 @@ class Linker : Module {
     AddFunction(EngineTypeOf(FuncType::FromName(placed_[function.name].type)), function.name.text());
   }
 
+  uint32_t CalleeIndex(const Reloc& call) {
+    auto import = import_indices_.find({call.target.id(), call.call_type.id()});
+    if (import != import_indices_.end()) return import->second;
+    const Placed& callee = placed_.at(call.target);
+    if (callee.type == call.call_type) return callee.index;
+    return FunctionIndex({Helper::kAdapter, FuncType::FromName(call.call_type), callee.address >> kSiteBits});
+  }
+
   void WriteCall(const Reloc& reloc) {
     Link link = LinkOf(reloc);
-    if (link == kCall) {
-      auto import = import_indices_.find({reloc.target.id(), reloc.call_type.id()});
-      if (import != import_indices_.end()) return body_.Op(kCallFunction, import->second);
-      const Placed& callee = placed_.at(reloc.target);
-      if (callee.type == reloc.call_type) return body_.Op(kCallFunction, callee.index);
-    }
+    if (link == kCall) return body_.Op(kCallFunction, CalleeIndex(reloc));
     FuncType type = FuncType::FromName(reloc.call_type);
-    if (link == kCall)
-      return body_.Op(kCallFunction,
-                      FunctionIndex({Helper::kAdapter, type, placed_[reloc.target].address >> kSiteBits}));
+    if (link == kPanic)
+      return body_.Op(kCallFunction, FunctionIndex({Helper::kPanic, type, CalleeIndex(reloc)}));
+    if (link == kResults) return body_.Op(kCallFunction, FunctionIndex({Helper::kResults, type}));
     if (link == kOverflow) return body_.Op(kCallFunction, FunctionIndex({Helper::kOverflow, type}));
     // The runtime passes every register when it does not know the callee's type.
     if (type == all_registers_) return body_.Op(kCallFunction, FunctionIndex({Helper::kBridge, type}));
@@ -246,7 +249,7 @@ class Linker : Module {
 
   // Memory starts as zeros, so long runs of them are left out.
   List DataSegments() const {
-    constexpr size_t kShortestGap = 24;
+    constexpr size_t kShortestGap = 12;
     std::string image(thunk_bytes_.bytes());
     image.resize(image_end_ - thunk_list);
     for (const Symbol* symbol : symbols_) {
