@@ -54,7 +54,7 @@ func findWork(mp *m) *g {
 		if hasThreads && atomic.Load(&sched.stopping) != 0 {
 			mp.stopSearching()
 			handOff(releaseP(mp))
-			mp.rest()
+			mp.sitOutPause()
 			continue
 		}
 		if hasThreads && periodic.wanted != 0 {

@@ -129,10 +129,14 @@ func runScheduler(mp *m) {
 
 // rest sleeps among the idle threads until the scheduler has a p for this one.
 func (mp *m) rest() {
+	mp.joinIdle()
+	mp.awaitP()
+}
+
+func (mp *m) joinIdle() {
 	lock(&sched.lock)
 	mp.nextIdle, sched.idleM = sched.idleM, mp
 	unlock(&sched.lock)
-	mp.awaitP()
 }
 
 func (mp *m) giveP(pp *p) {

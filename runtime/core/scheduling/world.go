@@ -84,8 +84,7 @@ func startTheWorld() {
 			continue
 		} else if hasThreads && pp.hasWork() {
 			atomic.Store(&pp.status, pRunning)
-			atomic.Xadd(&sched.searchers, 1)
-			startThreadFor(pp)
+			resumeThreadFor(pp)
 		} else {
 			putIdleP(pp)
 		}
@@ -95,6 +94,31 @@ func startTheWorld() {
 		wakeIdleP()
 	}
 	releasem(mp)
+}
+
+// resumeThreadFor does not count the thread among the searchers, whose processors the collector's helpers may
+// take. It needs sched.lock.
+func resumeThreadFor(pp *p) {
+	if mp := sched.idleM; mp != nil {
+		sched.idleM = mp.nextIdle
+		mp.giveP(pp)
+		return
+	}
+	atomic.Xadd(&sched.searchers, 1)
+	startThreadFor(pp)
+}
+
+// sitOutPause is rest for a thread that has stopped with the world. It stays awake through a pause of the usual
+// length. The kernel often wakes a sleeper on the waker's processor, where it waits for milliseconds.
+func (mp *m) sitOutPause() {
+	mp.joinIdle()
+	for until := nanotime() + 3*pauseBudget; atomic.Load(&sched.stopping) != 0 && nanotime() < until; {
+		osyield()
+	}
+	// Whoever starts the world holds this until all ps have their threads.
+	lock(&sched.lock)
+	unlock(&sched.lock)
+	mp.awaitP()
 }
 
 // onlyPreemptAtCalls is GODEBUG's asyncpreemptoff.
