@@ -10,7 +10,7 @@ namespace {
 
 // Costs are those of code that is not yet simplified.
 constexpr int kMostCostOfSmall = 90;
-constexpr size_t kMostCallsOfSmall = 2;
+constexpr size_t kMostCallsOfSmall = 4;
 constexpr int kMostCostOfCopies = 2000;
 constexpr size_t kMostFollowed = 48;
 

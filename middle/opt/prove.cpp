@@ -4,6 +4,7 @@
 
 #include "middle/opt/alias.h"
 #include "middle/opt/induction.h"
+#include "middle/opt/steady.h"
 #include "middle/opt/unmask.h"
 #include "middle/ssa/cleanup.h"
 #include "middle/ssa/target.h"
@@ -97,7 +98,11 @@ class Prover {
   }
 
   void VisitPhi(ValueId id) {
-    if (is_header_) return BoundLoopVariable(func_, dominators_, id, facts_);
+    if (is_header_) {
+      std::optional<int64_t> constant = SteadyValue(func_, id);
+      return constant ? facts_.Define(id, Range::Exactly(func_[id].ty, *constant))
+                      : BoundLoopVariable(func_, dominators_, id, facts_);
+    }
     if (VisitClamp(id)) return;
     Range range = facts_.RangeOf(Operand(id, 0), 0);
     for (ValueId arg : func_[id].args) range = Unite(range, facts_.RangeOf(func_.SkipCopies(arg), 0));
