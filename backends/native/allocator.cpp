@@ -343,7 +343,10 @@ RegSet Allocator::PlaceFixedArgs(std::span<const ValueId> args, const Constraint
     RegSet wanted = constraints.args[index];
     if (!IsSingle(wanted)) continue;
     inst.args[index] = FirstOf(wanted);
-    if ((filled & wanted) == 0) CopyTo(inst.args[index], args[index]);
+    if ((filled & wanted) != 0) continue;
+    CopyTo(inst.args[index], args[index]);
+    bool was_loaded = values_[args[index]].reg == kNoReg && !liveness_.IsCheap(args[index]);
+    if (was_loaded && (wanted & written) == 0) Assign(args[index], inst.args[index], false);
   }
   return constraints.fixed;
 }

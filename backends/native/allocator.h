@@ -111,6 +111,7 @@ class Allocator {
   void DropDisputedValues(BlockId id);
   void PlacePhis(BlockId id, std::span<const Reg> arrivals);
   void EnterLoop(BlockId id, std::span<const Reg> arrivals);
+  bool ComesBackInRegister(ValueId phi) const;
   void ListLoopConstants(const BlockOrder::LoopInfo& loop, bool is_float, std::vector<Candidate>& constants);
   void ListLoopCandidates(BlockId header, bool is_float, std::vector<Candidate>& chosen);
   Move MoveOf(ValueId id, Reg to, ValueId to_value);

@@ -140,6 +140,22 @@ void Allocator::PlacePhis(BlockId id, std::span<const Reg> arrivals) {
   });
 }
 
+// Whether each iteration computes the header's phi after its last call. It is then stored once in any case,
+// but in a register it is at hand when the loop ends.
+bool Allocator::ComesBackInRegister(ValueId phi) const {
+  BlockId header = func_[phi].block;
+  for (size_t index = 0; index < func_[header].preds.size(); ++index) {
+    BlockId latch = func_[header].preds[index].block;
+    if (!order_.IsBackEdge(latch, header)) continue;
+    const std::vector<ValueId>& values = func_[latch].values;
+    auto last = std::find_if(values.rbegin(), values.rend(), [&](ValueId id) {
+      return id == func_[phi].args[index] || IsCall(func_[id].op);
+    });
+    if (last == values.rend() || IsCall(func_[*last].op) || func_[*last].op == Op::Phi) return false;
+  }
+  return true;
+}
+
 // Chooses the values of one register class with which a loop starts.
 void Allocator::ListLoopCandidates(BlockId header, bool is_float, std::vector<Candidate>& chosen) {
   const BlockOrder::LoopInfo& loop = order_[order_[header].loop];
@@ -151,7 +167,9 @@ void Allocator::ListLoopCandidates(BlockId header, bool is_float, std::vector<Ca
     if (NeedsFloatReg(func_[id].ty) != is_float) return;
     uint32_t use = liveness_.NextUse(id, header, position_);
     // A phi in memory costs a store as well as a load.
-    if (use <= horizon) return used.push_back({id, func_[id].block == header ? use - loop.start : use});
+    bool is_own = func_[id].block == header;
+    if (use <= horizon || (is_own && ComesBackInRegister(id)))
+      return used.push_back({id, is_own ? use - loop.start : use});
     ++absent;
     if (values_[id].reg != kNoReg) idle.push_back({id, use});
   };

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "support/align.h"
 #include "support/check.h"
@@ -26,7 +27,7 @@ class Linker {
   }
 
   void Run(std::string* listing) {
-    symbol_.align = machine_.function_align;
+    symbol_.align = code_.is_compact ? InstructionAlign() : machine_.function_align;
     SkipEmptyChunks();
     UseFallThrough();
     Relax();
@@ -47,6 +48,19 @@ class Linker {
 
  private:
   Chunk& At(ChunkId id) { return code_.chunks[id]; }
+
+  // Code may start wherever an instruction may end.
+  uint32_t InstructionAlign() {
+    hooks_.trap(out_);
+    return std::gcd(out_.size(), static_cast<uint32_t>(machine_.function_align));
+  }
+
+  // The padding runs each time that the loop is entered, and a loop that has most of its first line gains
+  // little.
+  uint32_t AlignLoop(uint32_t address) const {
+    uint32_t aligned = AlignUp(address, machine_.loop_align);
+    return 8 * (aligned - address) <= 5U * machine_.loop_align ? aligned : address;
+  }
 
   bool IsOnlyJump(ChunkId id) {
     return id != ChunkId::kNone && At(id).bytes.empty() && At(id).branch == Chunk::Branch::kNone &&
@@ -124,7 +138,7 @@ class Linker {
       uint32_t address = 0;
       for (ChunkId id : code_.order) {
         Chunk& chunk = At(id);
-        chunk.address = chunk.aligned ? AlignUp(address, machine_.loop_align) : address;
+        chunk.address = chunk.aligned ? AlignLoop(address) : address;
         uint32_t size = chunk.bytes.end - chunk.bytes.begin + chunk.branch_size + chunk.jump_size;
         if (chunk.filler >= 0 && FallsThrough(chunk)) size += Filler::kSize;
         if (auto boundary = static_cast<uint32_t>(machine_.branch_boundary);

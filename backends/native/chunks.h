@@ -69,6 +69,7 @@ struct Chunks {
   std::vector<Step> trail;  // Only if variables are tracked.
   std::vector<JumpTable> tables;
   std::vector<Filler> fillers;
+  bool is_compact = false;  // Its size matters more than its speed.
 };
 
 // Picks the shortest form of each jump, and fills in the symbol's bytes, relocations and jump tables.

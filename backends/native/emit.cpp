@@ -42,6 +42,7 @@ class Emitter {
 
   Chunks Run(bool with_listing) {
     a_.listing = with_listing;
+    out_.is_compact = func_.flags.compact;
     out_.chunks.reserve(func_.blocks.size() + 8);
     out_.chunks.resize(func_.blocks.size());
     out_.order.reserve(func_.blocks.size() + 8);
