@@ -64,6 +64,10 @@ bool IsWatched(const BuildFlags& flags) {
          });
 }
 
+DiskCache OwnCache(const BuildFlags& flags) {
+  return {IsWatched(flags) ? "" : CacheFolder(), !flags.rebuild_all};
+}
+
 // Where the go command would link a main package, if only to drop the result, it needs a function main.
 bool LinksEveryCommand(const SourceTree& tree) {
   return tree.settings().verb == "build" || tree.settings().verb == "install";
@@ -109,20 +113,33 @@ Expected<void> WriteLibrary(const std::string& path, const std::string& both) {
 
 }  // namespace
 
-Expected<Builder*> Builder::Make(const SourceTree& tree, const BuildFlags& flags) {
+Expected<Builder*> Builder::Make(const SourceTree& tree, const BuildFlags& flags, Loader* anticipated) {
   auto cache_program = GORAL_TRY(OpenCacheProgram(tree.context(), GoVariable("GOCACHEPROG")));
-  return new Builder(tree, flags, std::move(cache_program));
+  return new Builder(tree, flags, std::move(cache_program), anticipated);
 }
 
-Builder::Builder(const SourceTree& tree, const BuildFlags& flags, std::unique_ptr<SharedCache> cache_program)
+Loader* Builder::Anticipate(const SourceTree& tree, const BuildFlags& flags, std::span<const Site> sites,
+                            bool with_tests) {
+  // Which packages get counters depends on those that are named.
+  if (!tree.settings().cover_mode.empty()) return nullptr;
+  static constexpr std::string_view kAdded[] = {"runtime", "testing/internal/testdeps"};
+  DiskCache cache = OwnCache(flags);
+  auto* loader = new Loader(tree, flags.threads, &cache, &cache);
+  return loader->Anticipate(sites, with_tests, std::span(kAdded).first(with_tests ? 2 : 1)) ? loader
+                                                                                            : nullptr;
+}
+
+Builder::Builder(const SourceTree& tree, const BuildFlags& flags, std::unique_ptr<SharedCache> cache_program,
+                 Loader* anticipated)
     : tree_(tree),
       flags_(flags),
       target_(*tree.settings().target),
-      own_cache_(IsWatched(flags) ? "" : CacheFolder(), !flags.rebuild_all),
+      own_cache_(OwnCache(flags)),
       cache_program_(std::move(cache_program)),
       cache_(own_cache_.SharedThrough(cache_program_.get())),
-      loader_(tree, flags.threads, &cache_, &own_cache_),
+      loader_(anticipated != nullptr ? *anticipated : *new Loader(tree, flags.threads, &cache_, &own_cache_)),
       messages_(flags.json) {
+  if (anticipated != nullptr) loader_.Resume(flags.threads, &cache_, &own_cache_);
   target_.position_independent =
       link::WriterFor(target_).NeedsIndependentCode(target_, tree.settings().is_position_independent);
 }
@@ -258,6 +275,8 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
   options.tracks_variables =
       !target.has_host && !options.link.strip_symbols && !options.link.strip_debug_info;
   options.key = options.key.With(options.checks_races, options.describes_data, options.tracks_variables);
+  // The code keeps its variables even so, and thereby shares the cache with builds that describe them.
+  options.link.strip_debug_info |= flags_.is_fleeting && !options.describes_data;
   options.link.debug_section_type = tree_.settings().foreign.debug_section_type;
   options.link.foreign_relocations = tree_.settings().foreign.relocations;
   options.link.has_c = loader_.HasC();
@@ -271,7 +290,7 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
 
 Expected<Receipt> Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = GORAL_TRY(OptionsFor(main));
-  Digest slot = options.key.With(main != nullptr, LinksEveryCommand(tree_));
+  Digest slot = options.key.With(main != nullptr, LinksEveryCommand(tree_), flags_.is_fleeting);
   Digest inputs = Digest().With(linker_.strip, linker_.strip_debug_info, flags_.build_mode);
   inputs = inputs.With(linker_.link_mode, linker_.external_linker, Join(linker_.external_flags, "\n"),
                        linker_.archiver, linker_.header);
@@ -438,20 +457,25 @@ Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) 
   std::optional<Receipt> receipt = GORAL_TRY(Survey(&main));
   std::optional<Digest> inputs = receipt ? receipt->Match(tree_.settings()) : std::nullopt;
   if (inputs && !is_library && !flags_.dry_run && receipt->Refresh(*inputs, output)) return {};
+  if (inputs && spares_output_ && (spared_ = receipt->DigestOfResult(*inputs))) return {};
   std::optional<std::string> executable = inputs ? receipt->Result(*inputs) : std::nullopt;
   if (!executable) GORAL_TRY(Check(&main));
   if (!flags_.dry_run) GORAL_TRY(CheckOutput(output));
   if (!executable) {
     executable = GORAL_TRY(MakeExecutable(main));
-    inputs = receipt.emplace(GORAL_TRY(ReceiptFor(&main)))
-                 .Store(loader_, *executable, LinkedFiles(tree_.settings(), loader_, linker_));
+    if (flags_.dry_run) return {};
+    receipt.emplace(GORAL_TRY(ReceiptFor(&main)));
+    loader_.pool().Submit([&] {
+      inputs = receipt->Store(loader_, *executable, LinkedFiles(tree_.settings(), loader_, linker_));
+    });
   }
-  if (flags_.dry_run) return {};
-  if (is_library) return WriteLibrary(output, *executable);
   Digest identity;
-  GORAL_TRY(WriteOutput(output, *executable, &identity));
-  receipt->NoteOutput(*inputs, output, identity);
-  return {};
+  Expected<void> written =
+      is_library ? WriteLibrary(output, *executable) : WriteOutput(output, *executable, &identity);
+  loader_.pool().Wait();
+  if (spares_output_) receipt->NoteDigestOfResult(*inputs, Digest::Of(*executable));
+  if (written.ok() && !is_library) receipt->NoteOutput(*inputs, output, identity);
+  return written;
 }
 
 std::string WithExecutableSuffix(const SourceTree& tree, std::string name) {

@@ -17,7 +17,12 @@ namespace goral::driver {
 class Builder {
  public:
   // It is never destroyed, since freeing a program's memory would only delay the exit.
-  static Expected<Builder*> Make(const SourceTree& tree, const BuildFlags& flags);
+  static Expected<Builder*> Make(const SourceTree& tree, const BuildFlags& flags,
+                                 Loader* anticipated = nullptr);
+  // For Make, in copies of this process that each build some of these packages. Null if they must start
+  // afresh.
+  static Loader* Anticipate(const SourceTree& tree, const BuildFlags& flags, std::span<const Site> sites,
+                            bool with_tests);
 
   Loader& loader() { return loader_; }
   // Loads and type-checks the packages that the loader was given.
@@ -31,6 +36,10 @@ class Builder {
   // From now on, errors of syntax and types fail without a word: the caller will have them found again.
   void WithholdErrors() { withholds_errors_ = true; }
 
+  // Lets Link write nothing if the cache knows the executable's digest, which `spared` then has.
+  void SpareOutput() { spares_output_ = true; }
+  const std::optional<Digest>& spared() const { return spared_; }
+
   // After a failure: whether it came before anything was compiled, and whether the go command reported it.
   bool has_failed_to_load() const { return has_failed_to_load_; }
   bool has_go_refused() const { return has_go_refused_; }
@@ -38,7 +47,8 @@ class Builder {
   const BuildMessages& messages() const { return messages_; }
 
  private:
-  Builder(const SourceTree& tree, const BuildFlags& flags, std::unique_ptr<SharedCache> cache_program);
+  Builder(const SourceTree& tree, const BuildFlags& flags, std::unique_ptr<SharedCache> cache_program,
+          Loader* anticipated);
 
   bool Fits(const std::string& pattern, const LoadedPackage& loaded) const;
   CompilerFlags CompilerFlagsOf(const LoadedPackage& loaded) const;
@@ -68,7 +78,7 @@ class Builder {
   DiskCache own_cache_;  // For what depends on this machine's files.
   std::unique_ptr<SharedCache> cache_program_;
   DiskCache cache_;
-  Loader loader_;
+  Loader& loader_;
   std::optional<Checkout> checkout_;
   std::string lld_;     // Empty if nothing is linked, or the target's writer needs no linker.
   LinkerFlags linker_;  // Those that fit the main package.
@@ -76,6 +86,8 @@ class Builder {
   bool has_failed_to_load_ = false;
   bool has_go_refused_ = false;
   bool withholds_errors_ = false;
+  bool spares_output_ = false;
+  std::optional<Digest> spared_;
   bool has_withheld_errors_ = false;
 };
 

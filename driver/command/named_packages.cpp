@@ -68,8 +68,9 @@ Expected<void> BuildTogether(const SourceTree& tree, const BuildFlags& flags, co
   drafts.reserve(packages.commands.size());
   while (drafts.size() < packages.commands.size())
     drafts.push_back(GORAL_TRY(flags.context.NewWorkPath("draft")));
+  Loader* anticipated = nullptr;
   auto link = [&](size_t index) -> Expected<void> {
-    Builder& builder = *GORAL_TRY(Builder::Make(tree, flags));
+    Builder& builder = *GORAL_TRY(Builder::Make(tree, flags, anticipated));
     builder.WithholdErrors();
     Expected<void> linked = builder.Link(builder.loader().Add(packages.commands[index]), drafts[index]);
     if (builder.has_withheld_errors()) return Reported(kWithheld);
@@ -85,6 +86,7 @@ Expected<void> BuildTogether(const SourceTree& tree, const BuildFlags& flags, co
   // The first goes alone, and leaves in the cache what the others share with it.
   int first = drafts.empty() ? 0 : GORAL_TRY(flags.context.RunInCopy([&] { return link(0); }));
   if (goes_on_after(first) && drafts.size() > 1) {
+    if (drafts.size() > 2) anticipated = Builder::Anticipate(tree, flags, packages.commands, false);
     GORAL_TRY(BuildSideBySide(
         flags, drafts.size() - 1, [&](size_t index) { return link(index + 1); },
         [&](size_t /*index*/, const Outcome& outcome) {

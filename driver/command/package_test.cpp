@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
+#include <cstring>
 
 #include "driver/command/builder.h"
 #include "driver/command/c_compiler.h"
@@ -62,6 +64,13 @@ class PackageTest {
   explicit PackageTest(const TestJob& job)
       : job_(job), test_(job.test), site_(job.site), target_(*job.tree.settings().target) {}
 
+  // As with the go command, a result is kept only for packages that the command line names. Under Wine a
+  // test's log has the names of Windows, by which its files could not be watched.
+  bool IsCacheable() const {
+    return !test_.patterns.empty() && ChosenExec(target_, test_.exec).empty() && !RunsUnderWine(target_) &&
+           AllowsCaching(test_.passed_on);
+  }
+
   Expected<TestResult> Run() {
     Contents contents = job_.tree.Read(site_, true);
     // A test file that cannot be read is in neither list, and only the build of the tests reports it.
@@ -73,7 +82,9 @@ class PackageTest {
       command.arguments = GORAL_TRY(Launcher(job_.tree.settings(), exec));
     std::string name = TestExecutableName(job_.tree, site_);
     executable_ = JoinPath(job_.folder, name);
-    auto build = [&] { return Build(has_tests); };
+    // If the test's result is known too, nothing needs the executable.
+    bool spares_executable = IsCacheable() && job_.build.is_fleeting;
+    auto build = [&] { return Build(has_tests, spares_executable); };
     if (GORAL_TRY(job_.tree.context().RunInCopy(build)) != 0 || !GORAL_TRY(Vet())) return ReportNotBuilt();
     if (!has_tests) {
       TestReport report = GORAL_TRY(TestReport::Open(job_));
@@ -107,12 +118,9 @@ class PackageTest {
       command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on),
                                {"-test.gocoverdir=" + folder, "-test.coverprofile=" + ProfileOf(job_)});
     }
-    // As with the go command, a result is kept only for packages that the command line names. Under Wine
-    // a test's log has the names of Windows, by which its files could not be watched.
-    if (test_.patterns.empty() || !exec.empty() || RunsUnderWine(target_) || !AllowsCaching(test_.passed_on))
-      return Execute(command, nullptr);
-    TestCache cache(job_.tree.settings(), site_, executable_, key, job_.folder + "/inputs");
-    if (std::optional<std::string> output = job_.build.rebuild_all ? std::nullopt : cache.Find()) {
+    if (!IsCacheable()) return Execute(command, nullptr);
+    std::optional<std::string> output = job_.build.rebuild_all ? std::nullopt : OpenCache(key).Find();
+    if (output) {
       if (job_.build.covers) {
         size_t end = output->rfind(kProfileMark);
         WriteFile(ProfileOf(job_), output->substr(end + 1));
@@ -122,6 +130,9 @@ class PackageTest {
       if (test_.shows_passes) report.Write(*output);
       return ReportPass(report, *output, test_.shows_passes, "\t(cached)");
     }
+    spares_executable = false;
+    if (!IsFile(executable_) && GORAL_TRY(job_.tree.context().RunInCopy(build)) != 0) return ReportNotBuilt();
+    TestCache cache = OpenCache(key);
     command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on), cache.LogFlag());
     return Execute(command, &cache);
   }
@@ -142,15 +153,30 @@ class PackageTest {
   // It holds the stage that failed and, on a second line, the package.
   std::string FailurePath() const { return job_.folder + "/failure"; }
 
-  Expected<void> Build(bool has_tests) const {
+  std::string DigestPath() const { return job_.folder + "/digest"; }
+
+  // In the key, the executable's digest takes the place of its path.
+  TestCache OpenCache(Arguments key) {
+    if (executable_digest_.empty() && IsFile(executable_))
+      executable_digest_ = Digest::Of(ReadFile(executable_).value_or("")).Hex();
+    std::ranges::replace(
+        key, executable_,
+        executable_digest_.empty() ? ReadFile(DigestPath()).value_or("") : executable_digest_);
+    return {job_.tree.settings(), site_, key, job_.folder + "/inputs"};
+  }
+
+  Expected<void> Build(bool has_tests, bool spares_executable) const {
     std::signal(SIGINT, SIG_DFL);
-    Builder& builder = *GORAL_TRY(Builder::Make(job_.tree, job_.build));
+    Builder& builder = *GORAL_TRY(Builder::Make(job_.tree, job_.build, job_.anticipated));
+    if (spares_executable) builder.SpareOutput();
     Expected<void> built;
     if (has_tests) {
       LoadedPackage* main = AddTestMain(job_.tree, site_, builder.loader());
       // With -work, a debugger finds the source beside the executable.
       if (main) WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
       built = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
+      if (builder.spared() && !WriteFile(DigestPath(), builder.spared()->Hex()))
+        return Error("cannot write {}: {}", DigestPath(), std::strerror(errno));
     } else {
       // The go command refuses a command that it could not stamp, even though it links none here.
       if (job_.build.version_control == "true" && job_.tree.Read(site_, false).name == "main")
@@ -184,8 +210,7 @@ class PackageTest {
   }
 
   Expected<void> SaveExecutable(const std::string& name) const {
-    bool pprof_needs_it = !test_.profile_flag.empty() && test_.profile_flag != "trace";
-    if (job_.build.dry_run || (test_.output.empty() && !test_.compile_only && !pprof_needs_it)) return {};
+    if (job_.build.dry_run || !SavesExecutable(test_)) return {};
     bool is_folder = test_.output.empty() || test_.output.ends_with('/') || IsFolder(test_.output);
     std::string path = is_folder ? JoinPath(test_.output, name) : test_.output;
     GORAL_TRY(CheckOutput(path));
@@ -247,9 +272,15 @@ class PackageTest {
   const Site& site_;
   const ssa::Target& target_;
   std::string executable_;
+  std::string executable_digest_;  // Once it is written.
 };
 
 }  // namespace
+
+bool SavesExecutable(const TestFlags& test) {
+  bool pprof_needs_it = !test.profile_flag.empty() && test.profile_flag != "trace";
+  return !test.output.empty() || test.compile_only || pprof_needs_it;
+}
 
 std::string TestExecutableName(const SourceTree& tree, const Site& site) {
   return WithExecutableSuffix(

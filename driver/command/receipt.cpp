@@ -1,6 +1,6 @@
 // One entry holds the inputs' digest, the paths of C libraries and the //go:embed patterns. Another, which is
 // large and so is read only if the first fits, holds the result. A third knows the file that the result was
-// last written to.
+// last written to, and a fourth the result's digest.
 #include "driver/command/receipt.h"
 
 #include <fcntl.h>
@@ -29,6 +29,20 @@ std::optional<Digest> Receipt::Match(const LoadSettings& settings) const {
     all = all.With(DigestOf(embed));
   }
   return all;
+}
+
+std::optional<Digest> Receipt::DigestOfResult(Digest all) const {
+  std::optional<std::string> entry = cache_.Get(slot_.With("digest"), all);
+  if (!entry) return std::nullopt;
+  Decoder in(*entry);
+  return Digest{in.Number(), in.Number()};
+}
+
+void Receipt::NoteDigestOfResult(Digest all, Digest digest) const {
+  Encoder out;
+  out.Number(digest.low);
+  out.Number(digest.high);
+  cache_.Put(slot_.With("digest"), out.Take(), all);
 }
 
 Digest Receipt::Store(const Loader& loader, std::string_view result,

@@ -19,6 +19,8 @@ class Receipt {
   // The digest of all inputs, if they are those of the last build.
   std::optional<Digest> Match(const LoadSettings& settings) const;
   std::optional<std::string> Result(Digest all) const { return cache_.Get(slot_.With("result"), all); }
+  std::optional<Digest> DigestOfResult(Digest all) const;
+  void NoteDigestOfResult(Digest all, Digest digest) const;
   // The loader has checked its packages. Returns the digest of all inputs.
   Digest Store(const Loader& loader, std::string_view result,
                std::span<const std::string> libraries = {}) const;

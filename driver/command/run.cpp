@@ -56,6 +56,7 @@ Expected<void> RunVerb(Context& context, const Arguments& arguments) {
   BuildFlags build(flags);
   Arguments rest = GORAL_TRY(flags.Parse(arguments));
   if (build.version_control == "auto") build.version_control = "false";
+  build.is_fleeting = !debug && exec.empty() && !build.keeps_work;
   if (rest.empty()) return Error("no go files listed");
   auto files_end = std::ranges::find_if(rest, [](const std::string& word) { return !word.ends_with(".go"); });
   auto program_arguments = std::max(files_end, rest.begin() + 1);

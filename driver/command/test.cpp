@@ -7,6 +7,7 @@
 #include <csignal>
 #include <deque>
 
+#include "driver/command/builder.h"
 #include "driver/command/launcher.h"
 #include "driver/command/library_settings.h"
 #include "driver/command/package_test.h"
@@ -224,6 +225,16 @@ Expected<void> CheckEmulators(std::deque<TestJob>& jobs, const TestFlags& test) 
   return {};
 }
 
+// The jobs are for one target.
+void ShareImports(std::deque<TestJob>& jobs) {
+  if (jobs.size() <= 2) return;
+  std::vector<Site> sites;
+  sites.reserve(jobs.size());
+  for (const TestJob& job : jobs) sites.push_back(job.site);
+  Loader* loader = Builder::Anticipate(jobs[0].tree, jobs[0].build, sites, true);
+  for (TestJob& job : jobs) job.anticipated = loader;
+}
+
 }  // namespace
 
 Expected<void> TestVerb(Context& context, const Arguments& arguments) {
@@ -234,6 +245,7 @@ Expected<void> TestVerb(Context& context, const Arguments& arguments) {
   build.json = test.json && OwnGodebug("gotestjsonbuildtext") != "1";
   build.covers |= !test.cover_profile.empty();
   build.fuzzes = test.fuzzes;
+  build.is_fleeting = !SavesExecutable(test) && test.exec.empty() && !build.keeps_work;
   std::vector<const ssa::Target*> targets = GORAL_TRY(FindTargets(test.targets));
   std::string folder = GORAL_TRY(context.WorkFolder());
   std::vector<std::unique_ptr<SourceTree>> trees;
@@ -251,6 +263,7 @@ Expected<void> TestVerb(Context& context, const Arguments& arguments) {
   // A profile that cannot be written is better found out before the tests have run.
   GORAL_TRY(MergeProfiles(jobs));
   ListStatements(jobs);
+  if (targets.size() == 1) ShareImports(jobs);
   std::vector<TestResult> results = GORAL_TRY(TestScheduler(jobs, build, test).Run());
   GORAL_TRY(MergeProfiles(jobs));
   TargetTable table(targets);

@@ -66,7 +66,7 @@ bool AllowsCaching(const std::vector<std::string>& flags) {
   });
 }
 
-TestCache::TestCache(const LoadSettings& settings, const Site& site, const std::string& executable,
+TestCache::TestCache(const LoadSettings& settings, const Site& site,
                      const std::vector<std::string>& arguments, std::string log_path)
     : site_(site),
       root_(RootOf(settings, site)),
@@ -74,8 +74,7 @@ TestCache::TestCache(const LoadSettings& settings, const Site& site, const std::
       disk_(settings.cache_folder.empty() ? "" : settings.cache_folder + "/tests", true),
       key_(Digest().With(site.folder)),
       log_path_(std::move(log_path)) {
-  for (const std::string& word : arguments)
-    key_ = key_.With(word == executable ? ReadFile(word).value_or("") : word);
+  for (const std::string& word : arguments) key_ = key_.With(word);
   clock_gettime(CLOCK_REALTIME, &start_);
 }
 

@@ -16,10 +16,10 @@ bool AllowsCaching(const std::vector<std::string>& flags);
 
 class TestCache {
  public:
-  // `arguments` is the command that runs `executable`. It will list in `log_path` the files and variables it
-  // uses.
-  TestCache(const LoadSettings& settings, const Site& site, const std::string& executable,
-            const std::vector<std::string>& arguments, std::string log_path);
+  // `arguments` stands for the test's command and executable. The test will list in `log_path` the files and
+  // variables it uses.
+  TestCache(const LoadSettings& settings, const Site& site, const std::vector<std::string>& arguments,
+            std::string log_path);
 
   std::string LogFlag() const { return "-test.testlogfile=" + log_path_; }
   std::optional<std::string> Find() const;

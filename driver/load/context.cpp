@@ -9,7 +9,31 @@
 
 #include "support/files.h"
 
+// It exists only in a compiler that ci/train has instrumented.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] void __gcov_dump();
+
 namespace goral::driver {
+namespace {
+
+const Context* interrupted_context = nullptr;
+
+}  // namespace
+
+// A handler may not allocate, so another program removes the folder.
+void Context::EndBySignal(int signal) {
+  const Context& context = *interrupted_context;
+  if (context.work_folder_owner_ == getpid()) {
+    pid_t process = _Fork();
+    if (process == 0) {
+      execl("/bin/rm", "rm", "-rf", "--", context.work_folder_.c_str(), nullptr);
+      _exit(1);
+    }
+    if (process > 0) Wait(process);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 int Context::Report(const Expected<void>& result) const {
   if (result.ok()) return 0;
@@ -25,8 +49,13 @@ Expected<std::string> Context::WorkFolder() {
     return Error("cannot make a work folder in {}: {}; set TMPDIR to a writable folder", work_folder_parent,
                  std::strerror(errno));
   }
+  work_folder_ = RealPath(made);
   work_folder_owner_ = getpid();
-  return work_folder_ = RealPath(made);
+  interrupted_context = this;
+  for (int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (auto* before = std::signal(signal, EndBySignal); before != SIG_DFL) std::signal(signal, before);
+  }
+  return work_folder_;
 }
 
 Expected<std::string> Context::NewWorkPath(std::string_view suffix) {
@@ -80,6 +109,7 @@ void Context::Exit(int status) const {
   if (before_exit) before_exit();
   std::fflush(nullptr);
   if (work_folder_owner_ == getpid()) RemoveTree(work_folder_);
+  if (__gcov_dump != nullptr) __gcov_dump();
   _exit(status);
 }
 

@@ -32,7 +32,8 @@ class Context {
   // Prints a failure's message, and returns the exit status that the result calls for.
   int Report(const Expected<void>& result) const;
 
-  // A temporary folder, made when first asked for. Any thread may ask.
+  // A temporary folder, made when first asked for. Any thread may ask. A signal that ends the command removes
+  // it too.
   Expected<std::string> WorkFolder();
   // A path in it that no other call gives, in any process of the command.
   Expected<std::string> NewWorkPath(std::string_view suffix);
@@ -53,6 +54,8 @@ class Context {
   [[noreturn]] void Exit(int status) const;
 
  private:
+  static void EndBySignal(int signal);
+
   std::mutex mutex_;
   std::string work_folder_;
   pid_t work_folder_owner_ = 0;

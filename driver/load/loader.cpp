@@ -47,7 +47,7 @@ Loader::Loader(const SourceTree& tree, int threads, const DiskCache* cache, cons
       cache_(cache),
       own_cache_(own_cache),
       program_(sources_, diagnostics_, tree.settings().target->word_size),
-      pool_(threads) {}
+      pool_(std::in_place, threads) {}
 
 LoadedPackage& Loader::Find(const Site& site, bool& is_new) {
   std::lock_guard lock(mutex_);
@@ -60,7 +60,13 @@ LoadedPackage& Loader::Find(const Site& site, bool& is_new) {
 LoadedPackage& Loader::Add(const Site& site) {
   bool is_new = false;
   LoadedPackage& loaded = Find(site, is_new);
-  if (!is_new) return loaded;
+  if (loaded.is_anticipated) {
+    // It was read as an import of others, which still point to it.
+    std::destroy_at(&loaded);
+    std::construct_at(&loaded)->site = site;
+  } else if (!is_new) {
+    return loaded;
+  }
   loaded.is_named = true;
   roots_.push_back(&loaded);
   unread_.push_back(&loaded);
@@ -75,7 +81,12 @@ LoadedPackage& Loader::Add(const Site& site, Contents contents) {
 }
 
 void Loader::AddUnnamed(std::string_view import_path) {
-  if (!by_path_.contains(import_path)) Add(tree_.Find(std::string(import_path), nullptr)).is_named = false;
+  auto known = by_path_.find(import_path);
+  if (known == by_path_.end()) {
+    Add(tree_.Find(std::string(import_path), nullptr)).is_named = false;
+  } else if (std::exchange(known->second.is_anticipated, false)) {
+    roots_.push_back(&known->second);
+  }
 }
 
 bool Loader::HasC() const {
@@ -116,7 +127,7 @@ void Loader::Read(LoadedPackage& loaded) {
   Contents& contents = loaded.contents;
   if (contents.name.empty() && contents.error.empty()) contents = tree_.Read(site, false);
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
-  if (IsDoubtful(site, contents)) has_doubts_ = true;
+  loaded.is_doubtful = IsDoubtful(site, contents);
   if (!tree_.settings().cover_mode.empty()) AddCoverage(loaded);
   loaded.package = {
       .path = Name(site.import_path),
@@ -134,6 +145,13 @@ void Loader::Read(LoadedPackage& loaded) {
   loaded.own_key = key.With(contents.foreign_key);
 }
 
+LoadedPackage& Loader::SurveyImport(const std::string& path, const LoadedPackage& importer) {
+  bool is_new = false;
+  LoadedPackage& imported = FindImport(path, importer, is_new);
+  if (is_new) pool_->Submit([this, &imported] { Survey(imported); });
+  return imported;
+}
+
 void Loader::Survey(LoadedPackage& loaded) {
   Read(loaded);
   loaded.is_surveyed = true;
@@ -141,11 +159,7 @@ void Loader::Survey(LoadedPackage& loaded) {
   std::set<std::string> paths;
   for (const GoFile& file : loaded.contents.files)
     paths.insert(file.likely_imports.begin(), file.likely_imports.end());
-  for (const std::string& path : paths) {
-    bool is_new = false;
-    LoadedPackage* imported = loaded.likely_imports.emplace_back(&FindImport(path, loaded, is_new));
-    if (is_new) pool_.Submit([this, imported] { Survey(*imported); });
-  }
+  for (const std::string& path : paths) loaded.likely_imports.push_back(&SurveyImport(path, loaded));
   std::ranges::sort(loaded.likely_imports, {}, [](const LoadedPackage* imported) -> std::string_view {
     return imported->site.import_path;
   });
@@ -161,8 +175,8 @@ void Loader::OrderSurveyed(LoadedPackage& loaded, std::set<const LoadedPackage*>
 
 void Loader::Survey() {
   Activity activity("phase", "read");
-  for (LoadedPackage* loaded : std::exchange(unread_, {})) pool_.Submit([this, loaded] { Survey(*loaded); });
-  pool_.Wait();
+  for (LoadedPackage* loaded : std::exchange(unread_, {})) pool_->Submit([this, loaded] { Survey(*loaded); });
+  pool_->Wait();
   ordered_.clear();
   std::set<const LoadedPackage*> seen;
   for (LoadedPackage* root : roots_) OrderSurveyed(*root, seen);
@@ -173,19 +187,23 @@ Digest Loader::PassedKey(const LoadedPackage& loaded) const {
   return loaded.key.With("passed", tree_.settings().target->word_size);
 }
 
-void Loader::Parse(LoadedPackage& loaded) {
+bool Loader::IsTrusted(const LoadedPackage& loaded) const {
   const Site& site = loaded.site;
-  const Contents& contents = loaded.contents;
   bool is_under_development = tree_.overlay().is_external() && tree_.overlay().Find(site.import_path);
-  loaded.is_trusted = (site.in_goroot && !loaded.is_named && !is_under_development) ||
-                      (cache_ != nullptr && !loaded.is_given && cache_->Get(PassedKey(loaded)));
+  return (site.in_goroot && !loaded.is_named && !is_under_development) ||
+         (cache_ != nullptr && !loaded.is_given && cache_->Get(PassedKey(loaded)));
+}
+
+void Loader::Parse(LoadedPackage& loaded) {
+  const Contents& contents = loaded.contents;
+  loaded.is_trusted = IsTrusted(loaded);
   if (!contents.error.empty() || IsUnsafe(loaded)) return;
   if (contents.files.empty()) return ResolveImports(loaded);
   if (contents.UsesC()) AddC(loaded);
   loaded.files.resize(contents.files.size());
   loaded.waiting_for = contents.files.size();
   for (size_t i = 0; i < loaded.files.size(); ++i) {
-    pool_.Submit([this, &loaded, i] {
+    pool_->Submit([this, &loaded, i] {
       Parse(loaded, i);
       if (--loaded.waiting_for == 0) ResolveImports(loaded);
     });
@@ -246,11 +264,11 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
       auto [entry, is_new] = imports.try_emplace(ImportPath(file, spec), nullptr, file.tree.PosOf(spec));
       LoadedPackage*& imported = entry->second.first;
       if (is_new) {
-        if (!loaded.is_test_main && IsDoubtfulImport(loaded.site, entry->first)) has_doubts_ = true;
+        loaded.is_doubtful |= !loaded.is_test_main && IsDoubtfulImport(loaded.site, entry->first);
         bool is_unread = false;
         imported = &FindImport(entry->first, loaded, is_unread);
         if ((is_unread || imported->is_surveyed) && !imported->is_parsed.exchange(true)) {
-          pool_.Submit([this, imported, is_unread] {
+          pool_->Submit([this, imported, is_unread] {
             if (is_unread) Read(*imported);
             Parse(*imported);
           });
@@ -316,9 +334,9 @@ bool Loader::Load() {
   }
   if (cache_ != nullptr) cache_->Prefetch(keys);
   for (LoadedPackage* root : roots_) {
-    if (!root->is_parsed.exchange(true)) pool_.Submit([this, root] { Parse(*root); });
+    if (!root->is_parsed.exchange(true)) pool_->Submit([this, root] { Parse(*root); });
   }
-  pool_.Wait();
+  pool_->Wait();
   ordered_.clear();
   std::vector<LoadedPackage*> stack;
   std::map<LoadedPackage*, bool> done;
@@ -331,13 +349,15 @@ bool Loader::Load() {
   std::vector<std::string> paths;
   paths.reserve(ordered_.size());
   for (const LoadedPackage* loaded : ordered_) paths.push_back(loaded->site.import_path);
-  if (ok && (has_doubts_ || HasCollision(paths)) && GoRefuses()) return false;
+  bool has_doubts = std::ranges::any_of(ordered_, &LoadedPackage::is_doubtful);
+  if (ok && (has_doubts || HasCollision(paths)) && GoRefuses()) return false;
   return ok;
 }
 
 // Users and their tools know the go command's words. It would not say that a package lacks only cgo.
 bool Loader::GoRefuses() const {
   for (const auto& [path, loaded] : by_path_) {
+    if (loaded.is_anticipated && !loaded.is_parsed) continue;
     if (!loaded.contents.error.empty() && !loaded.contents.cgo_files.empty()) return false;
   }
   std::vector<const Site*> sites;
@@ -363,21 +383,36 @@ void Loader::Declare(LoadedPackage& loaded) {
     }
     if (!problem.empty()) diagnostics_.Error(embed->pos, "{}", problem);
   }
-  for (LoadedPackage* importer : loaded.importers) {
-    if (--importer->waiting_for == 0) pool_.Submit([this, importer] { Declare(*importer); });
+  loaded.is_declared = true;
+  for (LoadedPackage* importer : std::exchange(loaded.importers, {})) {
+    if (--importer->waiting_for == 0) pool_->Submit([this, importer] { Declare(*importer); });
   }
+}
+
+// One that has an import which is neither declared nor among them stays undeclared.
+void Loader::DeclareAll(std::span<LoadedPackage* const> packages) {
+  std::vector<LoadedPackage*> ready;
+  for (LoadedPackage* loaded : packages) {
+    if (loaded->is_declared) continue;
+    loaded->waiting_for = 0;
+    for (LoadedPackage* imported : loaded->imports) {
+      if (imported->is_declared) continue;
+      ++loaded->waiting_for;
+      imported->importers.push_back(loaded);
+    }
+    if (loaded->waiting_for == 0) ready.push_back(loaded);
+  }
+  for (LoadedPackage* loaded : ready) pool_->Submit([this, loaded] { Declare(*loaded); });
+  pool_->Wait();
 }
 
 bool Loader::Check() {
   Activity activity("phase", "check");
-  for (LoadedPackage* loaded : ordered_) {
-    loaded->waiting_for = loaded->imports.size();
-    for (LoadedPackage* imported : loaded->imports) imported->importers.push_back(loaded);
+  std::set<const LoadedPackage*> wanted(ordered_.begin(), ordered_.end());
+  for (const auto& [path, loaded] : by_path_) {
+    if (loaded.is_declared && !wanted.contains(&loaded)) program_.Forget(loaded.package);
   }
-  for (LoadedPackage* loaded : ordered_) {
-    if (loaded->imports.empty()) pool_.Submit([this, loaded] { Declare(*loaded); });
-  }
-  pool_.Wait();
+  DeclareAll(ordered_);
   std::vector<const types::Package*> untrusted;
   std::vector<const types::Func*> functions;
   for (const LoadedPackage* loaded : ordered_) {
@@ -387,8 +422,8 @@ bool Loader::Check() {
       if (object->AsFunc()) functions.push_back(object->AsFunc());
     }
   }
-  pool_.ForEach(functions.size(), [&](size_t i) { program_.Vet(*functions[i]); });
-  pool_.ForEach(untrusted.size(), [&](size_t i) { program_.CheckWhole(*untrusted[i]); });
+  pool_->ForEach(functions.size(), [&](size_t i) { program_.Vet(*functions[i]); });
+  pool_->ForEach(untrusted.size(), [&](size_t i) { program_.CheckWhole(*untrusted[i]); });
   if (diagnostics_.has_errors()) return false;
   for (const LoadedPackage* loaded : ordered_) {
     if (cache_ != nullptr && !loaded->is_trusted && !loaded->is_given) cache_->Put(PassedKey(*loaded), "");

@@ -5,7 +5,9 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +38,9 @@ struct LoadedPackage {
   // The loader's own records.
   bool is_given = false;  // Its contents came with Add.
   bool is_surveyed = false;
+  bool is_anticipated = false;
+  bool is_declared = false;
+  bool is_doubtful = false;
   bool has_bad_c = false;
   std::vector<LoadedPackage*> likely_imports;
   std::atomic<bool> is_parsed = false;
@@ -53,7 +58,15 @@ class Loader {
          const DiskCache* own_cache = nullptr);
 
   types::Program& program() { return program_; }
-  ThreadPool& pool() { return pool_; }
+  ThreadPool& pool() { return *pool_; }
+
+  // Does once what several builds have in common, each of which will name some of these sites in a copy of
+  // the process. It surveys all that they import, and declares what has passed its checks and leads to none
+  // of them. `library` has further imports. Then it ends its threads, and returns whether the copies may use
+  // it.
+  bool Anticipate(std::span<const Site> sites, bool with_tests, std::span<const std::string_view> library);
+  // In such a copy.
+  void Resume(int threads, const DiskCache* cache, const DiskCache* own_cache);
 
   // Each names a package for the next Load. The second gives it these files and its internal tests.
   LoadedPackage& Add(const Site& site);
@@ -87,13 +100,17 @@ class Loader {
   void AddCoverage(LoadedPackage& loaded);
   void AddC(LoadedPackage& loaded);
   void Survey(LoadedPackage& loaded);
+  LoadedPackage& SurveyImport(const std::string& path, const LoadedPackage& importer);
+  std::vector<LoadedPackage*> FindSettled(std::span<const Site> sites);
   void OrderSurveyed(LoadedPackage& loaded, std::set<const LoadedPackage*>& seen);
   Digest PassedKey(const LoadedPackage& loaded) const;
+  bool IsTrusted(const LoadedPackage& loaded) const;
   void Parse(LoadedPackage& loaded);
   void Parse(LoadedPackage& loaded, size_t index);
   void ResolveImports(LoadedPackage& loaded);
   bool Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done);
   void Declare(LoadedPackage& loaded);
+  void DeclareAll(std::span<LoadedPackage* const> packages);
 
   const SourceTree& tree_;
   const DiskCache* cache_;
@@ -101,9 +118,8 @@ class Loader {
   SourceMap sources_;
   Diagnostics diagnostics_{sources_};
   types::Program program_;
-  ThreadPool pool_;
+  std::optional<ThreadPool> pool_;
 
-  std::atomic<bool> has_doubts_ = false;
   std::atomic<bool> lacks_embedded_files_ = false;
   mutable bool has_go_refused_ = false;
   std::mutex mutex_;

@@ -116,6 +116,11 @@ bool Program::Declare(Package& package, std::span<const std::vector<const Packag
   return !package.state->has_errors;
 }
 
+void Program::Forget(const Package& package) {
+  std::lock_guard lock(mutex_);
+  packages_.erase(package.path);
+}
+
 std::vector<const Package*> Program::Packages() const {
   std::lock_guard lock(mutex_);
   std::vector<const Package*> packages;

@@ -32,6 +32,8 @@ class Program {
   // Resolves everything at package level. `imported` has, for each file, the package of each import in
   // order; those must be declared already. Returns whether there was no error.
   bool Declare(Package& package, std::span<const std::vector<const Package*>> imported);
+  // Takes out a declared package that no other one in the program imports.
+  void Forget(const Package& package);
   // The declared packages, sorted by path.
   std::vector<const Package*> Packages() const;
   // Null if no such package is declared.
