@@ -71,6 +71,21 @@ endforeach()
 foreach(folder support gen middle frontend backends link runtime driver)
   add_subdirectory(${folder})
 endforeach()
+
+# ci/train sets this. A function that has changed since its profile is compiled without one.
+set(GORAL_PROFILE "" CACHE STRING "With GCC: generate or use a profile of the libraries in which builds spend their time")
+set(profile_generate -fprofile-generate)
+# The counts of threads are not exact, and so which code draws a warning varies.
+set(profile_use -fprofile-use -fprofile-correction -Wno-coverage-mismatch -Wno-missing-profile -Wno-error)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  foreach(library syntax types ssagen ssa opt ipo backends link cache compile)
+    target_compile_options(goral_${library} PRIVATE ${profile_${GORAL_PROFILE}})
+  endforeach()
+  if(GORAL_PROFILE STREQUAL generate)
+    target_link_options(goral PRIVATE -fprofile-generate -Wl,-u,__gcov_dump)
+  endif()
+endif()
+
 if(GORAL_TESTS)
   add_subdirectory(tests)
 endif()
