@@ -11,6 +11,12 @@ var world struct {
 	allStopped event
 }
 
+// The values of sched.stopping, besides 0.
+const (
+	worldStopping = 1 + iota
+	worldStopped
+)
+
 // preemptGuard lies above every stack, so that the next stack check fails.
 const preemptGuard = ^uintptr(0) >> (wordSize / 8 * 3) &^ 0xfff
 
@@ -30,7 +36,7 @@ func tryStopTheWorld() bool {
 	}
 	own := acquirem().p
 	observe(eventStopping, nil)
-	atomic.Store(&sched.stopping, 1)
+	atomic.Store(&sched.stopping, worldStopping)
 	world.running = int32(processors.active) - 1
 	for sched.idleP != nil {
 		markStopped(takeIdleP())
@@ -50,6 +56,7 @@ func tryStopTheWorld() bool {
 		}
 		lock(&sched.lock)
 	}
+	atomic.Store(&sched.stopping, worldStopped)
 	observe(eventStopped, nil)
 	unlock(&sched.lock)
 	return true
@@ -112,12 +119,17 @@ func resumeThreadFor(pp *p) {
 // length. The kernel often wakes a sleeper on the waker's processor, where it waits for milliseconds.
 func (mp *m) sitOutPause() {
 	mp.joinIdle()
-	for until := nanotime() + 3*pauseBudget; atomic.Load(&sched.stopping) != 0 && nanotime() < until; {
-		osyield()
+	if int32(processors.active) <= numCPU {
+		for until := nanotime() + 3*pauseBudget; atomic.Load(&sched.stopping) != 0 && nanotime() < until; {
+			// The thread that has asked for the pause may be waiting for this processor.
+			if atomic.Load(&sched.stopping) != worldStopped {
+				osyield()
+			}
+		}
+		// Whoever starts the world holds this until all ps have their threads.
+		lock(&sched.lock)
+		unlock(&sched.lock)
 	}
-	// Whoever starts the world holds this until all ps have their threads.
-	lock(&sched.lock)
-	unlock(&sched.lock)
 	mp.awaitP()
 }
 
