@@ -99,7 +99,7 @@ class Prover {
 
   void VisitPhi(ValueId id) {
     if (is_header_) {
-      std::optional<int64_t> constant = SteadyValue(func_, id);
+      std::optional<int64_t> constant = SteadyValue(func_, facts_, id);
       return constant ? facts_.Define(id, Range::Exactly(func_[id].ty, *constant))
                       : BoundLoopVariable(func_, dominators_, id, facts_);
     }

@@ -3,8 +3,6 @@
 
 #include <algorithm>
 
-#include "middle/opt/range.h"
-
 namespace goral::opt {
 
 using namespace ssa;
@@ -52,11 +50,11 @@ class Supposition {
 
 }  // namespace
 
-std::optional<int64_t> SteadyValue(const Func& func, ValueId phi) {
+std::optional<int64_t> SteadyValue(const Func& func, const Facts& facts, ValueId phi) {
   for (ValueId arg : func[phi].args) {
-    const Value& start = func[func.SkipCopies(arg)];
-    if (!IsIntConst(start.op)) continue;
-    return Supposition(func, start.ty, start.aux).Holds(phi) ? std::optional(start.aux) : std::nullopt;
+    Range start = facts.RangeOf(func.SkipCopies(arg), 0);
+    if (!start.IsConstant()) continue;
+    return Supposition(func, func[phi].ty, start.min).Holds(phi) ? std::optional(start.min) : std::nullopt;
   }
   return std::nullopt;
 }

@@ -6,11 +6,11 @@
 
 #include <optional>
 
-#include "middle/ssa/func.h"
+#include "middle/opt/facts.h"
 
 namespace goral::opt {
 
 // The constant with which an integer phi starts, if every way that leads back to it gives that again.
-std::optional<int64_t> SteadyValue(const ssa::Func& func, ssa::ValueId phi);
+std::optional<int64_t> SteadyValue(const ssa::Func& func, const Facts& facts, ssa::ValueId phi);
 
 }  // namespace goral::opt
