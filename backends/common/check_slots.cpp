@@ -25,6 +25,7 @@ class SlotChecker {
     for (BlockId id : func_.layout) ListUses(id);
     for (uint32_t index = 0; index < Index(unit_.incoming) && fault_.empty(); ++index) {
       const Slot& slot = func_.slots[SlotId{index}];
+      if (unit_.in_caller.contains(SlotId{index})) continue;
       if (!uses_[SlotId{index}].empty() && LayoutOf(slot.layout).HasPointers()) Check(SlotId{index});
     }
     return fault_;

@@ -28,6 +28,7 @@ class Expander : Editor {
   void Run() {
     unit_.incoming = func_.slots.Add({});
     unit_.outgoing = func_.slots.Add({});
+    unit_.in_caller = ChooseCallerSlots(func_);
     sets_g_ = std::ranges::any_of(func_.values, [](const Value& value) { return value.op == Op::SetG; });
     for (size_t index = 0, count = func_.layout.size(); index < count; ++index) {
       block_ = func_.layout[index];
@@ -69,6 +70,7 @@ class Expander : Editor {
     for (uint32_t index = 0; index < Index(unit_.incoming); ++index) {
       auto id = static_cast<SlotId>(index);
       Slot slot = func_.slots[id];
+      if (unit_.in_caller.contains(id)) continue;
       if (slot.role == Slot::Role::kParam) {
         if (!slot.pinned) Add(Op::VarDef, Ty::kMem, {memory_}, 0, index);
         ValueId to = Address(id, 0);
@@ -258,6 +260,7 @@ class Expander : Editor {
     for (const Part& part : signature.results) {
       if (part.place != Part::Place::kBlock) continue;
       ValueId to = all[next++];
+      if (func_[to].op == Op::ConstNil) continue;
       RenewVarDef(to, all.back());
       CopyBytes(to, Address(unit_.outgoing, part.at), LayoutOf(part.layout));
     }
@@ -308,7 +311,7 @@ class Expander : Editor {
     func_[block_].controls.push_back(memory_);
     for (uint32_t index = 0; index < Index(unit_.incoming); ++index) {
       Slot slot = func_.slots[static_cast<SlotId>(index)];
-      if (slot.role != Slot::Role::kResult) continue;
+      if (slot.role != Slot::Role::kResult || unit_.in_caller.contains(SlotId{index})) continue;
       ValueId to = Address(unit_.incoming, results[slot.part].at);
       CopyBytes(to, Address(static_cast<SlotId>(index), 0), LayoutOf(slot.layout));
     }

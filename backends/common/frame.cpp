@@ -37,10 +37,12 @@ class FrameBuilder {
   }
 
  private:
+  // Those that need room in this frame.
   std::vector<SlotId> UsedSlots() {
     std::vector<SlotId> slots;
     if (Index(unit_.incoming) == 0) return slots;
     frame_.used = IdSet<SlotId>(func_.slots.size());
+    for (auto [slot, offset] : unit_.in_caller) frame_.used.Insert(slot);
     for (BlockId block : order_.blocks()) {
       for (ValueId id : func_[block].values) {
         const Value& value = func_[id];
@@ -74,6 +76,7 @@ class FrameBuilder {
     frame_.size =
         frameless ? 0 : static_cast<uint32_t>(AlignUp(top + word_size_, MinFrameSize(unit_.machine)));
     frame_.slot_offsets[unit_.incoming] = info_.frame_size = frame_.size;
+    for (auto [slot, offset] : unit_.in_caller) frame_.slot_offsets[slot] = frame_.size + offset;
   }
 
   template <typename Visit>

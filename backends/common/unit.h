@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "backends/common/machine.h"
 #include "middle/ssa/func.h"
@@ -24,6 +25,9 @@ struct Unit {
   // Two slots without a layout stand for the caller's SP and for this function's.
   ssa::SlotId incoming{};
   ssa::SlotId outgoing{};
+  // Blocks of parameters and results that are used where the caller has them, with their offsets in
+  // `incoming`.
+  std::map<ssa::SlotId, int64_t> in_caller;
   int64_t outgoing_size = 0;
   ssa::ValueId first_of_rules{};  // Values from here on were made by the target's rules.
   bool verify = false;            // Run the checkers.
@@ -52,6 +56,9 @@ constexpr bool IsCall(ssa::Op op) { return op == ssa::Op::Call || op == ssa::Op:
 SmallVector<Reg, 16> ArgumentRegisters(const Machine& machine, const ssa::Signature& signature);
 // Likewise for the controls of a return.
 SmallVector<Reg, 16> ResultRegisters(const Machine& machine, const ssa::Signature& signature);
+
+// The slots of parameters and results that need no copy in the function's own frame.
+std::map<ssa::SlotId, int64_t> ChooseCallerSlots(const ssa::Func& func);
 
 // Spells out what no rule lowers: checks become branches, Move and Zero become loads, stores or calls, and
 // whatever is passed on the stack is stored and loaded.

@@ -10,6 +10,7 @@
 #include "middle/opt/defers.h"
 #include "middle/opt/flatten.h"
 #include "middle/opt/hoist.h"
+#include "middle/opt/large_values.h"
 #include "middle/opt/promote.h"
 #include "middle/opt/prove.h"
 #include "middle/opt/reassociate.h"
@@ -47,6 +48,9 @@ constexpr Pass kPasses[] = {
     {"simplify", kLive, kOptimizing, opt::Simplify},
     // After inlining and folding, which make the sizes constants.
     {"small-copies", kLive, kOptimizing, opt::ExpandSmallCopies},
+    // After promote, which leaves only the large values in slots, and before cse, which follows the new
+    // stores.
+    {"large-values", kLive, kOptimizing, opt::RemoveLargeCopies},
     {"defers", kLive, kOptimizing, opt::ExpandDeferredCalls},
     {"flatten", kLive, kOptimizing, opt::FlattenLoops},
     // Before cse, which finds more once the paths of an inlined call are apart.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -101,7 +102,7 @@ func integerOf(kind, value string) string {
 	case "any":
 		return fmt.Sprintf("unbox(%s)", value)
 	case "*int64":
-		return "*" + value
+		return fmt.Sprintf("*pick(%s == nil, &cells[0], %[1]s)", value)
 	}
 	return value
 }
@@ -163,7 +164,35 @@ var aggregateUses = []string{
 	"switch v := pick[any](y&1 == 0, a, &b).(type) { case T: b = v; case *T: a = *v }",
 	"{ p := pick(y&2 == 0, &a, &b); *p = hide(b) }",
 	"b = pick(z < 0, a, b)",
+	"{ c := a; a = b; b = c; c.show(z) }",
+	"{ c := a; b.show(z); a = c }",
+	"{ var c T; for i := range 3 { d := c; c = a; if i == 1 { a = d } else { b = d } } }",
+	"{ p := hide(&a); c := *p; *hide(&a) = b; b = c }",
+	"{ p := hide(&a); c := *p; c.show(z); *p = T{} }",
+	"{ l := hide([]T{a, b}); l[0], l[y&1] = l[y&1], l[0]; for _, e := range l { e.show(z) } }",
+	"{ l := [2]T{a, b}; c := l; l[0] = b; a = c[y&1] }",
+	"{ l := hide(&[3]T{a, b, a}); *l = [3]T{1: l[0]}; a, b = l[1], l[2] }",
+	"a = func(v T) (w T) { w = v; v = b; if y&1 == 0 { return v }; return }(a)",
+	"a, b = hide(func(v, w T) (T, T) { c := v; mix(deep(int(y & 63))); return w, c })(a, b)",
+	"_, a = hide(func(v T, n int8) (T, T) { if n < 0 { return T{}, v }; return v, b })(a, z)",
 	"{ p := &a; for range 2 { c := *p; p = &c; c, b = b, c }; a = *p }",
+}
+
+// literalOf takes some of the fields from a and b.
+func (g *generator) literalOf(s shape) string {
+	var fields []string
+	for _, leaf := range s.leaves {
+		end := strings.IndexAny(leaf.name[1:]+".", ".[") + 1
+		name := leaf.name[1:end]
+		field := name + ": "
+		if slices.ContainsFunc(fields, func(f string) bool { return strings.HasPrefix(f, field) }) {
+			continue
+		}
+		if g.IntN(2) == 0 {
+			fields = append(fields, field+g.oneOf("a.", "b.")+name)
+		}
+	}
+	return "T{" + strings.Join(fields, ", ") + "}"
 }
 
 func (g *generator) aggregate() {
@@ -174,6 +203,9 @@ func (g *generator) aggregate() {
 		if len(s.leaves) > 0 && g.IntN(3) == 0 {
 			leaf := s.leaves[g.IntN(len(s.leaves))]
 			g.line("%s%s = %s", g.oneOf("a", "b"), leaf.name, scalarOf(leaf.kind, g.leaf("int64")))
+		}
+		if g.IntN(6) == 0 {
+			g.line("%s = %s", g.oneOf("a", "b", "*hide(&a)", "*hide(&b)"), g.literalOf(s))
 		}
 		g.line("%s", g.oneOf(aggregateUses...))
 	}
