@@ -65,8 +65,9 @@ enum class Convention : uint8_t {
 };
 
 // For a block, a caller passes the address of the bytes, and gives an address to which a result is copied.
-// The callee has a slot for each block, filled from the caller's stack on entry or copied there on return. So
-// stack arguments are live only at the callee's stack check, and stack results at no safe point.
+// The callee has a slot for each block. Pointers among stack arguments are live only at the callee's stack
+// check, and those among stack results at no safe point, so the back end copies a slot that needs them
+// longer.
 struct Signature {
   std::vector<Part> params;
   std::vector<Part> results;
