@@ -1,11 +1,12 @@
 #include "middle/opt/forward_copies.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <set>
 
 #include "middle/opt/alias.h"
 #include "middle/ssa/target.h"
-#include "support/align.h"
 
 namespace goral::opt {
 
@@ -22,12 +23,15 @@ class CopyForwarder {
     for (BlockId block : func_.layout) {
       block_ = block;
       values_.clear();
+      recent_moves_.clear();
       for (ValueId id : func_[block].values) {
         for (const SlotAccess& access : accesses_.Of(func_[id])) {
           if (!access.writes)
             changed_ |= Forward(id, access) || (func_[id].op == Op::Move && Replay(id, access));
         }
         values_.push_back(id);
+        if (func_[id].op == Op::Move) recent_moves_.insert(id);
+        if (func_[id].op == Op::KeepAlive) recent_moves_.clear();
       }
       func_[block].values.swap(values_);
     }
@@ -72,7 +76,9 @@ class CopyForwarder {
     if (!filled || !Covers(*filled, read) || (!func_.target->unaligned && read.align > filled->align))
       return false;
     ValueId source = func_[move].args[1];
-    if (!accesses_.ClosedSlotOf(source) && !accesses_.ReadsApart(read.slot)) return false;
+    if (!accesses_.ClosedSlotOf(source) &&
+        (!accesses_.ReadsApart(read.slot) || !recent_moves_.contains(move)))
+      return false;
     Access original = aliases_.At(source, read.size);
     original.offset += read.offset - filled->offset;
     if (aliases_.LastChange(original, memory) != aliases_.LastChange(original, func_[move].args[2]))
@@ -148,11 +154,18 @@ class CopyForwarder {
     return true;
   }
 
-  // Some bytes of the move's destination. Those before a whole word go apart, so that the rest is aligned.
+  // Some bytes of the move's destination. Those outside whole words go in aligned pieces, since a clear of
+  // any other size may write a field in two steps.
   ValueId Clear(const Value& move, int64_t begin, int64_t end, ValueId memory) {
     if (begin == end) return memory;
-    if (int64_t word = AlignUp(begin, word_); word != begin && word < end)
-      return Clear(move, word, end, Clear(move, begin, word, memory));
+    auto piece = static_cast<int64_t>(std::bit_floor<uint64_t>(end - begin));
+    if (begin % word_ != 0) {
+      piece = std::min(piece, begin & -begin);
+    } else if (piece >= word_) {
+      piece = (end - begin) / word_ * word_;
+    }
+    if (begin + piece < end)
+      return Clear(move, begin + piece, end, Clear(move, begin, begin + piece, memory));
     const Layout& whole = LayoutOf(move.layout());
     Layout part{end - begin, static_cast<int32_t>(std::gcd<int64_t, int64_t>(whole.align, begin))};
     for (int64_t at = begin; at < std::min(end, std::ssize(whole.pointers) * word_); at += word_) {
@@ -171,6 +184,8 @@ class CopyForwarder {
   int word_;
   BlockId block_{};
   std::vector<ValueId> values_;  // Of the block, so far.
+  // Those since the last KeepAlive, after which a finalizer may release what an earlier one read.
+  std::set<ValueId> recent_moves_;
   bool changed_ = false;
 };
 
