@@ -1,5 +1,6 @@
 #include "driver/load/context.h"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -78,8 +79,10 @@ Expected<pid_t> Context::Fork(const std::function<Expected<void>()>& work) {
   std::fflush(nullptr);
   pid_t process = fork();
   if (process < 0) return Error("cannot start a process: {}", std::strerror(errno));
-  if (process == 0) Exit(Report(work()));
-  return process;
+  if (process != 0) return process;
+  // Without this process a copy has nobody to work for, and perhaps no work folder.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  Exit(Report(work()));
 }
 
 Expected<int> Context::RunInCopy(const std::function<Expected<void>()>& work) {
