@@ -174,6 +174,41 @@ func main() {
 }
 """
 
+# The stub of MakeFunc cannot tell which of its registers are pointers.
+NUMBER_IN_STUB = """package main
+
+import (
+	"reflect"
+	"runtime"
+	"unsafe"
+)
+
+var (
+	kept   *[600]*int
+	hidden uintptr
+)
+
+//go:noinline
+func hide() {
+	kept = new([600]*int)
+	hidden, kept = uintptr(unsafe.Pointer(kept)), nil
+}
+
+func main() {
+	var take func(uintptr)
+	take = reflect.MakeFunc(reflect.TypeOf(take), func([]reflect.Value) []reflect.Value {
+		runtime.GC()
+		return nil
+	}).Interface().(func(uintptr))
+	for range 20 {
+		hide()
+		runtime.GC()
+		take(hidden)
+	}
+	println("done")
+}
+"""
+
 
 @goral_only
 class HeapCheckTest(TreeTest):
@@ -195,6 +230,10 @@ class HeapCheckTest(TreeTest):
 
     def test_the_result_of_an_inlined_call_is_not_scanned_before_it_is_written(self):
         self.write({"main.go": INLINED_RESULT})
+        self.assertEqual(self.ok("run", "main.go", GORAL_STRESS="1000"), "done\n")
+
+    def test_a_number_in_a_stub_of_reflect_is_not_taken_for_a_pointer(self):
+        self.write({"main.go": NUMBER_IN_STUB})
         self.assertEqual(self.ok("run", "main.go", GORAL_STRESS="1000"), "done\n")
 
     def test_a_stack_is_scanned_again_after_a_system_call(self):

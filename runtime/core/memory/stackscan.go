@@ -66,6 +66,10 @@ func (w *marker) scanStack(gp *g) uintptr {
 			w.scanStackSet(u.callerSP(), site.pointers)
 			continue
 		}
+		// What its map calls pointers are copies of all argument registers, numbers and stale ones included.
+		if isStub {
+			continue
+		}
 		w.scanStackSet(u.sp(), site.pointers)
 		if site.objects != 0 {
 			w.scanObjects(u.sp(), site)
