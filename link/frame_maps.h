@@ -9,15 +9,6 @@
 
 namespace goral::link {
 
-// A section is a length, and then what `write` appends.
-void AppendSection(std::string& out, auto write) {
-  size_t start = out.size();
-  write();
-  std::string length;
-  AppendVarint(length, out.size() - start);
-  out.insert(start, length);
-}
-
 void AppendFrameMaps(std::string& out, const ssa::Target& target, const ssa::FrameInfo& frame);
 std::string ListArguments(const ssa::FrameInfo& frame);
 void AppendLostArguments(std::string& out, const ssa::FrameInfo& frame);

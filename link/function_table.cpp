@@ -23,17 +23,16 @@
 #include <array>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 
-#include "link/frame_maps.h"
+#include "link/function_record.h"
+#include "link/packed_frame.h"
+#include "link/pc_table.h"
 #include "support/align.h"
-#include "support/check.h"
-#include "support/text.h"
+#include "support/name_map.h"
 
 namespace goral::link {
 namespace {
 
-using ssa::FrameInfo;
 using ssa::Symbol;
 
 enum TablePart : uint8_t {
@@ -50,91 +49,6 @@ constexpr std::string_view kPartNames[kPartCount] = {
     "runtime.funcHeader", "runtime.funcNames", "runtime.fileOffsets", "runtime.fileNames",
     "runtime.pcTables",   "runtime.funcTable", "runtime.inlinedFuncs"};
 
-enum FuncFlag : uint32_t {
-  kTopFrame = 1,
-  kWrapper = 2,
-  kInterruptible = 4,
-  kSigpanic = 8,
-  kReflectStub = 16,
-  kArithmetic = 32,
-  kAssembly = 128
-};
-
-bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
-}
-
-// The other files of that folder may take locks.
-bool IsArithmetic(std::string_view file) {
-  return file.ends_with("/arithmetic/softfloat.go") || file.ends_with("/arithmetic/float.go") ||
-         file.ends_with("/arithmetic/divide.go");
-}
-
-// From tracebacks, unless they are to show the runtime's insides.
-bool IsHidden(std::string_view name) {
-  if (!CutPrefix(name, "runtime.") || name == "gopanic") return false;
-  CutPrefix(name, "(*");
-  return !name.empty() && name[0] >= 'a' && name[0] <= 'z' && name.find('/') == std::string_view::npos;
-}
-
-uint32_t FlagsOf(const Symbol& symbol, const ssa::Target& target) {
-  std::string_view name = symbol.name.text();
-  ssa::FuncFlags own = symbol.frame->flags;
-  // The wrappers of the runtime's methods have no source, and so only their symbols tell.
-  bool interruptible =
-      !own.nosplit && !own.assembly && !own.in_runtime && ssa::PrefixOfSymbol(name) != "runtime";
-  // A loop may spend nearly all its time in these, and they touch none of the runtime's state.
-  interruptible |= IsOneOf(name, {"runtime.memmove", "runtime.memclrNoHeapPointers", "runtime.memequal"});
-  uint32_t flags = 0;
-  if (own.topframe) flags |= kTopFrame;
-  if (own.wrapper) flags |= kWrapper;
-  if (own.assembly) flags |= kAssembly;
-  if (interruptible) flags |= kInterruptible;
-  if (own.in_runtime && IsArithmetic(symbol.frame->locs[ssa::LocId::kFunc].file.text())) flags |= kArithmetic;
-  if (name == "runtime.sigpanic" && !target.checks_nil) flags |= kSigpanic;
-  if (IsOneOf(name, {"reflect.makeFuncStub", "reflect.methodValueCall"})) flags |= kReflectStub;
-  return flags;
-}
-
-// Takes the value from each pc on, by ascending pc. A step of 0 would end the table, so equal values are
-// merged.
-class PcTable {
- public:
-  void Start(int64_t value) {
-    bytes_.clear();
-    written_ = -1;
-    value_ = value;
-    pc_ = 0;
-  }
-
-  void Set(uint32_t pc, int64_t value) {
-    if (value == value_) return;
-    if (pc > pc_) Close(pc);
-    value_ = value;
-  }
-
-  bool IsConstant() const { return bytes_.empty(); }
-
-  const std::string& Finish(uint32_t end) {
-    Close(std::max(end, pc_ + 1));
-    bytes_ += '\0';
-    return bytes_;
-  }
-
- private:
-  void Close(uint32_t pc) {
-    int64_t step = value_ - std::exchange(written_, value_);
-    GORAL_CHECK(step != 0);
-    AppendVarint(bytes_, static_cast<uint64_t>(step < 0 ? -2 * step - 1 : 2 * step));
-    AppendVarint(bytes_, pc - std::exchange(pc_, pc));
-  }
-
-  std::string bytes_;
-  int64_t written_ = -1;
-  int64_t value_ = 0;
-  uint32_t pc_ = 0;
-};
-
 class TableWriter {
  public:
   explicit TableWriter(const ssa::Target& target) : target_(target) {
@@ -148,37 +62,34 @@ class TableWriter {
   }
 
   void AddFunction(const Symbol& symbol) {
-    const FrameInfo& frame = *symbol.frame;
     auto size = static_cast<uint32_t>(symbol.size);
-    ssa::Loc start = frame.locs.size() == 0 ? ssa::Loc() : frame.locs[ssa::LocId::kFunc];
-    FindPositions(frame, start);
+    Decoder in = PartOf(symbol, FramePart::kRecord);
+    Record record{.name = symbol.packed_frame->display_name};
+    for (uint32_t* field : {&record.flags, &record.recover_pc, &record.start_line}) *field = in.Number32();
+    files_.Start(FileNumber(in.ReadName()));
+    FollowPositions(in.Section());
     // Most functions lie in one file, and share a table that says so for any length.
     constexpr uint32_t kAnyLength = (1 << 28) - 1;
-    uint32_t files = Intern(files_.Finish(files_.IsConstant() ? std::max(size, kAnyLength) : size));
-    bool shows_arguments = !frame.arguments.empty() && !IsHidden(frame.display_name.text());
-    AddRecord({symbol.name, 0}, {.name = frame.display_name,
-                                 .arguments = shows_arguments ? Intern(ListArguments(frame)) : 0,
-                                 .recover_pc = frame.recover_pc,
-                                 .files = files,
-                                 .lines = Intern(lines_.Finish(size)),
-                                 .start_line = start.line,
-                                 .flags = FlagsOf(symbol, target_)});
-    AppendFrameMaps(records_.bytes, target_, frame);
-    AppendSection(records_.bytes, [&] { records_.bytes += calls_; });
-    AppendSection(records_.bytes, [&] {
-      if (!calls_.empty()) records_.bytes += innermost_.Finish(size);
-    });
-    if (shows_arguments) AppendLostArguments(records_.bytes, frame);
+    record.files = Intern(files_.Finish(files_.IsConstant() ? std::max(size, kAnyLength) : size));
+    if (std::string_view arguments = in.Bytes(); !arguments.empty()) record.arguments = Intern(arguments);
+    record.lines = Intern(in.Bytes());
+    AddRecord({symbol.name, 0}, record);
+    records_.bytes += in.Bytes();
+    for (std::string_view section :
+         {std::string_view(calls_), calls_.empty() ? "" : innermost_.Finish(size)}) {
+      AppendVarint(records_.bytes, section.size());
+      records_.bytes += section;
+    }
+    records_.bytes += in.Bytes();
     end_ = {symbol.name, size};
-    listed_.insert(frame.display_name);
+    listed_.Add(record.name, true);
   }
 
   void ListInlinedFunctions() {
-    for (const ssa::InlinedCall* call : inlined_functions_) {
-      if (ssa::PrefixOfSymbol(call->display_name.text()) == "runtime" || call->wrapper ||
-          !listed_.insert(call->display_name).second)
-        continue;
-      AddRecord(end_, {.name = call->display_name, .start_line = call->start_line});
+    for (auto [name, start] : inlined_functions_) {
+      bool is_wrapper = (start & 1) != 0;
+      if (ssa::PrefixOfSymbol(name.text()) != "runtime" && !is_wrapper && listed_.Add(name, true).second)
+        AddRecord(end_, {.name = name, .start_line = start >> 1});
     }
   }
 
@@ -192,6 +103,7 @@ class TableWriter {
     }
     PutCode(table, end_);
     table.bytes += records_.bytes;
+    table.relocs.reserve(table.relocs.size() + records_.relocs.size());
     for (ssa::Reloc reloc : records_.relocs) table.relocs.emplace_back(reloc).offset += first_record;
     WriteHeader();
     return {std::make_move_iterator(parts_.begin()), std::make_move_iterator(parts_.end())};
@@ -213,8 +125,9 @@ class TableWriter {
   };
 
   void Put(Symbol& out, int width, uint64_t value) const {
-    out.bytes.append(width, '\0');
-    out.PutInteger(target_, out.bytes.size() - width, width, value);
+    if (target_.big_endian) value = __builtin_bswap64(value << (64 - 8 * width));
+    out.bytes.append(reinterpret_cast<const char*>(&value), width);
+    out.size = out.bytes.size();
   }
   void Put32(Symbol& out, uint64_t value) const { Put(out, 4, value); }
   void PutCode(Symbol& out, CodePlace code) const {
@@ -240,7 +153,7 @@ class TableWriter {
     int word = target_.word_size;
     Put32(header, kMagic);
     for (int byte : {0, 0, 1, word}) Put(header, 1, byte);  // Code is counted in bytes.
-    for (size_t count : {entries_.size(), file_numbers_.size(), size_t{0}}) Put(header, word, count);
+    for (size_t count : {entries_.size(), file_count_, size_t{0}}) Put(header, word, count);
     uint64_t offset = header.size + uint64_t{kFunctions} * word;
     for (int part = kNames; part < kPartCount; ++part) {
       if (part <= kFunctions) Put(header, word, offset);
@@ -255,68 +168,59 @@ class TableWriter {
   }
 
   uint32_t NameOffset(Name name) {
-    auto [found, is_new] = name_offsets_.try_emplace(name, parts_[kNames].bytes.size());
+    auto [offset, is_new] = name_offsets_.Add(name, parts_[kNames].bytes.size());
     if (is_new) PutString(parts_[kNames], name);
-    return found->second;
+    return offset;
   }
 
   uint32_t FileNumber(Name file) {
-    auto [found, is_new] = file_numbers_.try_emplace(file, file_numbers_.size());
+    auto [number, is_new] = file_numbers_.Add(file, file_count_);
     if (is_new) {
+      ++file_count_;
       Put32(parts_[kFileOffsets], parts_[kFileNames].bytes.size());
       PutString(parts_[kFileNames], file);
     }
-    return found->second;
+    return number;
   }
 
-  uint32_t Intern(const std::string& table) {
-    auto [found, is_new] = table_offsets_.try_emplace(table, parts_[kPcTables].bytes.size());
-    if (is_new) parts_[kPcTables].bytes += table;
-    return found->second;
+  uint32_t Intern(std::string_view table) {
+    std::string& tables = parts_[kPcTables].bytes;
+    auto matches = [&](uint32_t offset) {
+      return std::string_view(tables).substr(offset).starts_with(table);
+    };
+    return table_offsets_.Intern(std::hash<std::string_view>()(table), matches, [&] {
+      tables += table;
+      return static_cast<uint32_t>(tables.size() - table.size());
+    });
   }
 
-  uint32_t InlinedFunction(const ssa::InlinedCall& call) {
-    uint32_t start = call.start_line << 1 | (call.wrapper ? 1 : 0);
-    auto [found, is_new] = inlined_indices_.try_emplace(uint64_t{call.display_name.id()} << 32 | start,
-                                                        inlined_functions_.size());
+  uint32_t InlinedFunction(Name name, uint32_t start) {
+    auto [found, is_new] =
+        inlined_indices_.try_emplace(uint64_t{name.id()} << 32 | start, inlined_functions_.size());
     if (is_new) {
-      inlined_functions_.push_back(&call);
-      for (uint32_t field : {NameOffset(call.display_name), start}) Put32(parts_[kInlinedFuncs], field);
+      inlined_functions_.emplace_back(name, start);
+      for (uint32_t field : {NameOffset(name), start}) Put32(parts_[kInlinedFuncs], field);
     }
     return found->second;
   }
 
-  // Writes an inlined call, after those that it lies in, when it is first needed.
-  uint32_t CallOffset(const FrameInfo& frame, ssa::InlineId id) {
-    if (id == ssa::InlineId::kNone) return 0;
-    if (call_offsets_[id] != 0) return call_offsets_[id];
-    const ssa::InlinedCall& call = frame.inlined[id];
-    const ssa::Loc& site = frame.locs[call.call_site];
-    uint32_t outer = CallOffset(frame, site.inlined);
-    call_offsets_[id] = static_cast<uint32_t>(calls_.size()) + 1;
-    for (uint32_t field : {InlinedFunction(call), FileNumber(site.file), site.line, outer})
-      AppendVarint(calls_, field);
-    return call_offsets_[id];
-  }
-
-  void FindPositions(const FrameInfo& frame, ssa::Loc last) {
+  void FollowPositions(Decoder in) {
     calls_.clear();
-    call_offsets_ = Store<ssa::InlineId, uint32_t>(frame.inlined.size());
-    files_.Start(FileNumber(last.file));
-    lines_.Start(last.line);
+    call_offsets_.assign(1, 0);
     innermost_.Start(0);
-    for (size_t at = 0; at < frame.loc_ranges.size(); ++at) {
-      auto [pc, id] = frame.loc_ranges[at];
-      // Of two that start together the later stands.
-      if (at + 1 < frame.loc_ranges.size() && frame.loc_ranges[at + 1].pc == pc) continue;
-      // The calls inlined in the runtime's compact functions are not listed.
-      while (frame.flags.compact && frame.flags.in_runtime && frame.locs[id].inlined != ssa::InlineId::kNone)
-        id = frame.inlined[frame.locs[id].inlined].call_site;
-      const ssa::Loc& loc = frame.locs[id];
-      if (loc.file != last.file) files_.Set(pc, FileNumber(loc.file));
-      lines_.Set(pc, loc.line);
-      innermost_.Set(pc, CallOffset(frame, loc.inlined));
-      last = loc;
+    while (!in.done()) {
+      auto step = static_cast<PositionStep>(in.Number());
+      if (step == PositionStep::kCall) {
+        call_offsets_.push_back(static_cast<uint32_t>(calls_.size()) + 1);
+        Name function = in.ReadName();
+        for (uint32_t field : {InlinedFunction(function, in.Number32()), FileNumber(in.ReadName()),
+                               in.Number32(), call_offsets_[in.Number()]})
+          AppendVarint(calls_, field);
+      } else if (uint32_t pc = in.Number32(); step == PositionStep::kFile) {
+        files_.Set(pc, FileNumber(in.ReadName()));
+      } else {
+        innermost_.Set(pc, call_offsets_[in.Number()]);
+      }
     }
   }
 
@@ -325,19 +229,19 @@ class TableWriter {
   Symbol records_;
   std::vector<std::pair<CodePlace, uint32_t>> entries_;
   CodePlace end_;
-  std::unordered_set<Name> listed_;
-  std::unordered_map<Name, uint32_t> name_offsets_;
-  std::unordered_map<Name, uint32_t> file_numbers_;
-  std::unordered_map<std::string, uint32_t> table_offsets_;
+  NameMap<bool> listed_;
+  NameMap<uint32_t> name_offsets_;
+  NameMap<uint32_t> file_numbers_;
+  size_t file_count_ = 0;
+  InternTable<uint32_t> table_offsets_;
   std::unordered_map<uint64_t, uint32_t> inlined_indices_;
-  std::vector<const ssa::InlinedCall*> inlined_functions_;
+  std::vector<std::pair<Name, uint32_t>> inlined_functions_;  // With start line << 1 | wrapper.
 
   // For the function at hand.
   PcTable files_;
-  PcTable lines_;
   PcTable innermost_;
   std::string calls_;
-  Store<ssa::InlineId, uint32_t> call_offsets_;
+  std::vector<uint32_t> call_offsets_;
 };
 
 }  // namespace
@@ -348,7 +252,7 @@ std::vector<Symbol> BuildFunctionTable(const ssa::Target& target, std::span<cons
                                        bool list_inlined) {
   TableWriter writer(target);
   for (const Symbol* symbol : live) {
-    if (symbol->frame != nullptr) writer.AddFunction(*symbol);
+    if (symbol->packed_frame != nullptr) writer.AddFunction(*symbol);
   }
   if (list_inlined) writer.ListInlinedFunctions();
   return writer.Finish();

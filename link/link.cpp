@@ -115,7 +115,9 @@ bool Defines(Name symbol) {
 
 std::string Write(Program program, const Options& options, const std::string& path, ThreadPool& pool) {
   const ssa::Target& target = program.target;
-  std::vector<ssa::Symbol> made = BuildFunctionTable(target, program.symbols, !options.strip_symbols);
+  std::vector<ssa::Symbol> table;
+  pool.Submit([&] { table = BuildFunctionTable(target, program.symbols, !options.strip_symbols); });
+  std::vector<ssa::Symbol> made;
   made.push_back(DataRoots(program));
   made.push_back(BuildInfo(program));
   made.push_back(FuncList(target, kRuntimeInits, program.runtime_inits));
@@ -124,13 +126,14 @@ std::string Write(Program program, const Options& options, const std::string& pa
   made.push_back(FuzzCounters(program));
   made.push_back({.name = Name(kBssEnd), .section = ssa::Section::kData, .size = 1});
   std::vector<const ssa::Symbol*> debug_types;
-  std::erase_if(program.symbols, [&](const ssa::Symbol* symbol) {
-    if (symbol->debug_type != nullptr) debug_types.push_back(symbol);
-    return symbol->debug_type != nullptr;
-  });
-  for (const ssa::Symbol& symbol : made) program.symbols.push_back(&symbol);
-  return WriterFor(target).Write({target, program.symbols, options, debug_types, program.go_version}, path,
-                                 pool);
+  std::vector<const ssa::Symbol*> placed;
+  for (const ssa::Symbol* symbol : program.symbols)
+    (symbol->debug_type != nullptr ? debug_types : placed).push_back(symbol);
+  pool.Wait();
+  for (const auto* symbols : {&table, &made}) {
+    for (const ssa::Symbol& symbol : *symbols) placed.push_back(&symbol);
+  }
+  return WriterFor(target).Write({target, placed, options, debug_types, program.go_version}, path, pool);
 }
 
 }  // namespace goral::link

@@ -21,6 +21,11 @@ class InternTable {
     return shards_[hash % kShards].Probe(Tag(hash), matches).second;
   }
 
+  void Prefetch(uint64_t hash) {
+    const Entries& entries = *shards_[hash % kShards].newest.load(std::memory_order_acquire);
+    __builtin_prefetch(&entries[Tag(hash) & (entries.size() - 1)]);
+  }
+
   // `make` runs if there is none, under a lock, so it must not add to this table.
   template <typename Matches, typename Make>
   T Intern(uint64_t hash, Matches matches, Make make) {

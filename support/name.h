@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 namespace goral {
 
@@ -13,6 +15,8 @@ class Name {
  public:
   constexpr Name() = default;  // The empty string.
   explicit Name(std::string_view text);
+  // Quicker than one by one, since it waits for the memory of several at once.
+  static std::vector<Name> OfAll(std::span<const std::string_view> all);
 
   // Valid until the process ends.
   std::string_view text() const { return {texts[id_].data, texts[id_].size}; }
@@ -27,6 +31,8 @@ class Name {
   static bool ByText(Name a, Name b) { return a.text() < b.text(); }
 
  private:
+  Name(std::string_view text, uint64_t hash);
+
   struct Text {
     const char* data;
     size_t size;

@@ -4,11 +4,16 @@
 
 namespace goral {
 
+void SourceFile::Read() const {
+  std::call_once(read_once_, [&] { text_ = read_(); });
+  is_read_.store(true, std::memory_order_release);
+}
+
 Location SourceFile::LocatePhysically(Pos pos) const {
   std::call_once(lines_found_, [&] {
-    line_starts_.reserve(text_.size() / 24);
+    std::string_view text = this->text();
+    line_starts_.reserve(text.size() / 24);
     line_starts_.push_back(0);
-    std::string_view text = text_;
     for (size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1)) {
       line_starts_.push_back(static_cast<uint32_t>(at + 1));
     }
@@ -32,11 +37,16 @@ Location SourceFile::Locate(Pos pos) const {
 SourceMap::SourceMap() : file_of_page_(std::make_unique_for_overwrite<const SourceFile*[]>(kPages)) {}
 
 SourceFile* SourceMap::Add(Name path, std::string text) {
-  size_t pages = (text.size() >> kPageBits) + 1;
+  size_t size = text.size();
+  return Add(path, size, [text = std::move(text)]() mutable { return std::move(text); });
+}
+
+SourceFile* SourceMap::Add(Name path, size_t size, std::function<std::string()> read) {
+  size_t pages = (size >> kPageBits) + 1;
   std::lock_guard lock(mutex_);
   if (pages > kPages - next_page_) return nullptr;
   auto base = static_cast<uint32_t>(next_page_ << kPageBits);
-  SourceFile* file = files_.emplace_back(std::make_unique<SourceFile>(path, std::move(text), base)).get();
+  SourceFile* file = files_.emplace_back(std::make_unique<SourceFile>(path, std::move(read), base)).get();
   std::fill_n(&file_of_page_[next_page_], pages, file);
   next_page_ += pages;
   return file;

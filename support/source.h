@@ -1,7 +1,9 @@
 // Source files, and positions in them that fit in 32 bits.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -24,28 +26,38 @@ struct Location {
 
 class SourceFile {
  public:
-  SourceFile(Name path, std::string text, uint32_t base) : path_(path), text_(std::move(text)), base_(base) {}
-
-  Name path() const { return path_; }
-  // A zero byte follows the text.
-  std::string_view text() const { return text_; }
-  Pos PosAt(size_t offset) const { return static_cast<Pos>(base_ + offset); }
-  uint32_t OffsetOf(Pos pos) const { return static_cast<uint32_t>(pos) - base_; }
-
-  // Says that the byte at `offset` stands at `location`. Called in offset order, before the file is shared.
-  void AddLineDirective(uint32_t offset, Location location) { directives_.push_back({offset, location}); }
-  // Honours line directives.
-  Location Locate(Pos pos) const;
-  Location LocatePhysically(Pos pos) const;
-
- private:
   struct LineDirective {
     uint32_t offset;
     Location location;
   };
 
+  SourceFile(Name path, std::function<std::string()> read, uint32_t base)
+      : path_(path), read_(std::move(read)), base_(base) {}
+
+  Name path() const { return path_; }
+  // A zero byte follows the text.
+  std::string_view text() const {
+    if (!is_read_.load(std::memory_order_acquire)) Read();
+    return text_;
+  }
+  Pos PosAt(size_t offset) const { return static_cast<Pos>(base_ + offset); }
+  uint32_t OffsetOf(Pos pos) const { return static_cast<uint32_t>(pos) - base_; }
+
+  // Says that the byte at `offset` stands at `location`. Called in offset order, before the file is shared.
+  void AddLineDirective(uint32_t offset, Location location) { directives_.push_back({offset, location}); }
+  const std::vector<LineDirective>& line_directives() const { return directives_; }
+  // Honours line directives.
+  Location Locate(Pos pos) const;
+  Location LocatePhysically(Pos pos) const;
+
+ private:
+  void Read() const;
+
   Name path_;
-  std::string text_;
+  std::function<std::string()> read_;
+  mutable std::once_flag read_once_;
+  mutable std::atomic<bool> is_read_ = false;
+  mutable std::string text_;
   uint32_t base_;
   std::vector<LineDirective> directives_;
   mutable std::once_flag lines_found_;
@@ -59,6 +71,8 @@ class SourceMap {
 
   // Returns null when the build's source has outgrown the 4 GiB that positions can name.
   SourceFile* Add(Name path, std::string text);
+  // For a text of that size, which is read only if something needs it.
+  SourceFile* Add(Name path, size_t size, std::function<std::string()> read);
   const SourceFile& FileOf(Pos pos) const;
   Location Locate(Pos pos) const { return pos == Pos::kNone ? Location() : FileOf(pos).Locate(pos); }
 

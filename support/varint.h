@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace goral {
 
@@ -12,12 +13,22 @@ inline void AppendVarint(auto& out, uint64_t value) {
 
 // For bytes that AppendVarint wrote in this program. Moves `in` past them.
 inline uint64_t ReadVarint(const char*& in) {
+  if (static_cast<signed char>(*in) >= 0) return *in++;
   uint64_t value = 0;
   for (int shift = 0;; shift += 7) {
     auto byte = static_cast<unsigned char>(*in++);
     value |= uint64_t{byte & 0x7fU} << shift;
     if (byte < 0x80) return value;
   }
+}
+
+// A section is a length, and then what `write` appends.
+void AppendSection(std::string& out, auto write) {
+  size_t start = out.size();
+  write();
+  std::string length;
+  AppendVarint(length, out.size() - start);
+  out.insert(start, length);
 }
 
 // In two's complement, as DWARF and WebAssembly have it.

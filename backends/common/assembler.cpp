@@ -45,7 +45,7 @@ bool Assembler::Retry(Attempt& attempt) {
 }
 
 void Assembler::Relocate(int64_t type, uint32_t symbol, int64_t addend) {
-  if (symbol != 0) relocs.push_back({size_, KindOf(type), false, Name::FromId(symbol), addend});
+  if (symbol != 0) relocs.push_back({size_, KindOf(type), false, Name::FromId(symbol), {}, addend});
 }
 
 void Assembler::RelocateWithin(int64_t type, int64_t distance) {

@@ -58,7 +58,7 @@ void Writer::Const(ValueType type, Link link, Name symbol, int64_t addend) {
     lines.push_back(
         {size(), fmt::format("{}.const {}+{}", kTypeNames[OrdinalOf(type)], symbol.text(), addend)});
   Put(0x41 + OrdinalOf(type), 1);
-  relocs.push_back({size(), RelocOf(link), false, symbol, addend});
+  relocs.push_back({size(), RelocOf(link), false, symbol, {}, addend});
 }
 
 void Writer::Access(int opcode, ValueType type, std::string_view verb, uint32_t offset) {
@@ -85,7 +85,7 @@ void Writer::StoreWord(ValueType type, uint32_t offset) {
 void Writer::Linked(Link link, Name symbol, Name type, int64_t addend) {
   Op(link == kCallIndex || link == kCallValue ? kCallIndirect : kCallFunction);
   if (listing && (link == kCall || link == kPanic)) Print(fmt::format(" {}", symbol.text()));
-  relocs.push_back({size(), RelocOf(link), false, symbol, addend, type});
+  relocs.push_back({size(), RelocOf(link), false, symbol, type, addend});
 }
 
 void Writer::Copy(const Writer& from, uint32_t begin, uint32_t end) {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "driver/cache/codec.h"
 #include "support/align.h"
+#include "support/codec.h"
 
 namespace goral::driver {
 namespace {
@@ -96,8 +96,8 @@ class ObjectReader {
       auto at = static_cast<uint32_t>(AlignUp(symbol.size, 4));
       symbol.bytes.resize(at);
       symbol.size = (symbol.bytes += known.veneer).size();
-      Add(facts_.by_gc_name.at(known.veneer_relocation), {at, {}, false, reloc.target, reloc.addend}, symbol);
-      reloc = {reloc.offset, {}, false, symbol.name, at};
+      Add(facts_.by_gc_name.at(known.veneer_relocation), {at, {}, false, reloc.target, {}, reloc.addend}, symbol);
+      reloc = {reloc.offset, {}, false, symbol.name, {}, at};
     }
     Add(known, reloc, symbol);
   }

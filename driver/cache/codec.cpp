@@ -7,8 +7,6 @@
 namespace goral::driver {
 namespace {
 
-using ssa::FrameInfo;
-
 // Hands all fields of a struct to `visit`. A field that is added to the struct, and not to its line here,
 // does not compile.
 #define GORAL_FIELDS(Type, ...)                       \
@@ -19,32 +17,26 @@ using ssa::FrameInfo;
     visit(__VA_ARGS__);                               \
   }
 
-GORAL_FIELDS(ssa::Symbol, name, section, align, size, bytes, relocs, marks, keeps, conditional, frame, layout,
-             typelink, debug_type)
 GORAL_FIELDS(ssa::Symbol::Conditional, key, target)
-GORAL_FIELDS(ssa::Reloc, offset, kind, weak, target, addend, call_type)
+GORAL_FIELDS(ssa::Reloc, offset, kind, weak, target, call_type, addend)
 GORAL_FIELDS(ssa::Layout, size, align, pointers)
-GORAL_FIELDS(FrameInfo, display_name, flags, frame_size, depths, objects, maps, safe_points, body_pc,
-             recover_pc, morestack_pc, pointer_registers, has_closure, argument_pointers, loc_ranges, locs,
-             inlined, variables, locations, arguments, lost_arguments)
-GORAL_FIELDS(FrameInfo::LostRange, pc, mask)
-GORAL_FIELDS(ssa::ShownArgument, place, size, is_half, slot, at)
-GORAL_FIELDS(FrameInfo::DepthRange, pc, depth)
-GORAL_FIELDS(FrameInfo::Object, offset, layout, pinned)
-GORAL_FIELDS(FrameInfo::SafePoint, return_pc, map)
-GORAL_FIELDS(FrameInfo::LocRange, pc, loc)
+GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, names, bytes)
 GORAL_FIELDS(ssa::FuncFlags, nosplit, noinline, wrapper, topframe, returns_twice, runs_once, compact,
              in_runtime, assembly)
-GORAL_FIELDS(ssa::StackMap, pointers, objects)
-GORAL_FIELDS(ssa::Loc, file, line, column, inlined)
-GORAL_FIELDS(ssa::InlinedCall, display_name, start_line, wrapper, call_site)
-GORAL_FIELDS(ssa::DebugVariable, name, type, is_parameter, is_fixed, has_scope, first_loc, end_loc,
-             location_size)
 GORAL_FIELDS(ssa::DebugType, form, kind, size, length, target, key, elem, members)
 GORAL_FIELDS(ssa::DebugType::Member, name, type, offset, embedded)
 GORAL_FIELDS(ssa::Signature, params, results, stack_size, convention, panics, borrows)
 GORAL_FIELDS(ssa::Part, ty, place, at, layout)
 GORAL_FIELDS(ipo::Leak, param, capture, sink, derefs)
+
+template <typename T, typename Visit>
+requires std::same_as<std::remove_const_t<T>, ssa::Symbol>
+void ForFields(T& item, Visit& visit) {
+  auto& [name, section, align, size, bytes, relocs, marks, keeps, conditional, frame, packed_frame, layout,
+         typelink, debug_type] = item;
+  visit(name, section, align, size, bytes, relocs, marks, keeps, conditional, packed_frame, layout, typelink,
+        debug_type);
+}
 
 // A later build translates the body again.
 template <typename T, typename Visit>
@@ -81,7 +73,9 @@ struct Writer {
 
   template <typename T>
   void Put(const T& item) {
-    if constexpr (Scalar<T>) {
+    if constexpr (std::signed_integral<T>) {
+      out.Signed(item);
+    } else if constexpr (Scalar<T>) {
       out.Number(static_cast<uint64_t>(item));
     } else if constexpr (std::is_pointer_v<T>) {
       out.Number(item != nullptr);
@@ -100,7 +94,7 @@ struct Reader {
 
   void operator()(auto&... items) { (Get(items), ...); }
 
-  void Get(Name& name) { in.Read(name); }
+  void Get(Name& name) { name = in.ReadName(); }
   void Get(std::string& bytes) { bytes = in.Bytes(); }
   void Get(ssa::LayoutId& id) {
     if (in.Number() == 0) return;
@@ -125,7 +119,9 @@ struct Reader {
 
   template <typename T>
   void Get(T& item) {
-    if constexpr (Scalar<T>) {
+    if constexpr (std::signed_integral<T>) {
+      item = static_cast<T>(in.Signed());
+    } else if constexpr (Scalar<T>) {
       item = static_cast<T>(in.Number());
     } else if constexpr (List<T>) {
       item.resize(in.Number());
@@ -138,30 +134,9 @@ struct Reader {
 
 }  // namespace
 
-Encoder::Encoder(std::vector<Name> names) : names_(std::move(names)) {
-  for (Name name : names_) numbers_.emplace(name, numbers_.size());
-}
-
-void Encoder::Bytes(std::string_view bytes) {
-  Number(bytes.size());
-  out_ += bytes;
-}
-
-void Encoder::Write(Name name) {
-  auto [entry, is_new] = numbers_.try_emplace(name, names_.size());
-  if (is_new) names_.push_back(name);
-  Number(entry->second);
-}
-
-void Encoder::Write(const ssa::Symbol& symbol) { Writer{*this}.Put(symbol); }
-void Encoder::Write(const ipo::Summary& summary) { Writer{*this}.Put(summary); }
-
-std::string_view Decoder::Bytes() {
-  size_t size = Number();
-  return std::exchange(rest_, rest_.substr(size)).substr(0, size);
-}
-
-void Decoder::Read(ssa::Symbol& symbol) { Reader{*this}.Get(symbol); }
-void Decoder::Read(ipo::Summary& summary) { Reader{*this}.Get(summary); }
+void Encode(Encoder& out, const ssa::Symbol& symbol) { Writer{out}.Put(symbol); }
+void Decode(Decoder& in, ssa::Symbol& symbol) { Reader{in}.Get(symbol); }
+void Encode(Encoder& out, const ipo::Summary& summary) { Writer{out}.Put(summary); }
+void Decode(Decoder& in, ipo::Summary& summary) { Reader{in}.Get(summary); }
 
 }  // namespace goral::driver

@@ -41,22 +41,22 @@ std::optional<std::string> Verified(Digest key, std::optional<std::string> entry
   return entry;
 }
 
-Digest IdentityOf(const struct stat& status) {
+}  // namespace
+
+Digest FileIdentity(const struct stat& status) {
   return Digest().With(status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
 }
-
-}  // namespace
 
 Digest FileIdentity(const std::string& path) {
   struct stat status {};
   stat(path.c_str(), &status);
-  return IdentityOf(status);
+  return FileIdentity(status);
 }
 
 Digest FileIdentity(int file) {
   struct stat status {};
   fstat(file, &status);
-  return IdentityOf(status);
+  return FileIdentity(status);
 }
 
 DiskCache::DiskCache(std::string folder, bool reads)

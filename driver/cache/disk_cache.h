@@ -1,6 +1,8 @@
 // A folder of checksummed entries, shared by all builds of a user.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <optional>
 #include <span>
 #include <string>
@@ -58,5 +60,6 @@ class DiskCache {
 // Changes whenever the file is written or replaced.
 Digest FileIdentity(const std::string& path);
 Digest FileIdentity(int file);
+Digest FileIdentity(const struct stat& status);
 
 }  // namespace goral::driver

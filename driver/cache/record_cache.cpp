@@ -1,4 +1,5 @@
-// An entry holds the table of names, and then records: kind, name, stamp and bytes.
+// An entry holds the table of names, and then records: kind, name, stamp and bytes. The stamp is left out
+// where the entry's key covers it, as it does for most.
 #include "driver/cache/record_cache.h"
 
 #include "support/check.h"
@@ -31,13 +32,12 @@ void RecordCache::Read(size_t home) {
   entry.bytes = disk_->Get(stamps_.KeyOf(home)).value_or("");
   if (entry.bytes.empty()) return;
   Decoder in(entry.bytes);
-  entry.names.resize(in.Number());
-  for (Name& name : entry.names) name = Name(in.Bytes());
+  in.ReadNames(entry.names);
   while (!in.done()) {
-    Record record{static_cast<RecordKind>(in.Number()), entry.names[in.Number()]};
-    Digest stamp{in.Number(), in.Number()};
+    Record record{static_cast<RecordKind>(in.Number()), in.ReadName()};
+    bool holds = in.Number() == 0 || in.ReadDigest() == stamps_.Of(record.name).digest;
     record.bytes = in.Bytes();
-    if (stamp == stamps_.Of(record.name).digest) entry.records.push_back(record);
+    if (holds) entry.records.push_back(record);
   }
 }
 
@@ -60,24 +60,19 @@ void RecordCache::Write(size_t home) {
   if (entry.additions.empty()) return;
   // Old records keep their bytes, so the table of names only grows.
   Encoder out(entry.names);
-  std::string records;
-  auto put = [&](RecordKind kind, Name name, std::string_view bytes) {
-    Digest stamp = stamps_.Of(name).digest;
+  auto put = [&](RecordKind kind, Name name, auto write) {
+    Stamps::Stamp stamp = stamps_.Of(name);
+    bool needs_stamp = stamp.mentions_others || (stamp.home >= 0 && std::cmp_not_equal(stamp.home, home));
     out.Number(static_cast<uint64_t>(kind));
     out.Write(name);
-    out.Number(stamp.low);
-    out.Number(stamp.high);
-    out.Bytes(bytes);
-    records += out.Take();
+    out.Number(needs_stamp ? 1 : 0);
+    if (needs_stamp) out.Write(stamp.digest);
+    out.Section(write);
   };
-  for (const Record& record : entry.records) put(record.kind, record.name, record.bytes);
-  for (const Addition& addition : entry.additions) {
-    addition.write(out);
-    put(addition.kind, addition.name, out.Take());
-  }
-  out.Number(out.names().size());
-  for (Name name : out.names()) out.Bytes(name.text());
-  disk_->Put(stamps_.KeyOf(home), out.Take() + records);
+  for (const Record& record : entry.records) put(record.kind, record.name, [&] { out.Append(record.bytes); });
+  for (const Addition& addition : entry.additions)
+    put(addition.kind, addition.name, [&] { addition.write(out); });
+  disk_->Put(stamps_.KeyOf(home), out.TakeWithNames());
 }
 
 void RecordCache::Store(ThreadPool& pool) {

@@ -31,6 +31,7 @@ void Stamps::NoteMentions(std::string_view word, Stamp& stamp) const {
     if (found == by_prefix_.end()) continue;
     const Home& home = homes_[found->second];
     stamp.digest = stamp.digest.With(home.key);
+    stamp.mentions_others |= stamp.home >= 0 && stamp.home != found->second;
     if (stamp.home < 0 || home.height > homes_[stamp.home].height) stamp.home = found->second;
   }
 }

@@ -23,6 +23,7 @@ class Stamps {
   struct Stamp {
     Digest digest;
     int home = -1;  // The highest of those that the name mentions, if any.
+    bool mentions_others = false;
   };
 
   // Covers what all symbols depend on.

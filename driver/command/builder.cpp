@@ -1,12 +1,14 @@
 #include "driver/command/builder.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <ranges>
 #include <unordered_map>
 
 #include "driver/assembly/assemblies.h"
-#include "driver/cache/codec.h"
 #include "driver/command/build_info.h"
 #include "driver/command/c_link.h"
 #include "driver/command/cache_program.h"
@@ -20,6 +22,7 @@
 #include "driver/report/reports.h"
 #include "frontend/ssagen/names.h"
 #include "support/check.h"
+#include "support/codec.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -243,9 +246,7 @@ PackageFlags Builder::FlagsOf(const LoadedPackage& loaded) const {
   PackageFlags flags = given.package;
   // They take time, and most of a program is code that its author does not edit.
   const Module* module = loaded.site.module;
-  bool is_own =
-      !loaded.site.in_goroot && (module == nullptr || module->is_main() ||
-                                 (!module->replacement_path.empty() && module->replacement_version.empty()));
+  bool is_own = !loaded.site.in_goroot && (module == nullptr || module->IsLocal());
   flags.lists_locations = given.lists_locations.value_or(is_own);
   flags.counts_edges = flags_.fuzzes && (loaded.is_named || GuidesFuzzing(loaded.site));
   return flags;
@@ -280,6 +281,8 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
   options.link.debug_section_type = tree_.settings().foreign.debug_section_type;
   options.link.foreign_relocations = tree_.settings().foreign.relocations;
   options.link.has_c = loader_.HasC();
+  options.link.has_objects = std::ranges::any_of(
+      loader_.packages(), [](const LoadedPackage* loaded) { return !loaded->contents.objects.empty(); });
   if (main) options.strings = GORAL_TRY(LinkedStrings(tree_, flags_, loader_, *main, checkout_));
   for (const auto& [variable, value] : linker_.strings) {
     auto [path, name] = SplitVariable(variable);
@@ -362,7 +365,7 @@ Expected<void> Builder::CompileUnfinished() {
   if (last && last->Match(tree_.settings())) return {};
   GORAL_TRY(Check(nullptr));
   GORAL_TRY(Generate(nullptr, GORAL_TRY(OptionsFor(nullptr))));
-  GORAL_TRY(ReceiptFor(nullptr)).Store(loader_, "");
+  GORAL_TRY(ReceiptFor(nullptr)).Store(loader_);
   return {};
 }
 
@@ -397,6 +400,8 @@ Expected<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   }
   LinkProcess linker(command, executable + ".log");
   if (!command.empty() && !options.link.has_c && !flags_.dry_run) linker.StartEarly();
+  // A writer that needs no linker keeps the mode of the file.
+  if (lld_.empty() && !flags_.dry_run) close(open(executable.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0777));
   bool is_huge = false;
   options.on_written = [&](uint64_t size) {
     // Only the linker knows whether the target's addresses reach that far, but its complaints would not help.
@@ -414,8 +419,12 @@ Expected<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   }
   GORAL_TRY(generated);
   if (status != 0) return Reported();
-  std::optional<std::string> bytes = flags_.dry_run ? "" : ReadFile(executable);
-  if (!bytes) return Error("cannot read {}: {}", executable, std::strerror(errno));
+  return executable;
+}
+
+Expected<std::string> Builder::ReadResult(const LoadedPackage& main, const std::string& path) const {
+  std::optional<std::string> bytes = ReadFile(path);
+  if (!bytes) return Error("cannot read {}: {}", path, std::strerror(errno));
   if (!tree_.settings().is_c_library) return *std::move(bytes);
   Encoder both;
   both.Bytes(main.c.header);
@@ -458,24 +467,25 @@ Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) 
   std::optional<Digest> inputs = receipt ? receipt->Match(tree_.settings()) : std::nullopt;
   if (inputs && !is_library && !flags_.dry_run && receipt->Refresh(*inputs, output)) return {};
   if (inputs && spares_output_ && (spared_ = receipt->DigestOfResult(*inputs))) return {};
-  std::optional<std::string> executable = inputs ? receipt->Result(*inputs) : std::nullopt;
-  if (!executable) GORAL_TRY(Check(&main));
+  std::optional<std::string> result = inputs ? receipt->Result(*inputs) : std::nullopt;
+  if (!result) GORAL_TRY(Check(&main));
   if (!flags_.dry_run) GORAL_TRY(CheckOutput(output));
-  if (!executable) {
-    executable = GORAL_TRY(MakeExecutable(main));
-    if (flags_.dry_run) return {};
+  std::string made = result ? "" : GORAL_TRY(MakeExecutable(main));
+  if (!result && flags_.dry_run) return {};
+  if (!result) {
+    // An executable that stays where the user put it needs no copy in the cache.
+    if (is_library || IsDevice(output) || IsWithin(output, GORAL_TRY(tree_.context().WorkFolder())))
+      result = GORAL_TRY(ReadResult(main, made));
     receipt.emplace(GORAL_TRY(ReceiptFor(&main)));
-    loader_.pool().Submit([&] {
-      inputs = receipt->Store(loader_, *executable, LinkedFiles(tree_.settings(), loader_, linker_));
-    });
+    inputs = receipt->Store(loader_, LinkedFiles(tree_.settings(), loader_, linker_));
+    if (result) receipt->StoreResult(*inputs, *result);
   }
+  if (spares_output_) receipt->NoteDigestOfResult(*inputs, Digest::Of(*result));
+  if (is_library) return WriteLibrary(output, *result);
   Digest identity;
-  Expected<void> written =
-      is_library ? WriteLibrary(output, *executable) : WriteOutput(output, *executable, &identity);
-  loader_.pool().Wait();
-  if (spares_output_) receipt->NoteDigestOfResult(*inputs, Digest::Of(*executable));
-  if (written.ok() && !is_library) receipt->NoteOutput(*inputs, output, identity);
-  return written;
+  GORAL_TRY(made.empty() ? WriteOutput(output, *result, &identity) : MoveOutput(made, output, &identity));
+  receipt->NoteOutput(*inputs, output, identity);
+  return {};
 }
 
 std::string WithExecutableSuffix(const SourceTree& tree, std::string name) {

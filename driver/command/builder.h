@@ -70,7 +70,9 @@ class Builder {
   Expected<void> Check(LoadedPackage* main);
   Expected<void> Generate(const LoadedPackage* main, CompileOptions options);
   Expected<Arguments> LinkerCommand(const CompileOptions& options, const std::string& output) const;
+  // Returns its path, in the work folder.
   Expected<std::string> MakeExecutable(const LoadedPackage& main);
+  Expected<std::string> ReadResult(const LoadedPackage& main, const std::string& path) const;
 
   const SourceTree& tree_;
   const BuildFlags& flags_;

@@ -102,7 +102,7 @@ Expected<void> BuildTogether(const SourceTree& tree, const BuildFlags& flags, co
   GORAL_TRY(CompilePackages(tree, flags, packages.libraries));
   if (flags.dry_run) return {};
   for (const std::string& output : outputs) GORAL_TRY(CheckOutput(output));
-  for (size_t i = 0; i < outputs.size(); ++i) GORAL_TRY(CopyOutput(drafts[i], outputs[i]));
+  for (size_t i = 0; i < outputs.size(); ++i) GORAL_TRY(MoveOutput(drafts[i], outputs[i]));
   return {};
 }
 

@@ -38,6 +38,8 @@ bool MayOverwrite(const std::string& path) {
   return magic.empty() || std::ranges::count(kMagics, magic) > 0;
 }
 
+bool IsDevice(const std::string& path) { return access(path.c_str(), F_OK) == 0 && !IsFile(path); }
+
 Expected<void> CheckOutput(const std::string& path) {
   if (IsFolder(path)) return Error("build output \"{}\" already exists and is a directory", path);
   if (!MayOverwrite(path)) return Error("build output \"{}\" already exists and is not an object file", path);
@@ -47,18 +49,29 @@ Expected<void> CheckOutput(const std::string& path) {
 Expected<void> WriteOutput(const std::string& path, const std::string& bytes, Digest* identity) {
   if (std::string folder = ParentPath(path); !folder.empty() && !MakeFolders(folder))
     return Error("cannot make directory {}: {}", folder, std::strerror(errno));
-  bool in_place = access(path.c_str(), F_OK) == 0 && !IsFile(path);
   std::string draft = fmt::format("{}.{}.tmp", path, getpid());
-  if (in_place ? WriteFile(path, bytes) : PutInPlace(draft, path, bytes, identity)) return {};
+  if (IsDevice(path) ? WriteFile(path, bytes) : PutInPlace(draft, path, bytes, identity)) return {};
   Failure failure = Error("cannot write {}: {}", path, std::strerror(errno));
   unlink(draft.c_str());
   return failure;
 }
 
-Expected<void> CopyOutput(const std::string& executable, const std::string& path) {
+Expected<void> CopyOutput(const std::string& executable, const std::string& path, Digest* identity) {
   std::optional<std::string> bytes = ReadFile(executable);
   if (!bytes) return Error("cannot read {}: {}", executable, std::strerror(errno));
-  return WriteOutput(path, *bytes);
+  return WriteOutput(path, *bytes, identity);
+}
+
+Expected<void> MoveOutput(const std::string& executable, const std::string& path, Digest* identity) {
+  // Only a new file gets the group of a folder that hands it down.
+  struct stat folder {};
+  bool may_move =
+      !IsDevice(path) && stat(JoinPath(path, "..").c_str(), &folder) == 0 && (folder.st_mode & S_ISGID) == 0;
+  int file = open(executable.c_str(), O_RDONLY | O_CLOEXEC);
+  bool is_moved = may_move && rename(executable.c_str(), path.c_str()) == 0;
+  if (identity != nullptr) *identity = FileIdentity(file);
+  close(file);
+  return is_moved ? Expected<void>() : CopyOutput(executable, path, identity);
 }
 
 }  // namespace goral::driver

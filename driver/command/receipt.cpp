@@ -1,14 +1,14 @@
 // One entry holds the inputs' digest, the paths of C libraries and the //go:embed patterns. Another, which is
-// large and so is read only if the first fits, holds the result. A third knows the file that the result was
-// last written to, and a fourth the result's digest.
+// large and so is read only if the first fits, holds the result if that has no lasting place of its own. A
+// third knows the file that the result was last written to, and a fourth the result's digest.
 #include "driver/command/receipt.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "driver/cache/codec.h"
 #include "driver/load/embed.h"
+#include "support/codec.h"
 
 namespace goral::driver {
 
@@ -34,19 +34,16 @@ std::optional<Digest> Receipt::Match(const LoadSettings& settings) const {
 std::optional<Digest> Receipt::DigestOfResult(Digest all) const {
   std::optional<std::string> entry = cache_.Get(slot_.With("digest"), all);
   if (!entry) return std::nullopt;
-  Decoder in(*entry);
-  return Digest{in.Number(), in.Number()};
+  return Decoder(*entry).ReadDigest();
 }
 
 void Receipt::NoteDigestOfResult(Digest all, Digest digest) const {
   Encoder out;
-  out.Number(digest.low);
-  out.Number(digest.high);
+  out.Write(digest);
   cache_.Put(slot_.With("digest"), out.Take(), all);
 }
 
-Digest Receipt::Store(const Loader& loader, std::string_view result,
-                      std::span<const std::string> libraries) const {
+Digest Receipt::Store(const Loader& loader, std::span<const std::string> libraries) const {
   if (!cache_.enabled()) return {};
   Encoder out;
   out.Bytes(inputs_.Hex());
@@ -64,7 +61,6 @@ Digest Receipt::Store(const Loader& loader, std::string_view result,
       all = all.With(DigestOf(*embed));
     }
   }
-  cache_.Put(slot_.With("result"), result, all);
   cache_.Put(slot_, out.Take());
   return all;
 }

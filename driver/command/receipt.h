@@ -22,8 +22,10 @@ class Receipt {
   std::optional<Digest> DigestOfResult(Digest all) const;
   void NoteDigestOfResult(Digest all, Digest digest) const;
   // The loader has checked its packages. Returns the digest of all inputs.
-  Digest Store(const Loader& loader, std::string_view result,
-               std::span<const std::string> libraries = {}) const;
+  Digest Store(const Loader& loader, std::span<const std::string> libraries = {}) const;
+  void StoreResult(Digest all, std::string_view result) const {
+    cache_.Put(slot_.With("result"), result, all);
+  }
 
   // Whether the file is still as a build left it that had these inputs. If so, it gets the present time.
   bool Refresh(Digest all, const std::string& output) const;

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <set>
 
-#include "driver/cache/codec.h"
+#include "support/codec.h"
 #include "support/files.h"
 #include "support/text.h"
 

@@ -1,6 +1,7 @@
 #include "driver/compile/compile.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "driver/compile/dependencies.h"
@@ -23,16 +24,27 @@ std::string_view WhyUndefined(std::string_view symbol, const CompileOptions& opt
   return "Goral builds no assembly for this target: the package needs a portable version of it";
 }
 
+std::vector<std::pair<std::string_view, const Unit*>> SortedByName(std::span<Unit* const> units,
+                                                                   ThreadPool& pool) {
+  // The threads share out the first letters.
+  std::vector<std::vector<std::pair<std::string_view, const Unit*>>> groups(256);
+  for (const Unit* unit : units) {
+    std::string_view name = unit->name.text();
+    groups[name.empty() ? 0 : static_cast<unsigned char>(name[0])].emplace_back(name, unit);
+  }
+  pool.ForEach(groups.size(), [&](size_t letter) {
+    std::ranges::sort(groups[letter], {}, [](const auto& item) { return item.first; });
+  });
+  auto joined = groups | std::views::join;
+  return {joined.begin(), joined.end()};
+}
+
 // By name. A live symbol that nothing defines is an error.
 std::vector<const ssa::Symbol*> LiveSymbols(const Pipeline& pipeline, const CompileOptions& options,
-                                            Diagnostics& diagnostics) {
-  std::vector<std::pair<std::string_view, const Unit*>> sorted;
-  sorted.reserve(pipeline.live().size());
-  for (const Unit* unit : pipeline.live()) sorted.emplace_back(unit->name.text(), unit);
-  std::ranges::sort(sorted);
+                                            Diagnostics& diagnostics, ThreadPool& pool) {
   std::vector<const ssa::Symbol*> symbols;
   bool had_errors = diagnostics.has_errors();
-  for (auto [name, unit] : sorted) {
+  for (auto [name, unit] : SortedByName(pipeline.live(), pool)) {
     if (unit->symbol != nullptr) {
       symbols.push_back(unit->symbol.get());
     } else if (!had_errors) {
@@ -117,7 +129,7 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cach
   pipeline.Reach(probes, is_compiled);
   Activity activity("phase", "write the object");
   Diagnostics& diagnostics = context.program.diagnostics();
-  std::vector<const ssa::Symbol*> symbols = LiveSymbols(pipeline, options, diagnostics);
+  std::vector<const ssa::Symbol*> symbols = LiveSymbols(pipeline, options, diagnostics, pool);
   if (!options.link.has_c && options.target->object_format == "elf")
     RefuseCallsOfC(context.program, pipeline);
   StartUp::Order order = start_up.FindOrder([&](Name name) { return pipeline.IsLive(name); }, pool);
@@ -126,7 +138,8 @@ void LinkCommand(ssagen::Context& context, Pipeline& pipeline, RecordCache& cach
   // Hot functions share their pages and cache lines with one another.
   if (options.profile != nullptr) {
     std::ranges::stable_partition(symbols, [&](const ssa::Symbol* symbol) {
-      return symbol->frame != nullptr && options.profile->HasSamples(symbol->frame->display_name);
+      return symbol->packed_frame != nullptr &&
+             options.profile->HasSamples(symbol->packed_frame->display_name);
     });
   }
   uint64_t size = 0;

@@ -40,7 +40,7 @@ struct CompileOptions {
   bool verify = false;  // Check the SSA after each pass.
   bool checks_races = false;
   bool describes_data = false;    // A debugger is told of types and variables.
-  bool tracks_variables = false;  // It is told of those of optimized code.
+  bool tracks_variables = false;  // It is told of code, and of its variables if it is optimized too.
   std::string dump_ssa;           // The symbol of a function to print after each pass.
   std::string object_path;        // What the target's writer makes.
   link::Options link;

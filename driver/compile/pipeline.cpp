@@ -5,6 +5,7 @@
 #include "driver/compile/call_graph.h"
 #include "driver/compile/stages.h"
 #include "driver/compile/unit_cache.h"
+#include "link/packed_frame.h"
 #include "middle/ipo/devirtualize.h"
 #include "middle/path/passes.h"
 #include "support/check.h"
@@ -117,6 +118,7 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
       std::lock_guard lock(mutex_);
       waiting_.push_back(unit);
     } else if ((unit->symbol = context_.Define(unit->name).data)) {
+      PackFrame(*unit);
       Follow(*unit, units);
     }
   }
@@ -145,8 +147,13 @@ bool Pipeline::DeclareThroughUser(Unit& unit) {
   return unit.is_declared = true;
 }
 
+void Pipeline::PackFrame(Unit& unit) const {
+  link::PackFrame(*unit.symbol, context_.target, options_.tracks_variables);
+}
+
 void Pipeline::Complete(Unit& unit) {
   Generate(unit, context_.program.diagnostics());
+  PackFrame(unit);
   std::vector<Unit*> found;
   Follow(unit, found);
   CompleteAll(std::move(found));

@@ -33,6 +33,7 @@ class Pipeline {
   Unit& UnitOf(Name name);
   void Request(std::span<Unit* const> units);
   void Translate(Unit& unit);
+  void PackFrame(Unit& unit) const;
   void Complete(Unit& unit);
   void MarkLive(Name name, Unit* user, std::vector<Unit*>& found);
   void Follow(Unit& unit, std::vector<Unit*>& found);

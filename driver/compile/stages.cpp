@@ -118,7 +118,7 @@ void Generate(Unit& unit, Diagnostics& diagnostics) {
   unit.symbol = std::make_unique<ssa::Symbol>(backend::CompileFunction(*func, backend));
   // These stay until the end.
   unit.symbol->relocs.shrink_to_fit();
-  unit.symbol->frame->loc_ranges.shrink_to_fit();
+  unit.symbol->keeps.shrink_to_fit();
   if (page != nullptr)
     page->AddAssembly(code.print_assembly ? code.assembly : std::exchange(code.assembly, {}));
 }

@@ -14,9 +14,8 @@ bool IsKept(const Unit& unit) {
 bool MayBeInGroup(const RecordCache& cache, Name first, Name function) {
   std::optional<Decoder> members = cache.Find(RecordKind::kGroup, first);
   if (!members) return true;
-  for (Name member; !members->done();) {
-    members->Read(member);
-    if (member == function) return true;
+  while (!members->done()) {
+    if (members->ReadName() == function) return true;
   }
   return false;
 }
@@ -29,7 +28,7 @@ void RecallDeclined(const RecordCache& cache, Unit& unit) {
       *(unit.recalled.declined = std::make_unique<std::unordered_set<Name>>());
   for (Name name : ipo::FindCallees(*unit.code->func)) declined.insert(name);
   for (Name name : ipo::FindCallees(*unit.code->func, ipo::Callees::kIndirect)) declined.erase(name);
-  for (Name name; !in->done(); declined.erase(name)) in->Read(name);
+  while (!in->done()) declined.erase(in->ReadName());
 }
 
 bool WantsBody(const Unit& caller, const Unit& callee) {
@@ -41,11 +40,10 @@ bool WantsBody(const Unit& caller, const Unit& callee) {
 bool RecallSummary(const RecordCache& cache, Unit& callee, const Unit& caller) {
   std::optional<Decoder> in = cache.Find(RecordKind::kSummary, callee.name);
   if (!in) return false;
-  Name first;
-  in->Read(first);
+  Name first = in->ReadName();
   std::call_once(callee.recalled.summary_once, [&] {
     callee.recalled.is_inlinable = in->Number() != 0;
-    in->Read(*(callee.recalled.summary = std::make_unique<ipo::Summary>()));
+    Decode(*in, *(callee.recalled.summary = std::make_unique<ipo::Summary>()));
   });
   return !WantsBody(caller, callee) && (first.empty() || !MayBeInGroup(cache, first, caller.name));
 }
@@ -56,7 +54,7 @@ bool RecallSymbol(const RecordCache& cache, Unit& unit) {
   std::optional<Decoder> in = IsKept(unit) ? cache.Find(RecordKind::kSymbol, unit.name) : std::nullopt;
   if (!in) return false;
   unit.symbol = std::make_unique<ssa::Symbol>();
-  in->Read(*unit.symbol);
+  Decode(*in, *unit.symbol);
   return unit.recalled.has_symbol = true;
 }
 
@@ -87,7 +85,7 @@ void KeepSymbol(RecordCache& cache, const Unit& unit) {
   // A symbol of no package, such as type:[]int, goes with one that needs it.
   int home = -1;
   for (const Unit* at = &unit; home < 0 && at != nullptr; at = at->first_user) home = cache.HomeOf(at->name);
-  cache.Add(RecordKind::kSymbol, unit.name, home, [&unit](Encoder& out) { out.Write(*unit.symbol); });
+  cache.Add(RecordKind::kSymbol, unit.name, home, [&unit](Encoder& out) { Encode(out, *unit.symbol); });
 }
 
 void KeepSummaries(RecordCache& cache, std::span<Unit* const> members) {
@@ -106,7 +104,7 @@ void KeepSummaries(RecordCache& cache, std::span<Unit* const> members) {
     cache.Add(RecordKind::kSummary, member->name, home, [member, first, is_inlinable](Encoder& out) {
       out.Write(first);
       out.Number(is_inlinable ? 1 : 0);
-      out.Write(member->code->summary);
+      Encode(out, member->code->summary);
     });
     if (!is_inlinable) continue;
     cache.Add(RecordKind::kInlined, member->name, home, [member](Encoder& out) {

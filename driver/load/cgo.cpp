@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "driver/cache/codec.h"
 #include "driver/load/tools.h"
 #include "support/check.h"
+#include "support/codec.h"
 #include "support/text.h"
 
 namespace goral::driver {

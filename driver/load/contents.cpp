@@ -16,12 +16,13 @@ namespace {
 class ContentsReader {
  public:
   ContentsReader(const LoadSettings& settings, const Site& site, const BuildTags& tags, bool is_portable,
-                 bool with_tests, Contents& contents)
+                 bool with_tests, SourceIndex* index, Contents& contents)
       : settings_(settings),
         site_(site),
         tags_(tags),
         is_portable_(is_portable),
         with_tests_(with_tests),
+        index_(index),
         contents_(contents) {}
 
   // `text` is null for a file that has to be read. A forced file belongs whatever its constraints.
@@ -33,9 +34,13 @@ class ContentsReader {
       contents_.has_tests = true;
       return;
     }
-    std::optional<std::string> read = text ? std::string(*text) : settings_.files.Read(path);
-    if (!read) return Fail(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
-    FileHeader header = ReadHeader(*read);
+    GoFile file{path};
+    FileHeader header;
+    if (text != nullptr) {
+      header = ReadHeader(file.text = *text);
+    } else if (!Read(file, header)) {
+      return Fail(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    }
     Verdict verdict = tags_.Evaluate(header.constraint, is_portable_);
     if (verdict.malformed) header.error = "malformed //go:build line: " + header.constraint;
     if (!forced && !header.error.empty()) return Fail(fmt::format("{}: {}", path, header.error));
@@ -62,13 +67,33 @@ class ContentsReader {
     if (!header.package.empty()) SetName(header.package, name);
     contents_.has_tests |= is_test;
     for (std::string& setting : header.debug_settings) contents_.debug_settings.push_back(std::move(setting));
+    file.language_version = verdict.language_version;
+    file.likely_imports = std::move(header.imports);
+    file.imports_c = imports_c;
     (is_external ? contents_.external_tests
      : is_test   ? contents_.tests
                  : contents_.files)
-        .push_back({path, std::move(*read), verdict.language_version, std::move(header.imports), imports_c});
+        .push_back(std::move(file));
   }
 
  private:
+  bool Read(GoFile& file, FileHeader& header) {
+    bool is_indexed = index_ != nullptr && settings_.files.OnDisk(file.path) == file.path;
+    Digest identity;
+    if (const SourceIndex::Entry* known = is_indexed ? index_->Find(file.path, identity) : nullptr) {
+      file.unread_digest = known->digest;
+      file.unread_size = known->size;
+      header = known->header;
+      return true;
+    }
+    std::optional<std::string> text = settings_.files.Read(file.path);
+    if (!text) return false;
+    header = ReadHeader(file.text = std::move(*text));
+    if (is_indexed && std::ranges::count(header.imports, "C") == 0)
+      index_->Note(file.path, {identity, Digest::Of(file.text), file.text.size(), header});
+    return true;
+  }
+
   void Fail(const std::string& message) {
     if (contents_.error.empty()) contents_.error = message;
   }
@@ -88,6 +113,7 @@ class ContentsReader {
   const BuildTags& tags_;
   bool is_portable_;
   bool with_tests_;
+  SourceIndex* index_;
   Contents& contents_;
   std::string first_file_;
 };
@@ -106,7 +132,7 @@ bool SelectsAssembly(const SourceFiles& files, const Site& site, const std::vect
 
 }  // namespace
 
-Contents SourceTree::Read(const Site& site, bool with_tests) const {
+Contents SourceTree::Read(const Site& site, bool with_tests, SourceIndex* index) const {
   if (!site.error.empty()) return {.error = site.error};
   const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
   std::vector<FolderEntry> entries;
@@ -129,16 +155,17 @@ Contents SourceTree::Read(const Site& site, bool with_tests) const {
   const BuildTags& tags = has_c ? tags_with_c_ : tags_;
   bool builds_assembly =
       settings_.foreign.has_assembly && (!is_library || (overlay && overlay->is_assembled));
-  Contents native = ReadFiles(site, entries, tags, builds_assembly, with_tests);
-  if (builds_assembly || site.in_goroot || native.UsesC() ||
-      !SelectsAssembly(settings_.files, site, entries, tags))
-    return native;
+  if (builds_assembly || site.in_goroot || !SelectsAssembly(settings_.files, site, entries, tags))
+    return ReadFiles(site, entries, tags, builds_assembly, with_tests, index);
+  Contents native = ReadFiles(site, entries, tags, false, with_tests);
+  if (native.UsesC()) return native;
   Contents portable = ReadFiles(site, entries, tags.WithoutMachine(), false, with_tests);
   return CanStandIn(portable, native) ? portable : native;
 }
 
 Contents SourceTree::ReadFiles(const Site& site, const std::vector<FolderEntry>& entries,
-                               const BuildTags& tags, bool builds_assembly, bool with_tests) const {
+                               const BuildTags& tags, bool builds_assembly, bool with_tests,
+                               SourceIndex* index) const {
   const PackageOverlay* overlay = site.in_goroot ? overlay_.Find(site.import_path) : nullptr;
   auto for_each_file = [&](auto visit) {
     for (const FolderEntry& entry : entries) {
@@ -146,11 +173,11 @@ Contents SourceTree::ReadFiles(const Site& site, const std::vector<FolderEntry>&
       if ((overlay && overlay->hidden.contains(entry.name)) || (entry.is_link && IsFolder(path))) continue;
       visit(path, nullptr, !site.listed_files.empty() || (overlay && overlay->forced.contains(entry.name)));
     }
-    for (size_t index = 0; overlay && index < overlay->added.size(); ++index)
-      visit(overlay->added[index].path, &overlay->added[index].text, false);
+    for (size_t at = 0; overlay && at < overlay->added.size(); ++at)
+      visit(overlay->added[at].path, &overlay->added[at].text, false);
   };
   Contents contents{.has_assembly = std::ranges::any_of(entries, IsAssembly)};
-  ContentsReader reader(settings_, site, tags, contents.has_assembly && !builds_assembly, with_tests,
+  ContentsReader reader(settings_, site, tags, contents.has_assembly && !builds_assembly, with_tests, index,
                         contents);
   for_each_file([&](const std::string& path, const std::string_view* text, bool forced) {
     if (path.ends_with(".go")) reader.Add(path, text, forced);

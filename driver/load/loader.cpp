@@ -35,6 +35,13 @@ bool IsUnsafe(const LoadedPackage& loaded) {
   return loaded.site.in_goroot && loaded.site.import_path == "unsafe";
 }
 
+Digest WarmKey() { return Digest::Of("warm"); }
+Digest ParsedKey(const LoadedPackage& loaded) { return loaded.own_key.With("parsed"); }
+
+bool IsSeldomEdited(const Site& site) {
+  return site.in_goroot || (site.module != nullptr && !site.module->IsLocal());
+}
+
 void SetKey(LoadedPackage& loaded, const std::vector<LoadedPackage*>& imports) {
   loaded.key = loaded.own_key;
   for (const LoadedPackage* imported : imports) loaded.key = loaded.key.With(imported->key);
@@ -46,6 +53,7 @@ Loader::Loader(const SourceTree& tree, int threads, const DiskCache* cache, cons
     : tree_(tree),
       cache_(cache),
       own_cache_(own_cache),
+      is_warm_(own_cache != nullptr && own_cache->Get(WarmKey())),
       program_(sources_, diagnostics_, tree.settings().target->word_size),
       pool_(std::in_place, threads) {}
 
@@ -125,7 +133,14 @@ void Loader::Read(LoadedPackage& loaded) {
   const Site& site = loaded.site;
   Activity activity("reading", site.import_path);
   Contents& contents = loaded.contents;
-  if (contents.name.empty() && contents.error.empty()) contents = tree_.Read(site, false);
+  if (contents.name.empty() && contents.error.empty()) {
+    std::optional<SourceIndex> index;
+    if (is_warm_ && IsSeldomEdited(site) && tree_.settings().cover_mode.empty())
+      index.emplace(*own_cache_, site.folder);
+    contents = tree_.Read(site, false, index ? &*index : nullptr);
+    if (contents.UsesC() && index) contents = tree_.Read(site, false);
+    if (index) index->Store();
+  }
   std::ranges::move(contents.tests, std::back_inserter(contents.files));
   loaded.is_doubtful = IsDoubtful(site, contents);
   if (!tree_.settings().cover_mode.empty()) AddCoverage(loaded);
@@ -139,7 +154,9 @@ void Loader::Read(LoadedPackage& loaded) {
   // The folder counts only through the files' names, so with -trimpath other checkouts share the cache.
   Digest key = Digest().With(site.import_path, site.in_goroot, contents.error, contents.has_assembly,
                              loaded.package.language_version);
-  for (const GoFile& file : contents.files) key = key.With(ShownPath(loaded, file.path), file.text);
+  for (const GoFile& file : contents.files)
+    key = key.With(ShownPath(loaded, file.path),
+                   file.unread_digest ? *file.unread_digest : Digest::Of(file.text));
   // Tags also choose among #cgo lines, and those may name the folder.
   if (contents.UsesC()) key = key.With(tree_.settings().c.key, site.folder, Join(tree_.settings().tags, ","));
   loaded.own_key = key.With(contents.foreign_key);
@@ -200,14 +217,30 @@ void Loader::Parse(LoadedPackage& loaded) {
   if (!contents.error.empty() || IsUnsafe(loaded)) return;
   if (contents.files.empty()) return ResolveImports(loaded);
   if (contents.UsesC()) AddC(loaded);
-  loaded.files.resize(contents.files.size());
-  loaded.waiting_for = contents.files.size();
-  for (size_t i = 0; i < loaded.files.size(); ++i) {
-    pool_->Submit([this, &loaded, i] {
-      Parse(loaded, i);
-      if (--loaded.waiting_for == 0) ResolveImports(loaded);
+  std::vector<SourceFile*> sources = AddSources(loaded);
+  if (std::optional<std::string> kept =
+          IsParseKept(loaded) ? own_cache_->Get(ParsedKey(loaded)) : std::nullopt) {
+    Activity activity("parsing", loaded.site.import_path);
+    loaded.files = DecodeFiles(loaded.encoded_files = std::move(*kept), sources);
+    return ResolveImports(loaded);
+  }
+  loaded.files.resize(sources.size());
+  loaded.waiting_for = sources.size();
+  for (size_t i = 0; i < sources.size(); ++i) {
+    pool_->Submit([this, &loaded, i, source = sources[i]] {
+      Activity activity("parsing", loaded.site.import_path);
+      loaded.files[i] = ParseFile(*source, diagnostics_,
+                                  loaded.is_trusted ? syntax::Bodies::kSkip : syntax::Bodies::kParse);
+      if (--loaded.waiting_for > 0) return;
+      if (IsParseKept(loaded) && !diagnostics_.has_errors())
+        own_cache_->Put(ParsedKey(loaded), EncodeFiles(loaded.files));
+      ResolveImports(loaded);
     });
   }
+}
+
+bool Loader::IsParseKept(const LoadedPackage& loaded) const {
+  return is_warm_ && loaded.is_trusted && !loaded.contents.UsesC();
 }
 
 std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& path) const {
@@ -231,15 +264,17 @@ std::string Loader::ShownPath(const LoadedPackage& loaded, const std::string& pa
   return JoinPath(prefix, PathBelow(path, site.module->folder));
 }
 
-void Loader::Parse(LoadedPackage& loaded, size_t index) {
-  Activity activity("parsing", loaded.site.import_path);
-  GoFile& file = loaded.contents.files[index];
-  SourceFile* source = sources_.Add(Name(ShownPath(loaded, file.path)), std::move(file.text));
-  if (!source)
-    PastLimit(file.path + ": the source of this build is larger than 4 GiB, which is Goral's limit");
-  loaded.files[index] =
-      ParseFile(*source, diagnostics_, loaded.is_trusted ? syntax::Bodies::kSkip : syntax::Bodies::kParse);
-  loaded.files[index]->language_version = file.language_version;
+std::vector<SourceFile*> Loader::AddSources(LoadedPackage& loaded) {
+  std::vector<SourceFile*> sources;
+  for (GoFile& file : loaded.contents.files) {
+    Name path(ShownPath(loaded, file.path));
+    auto read = [&file] { return ReadUnchanged(file.path, *file.unread_digest); };
+    sources.push_back(file.unread_digest ? sources_.Add(path, file.unread_size, read)
+                                         : sources_.Add(path, std::move(file.text)));
+    if (sources.back() == nullptr)
+      PastLimit(file.path + ": the source of this build is larger than 4 GiB, which is Goral's limit");
+  }
+  return sources;
 }
 
 LoadedPackage& Loader::FindImport(const std::string& path, const LoadedPackage& importer, bool& is_new) {
@@ -258,6 +293,7 @@ void Loader::ResolveImports(LoadedPackage& loaded) {
   std::map<std::string, std::pair<LoadedPackage*, Pos>> imports;
   for (size_t i = 0; i < loaded.files.size(); ++i) {
     syntax::File& file = *loaded.files[i];
+    file.language_version = loaded.contents.files[i].language_version;
     loaded.package.files.push_back(&file);
     std::vector<const types::Package*>& of_file = loaded.imports_by_file.emplace_back();
     for (syntax::NodeId spec : file.has_errors ? std::vector<syntax::NodeId>() : file.imports) {
@@ -428,6 +464,7 @@ bool Loader::Check() {
   for (const LoadedPackage* loaded : ordered_) {
     if (cache_ != nullptr && !loaded->is_trusted && !loaded->is_given) cache_->Put(PassedKey(*loaded), "");
   }
+  if (own_cache_ != nullptr && !is_warm_) own_cache_->Put(WarmKey(), "");
   return true;
 }
 

@@ -13,6 +13,7 @@
 
 #include "driver/cache/disk_cache.h"
 #include "driver/load/cgo.h"
+#include "driver/load/parsed_files.h"
 #include "driver/load/source_tree.h"
 #include "frontend/syntax/file.h"
 #include "frontend/types/program.h"
@@ -44,7 +45,8 @@ struct LoadedPackage {
   bool has_bad_c = false;
   std::vector<LoadedPackage*> likely_imports;
   std::atomic<bool> is_parsed = false;
-  std::vector<std::unique_ptr<syntax::File>> files;
+  std::string encoded_files;  // If they came from the cache.
+  ParsedFiles files;
   std::vector<std::vector<const types::Package*>> imports_by_file;
   std::vector<Pos> import_places;  // Like `imports`.
   std::vector<LoadedPackage*> importers;
@@ -106,7 +108,8 @@ class Loader {
   Digest PassedKey(const LoadedPackage& loaded) const;
   bool IsTrusted(const LoadedPackage& loaded) const;
   void Parse(LoadedPackage& loaded);
-  void Parse(LoadedPackage& loaded, size_t index);
+  bool IsParseKept(const LoadedPackage& loaded) const;
+  std::vector<SourceFile*> AddSources(LoadedPackage& loaded);
   void ResolveImports(LoadedPackage& loaded);
   bool Order(LoadedPackage& loaded, std::vector<LoadedPackage*>& stack, std::map<LoadedPackage*, bool>& done);
   void Declare(LoadedPackage& loaded);
@@ -115,6 +118,9 @@ class Loader {
   const SourceTree& tree_;
   const DiskCache* cache_;
   const DiskCache* own_cache_;
+  // An earlier build has used the cache. Only then is it worth filling with what merely spares reading and
+  // parsing.
+  bool is_warm_;
   SourceMap sources_;
   Diagnostics diagnostics_{sources_};
   types::Program program_;

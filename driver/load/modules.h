@@ -22,6 +22,8 @@ struct Module {
   std::string replacement_version;  // Empty for a folder.
 
   bool is_main() const { return version.empty(); }
+  // Whether the user has it in a folder of their own.
+  bool IsLocal() const { return is_main() || (!replacement_path.empty() && replacement_version.empty()); }
 };
 
 // The nearest file of this name in the folder or above it, or the empty string.

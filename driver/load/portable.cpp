@@ -29,8 +29,9 @@ class NameSurvey {
       }
     }
     NoteMentions(tree);
-    for (const syntax::Part& part : parsed->parts) {
-      if (part.tree) NoteMentions(*part.tree);
+    for (syntax::Part& part : parsed->parts) {
+      if (!part.tree) ParseBody(*source, part, diagnostics_);
+      NoteMentions(*part.tree);
     }
   }
 

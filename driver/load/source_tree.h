@@ -12,6 +12,7 @@
 #include "driver/load/modules.h"
 #include "driver/load/overlay.h"
 #include "driver/load/settings.h"
+#include "driver/load/source_index.h"
 #include "support/files.h"
 
 namespace goral::driver {
@@ -36,6 +37,9 @@ struct GoFile {
   int language_version = 0;
   std::vector<std::string> likely_imports;  // Found without parsing.
   bool imports_c = false;
+  // Of a Go file that the index knew, and whose text is therefore still to be read.
+  std::optional<Digest> unread_digest;
+  size_t unread_size = 0;
 };
 
 // The files of a package that belong to the build.
@@ -84,13 +88,14 @@ class SourceTree {
   bool GoRefuses(const std::vector<const Site*>& sites) const;
   // Whether the package is one that the pattern names.
   bool IsNamedBy(const std::string& pattern, const Site& site) const;
-  Contents Read(const Site& site, bool with_tests) const;
+  // With an index, some files may be left unread.
+  Contents Read(const Site& site, bool with_tests, SourceIndex* index = nullptr) const;
 
  private:
   SourceTree(LoadSettings settings, Overlay overlay);
 
   Contents ReadFiles(const Site& site, const std::vector<FolderEntry>& entries, const BuildTags& tags,
-                     bool builds_assembly, bool with_tests) const;
+                     bool builds_assembly, bool with_tests, SourceIndex* index = nullptr) const;
   Site InGoroot(const std::string& import_path) const;
   Site InModules(const std::string& import_path) const;
   Site InGopath(const std::string& import_path) const;

@@ -5,7 +5,7 @@
 #include <ctime>
 #include <string>
 
-#include "driver/cache/codec.h"
+#include "support/codec.h"
 
 namespace goral::driver {
 

@@ -27,7 +27,7 @@ struct Part {
   bool is_initializer = false;
   // It declares no type, so nothing outside it can refer to what checking it makes.
   bool is_self_contained = false;
-  std::unique_ptr<Tree> tree;  // Null for a part that was skipped, until ParseBody.
+  std::unique_ptr<Tree> tree;  // Null for a part that was skipped or is self-contained, until ParseBody.
   // Of an initializer that was skipped: its expression, with no elements in the composite literals.
   std::unique_ptr<Tree> outline;
 };
@@ -53,7 +53,8 @@ enum class Bodies : uint8_t {
 };
 
 std::unique_ptr<File> ParseFile(SourceFile& source, Diagnostics& diagnostics, Bodies bodies);
-// Parses a skipped part; returns whether it is free of errors. Threads may parse different parts at once.
+// Parses a part that has no tree; returns whether it is free of errors. Threads may parse different parts at
+// once.
 bool ParseBody(const SourceFile& source, Part& part, Diagnostics& diagnostics);
 
 // An expression or type as messages show it.

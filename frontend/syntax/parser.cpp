@@ -373,8 +373,8 @@ NodeId Parser::SeparatePart(Kind kind) {
     part.size = tree_->source().OffsetOf(pos()) - part.offset;
     Expect(Token::kRBrace);
   } else {
-    part.tree = std::make_unique<Tree>(tree_->source());
-    part.tree->Reserve(16);
+    part.tree = kind == Kind::kFuncBody ? std::move(spare_tree_) : nullptr;
+    if (!part.tree) (part.tree = std::make_unique<Tree>(tree_->source()))->Reserve(16);
     Tree* outer = std::exchange(tree_, part.tree.get());
     skips_elements_ = file_->bodies_skipped;
     tree_->set_root(kind == Kind::kFuncBody ? FuncBody() : Expression());
@@ -391,6 +391,8 @@ NodeId Parser::SeparatePart(Kind kind) {
     Parser whole(Scanner(tree_->source(), diagnostics_, part.offset), diagnostics_, *part.tree, file_);
     if (!whole.LonePart(part.is_initializer)) ++error_count_;
   }
+  // The trees of all bodies at once would be a third of a build's memory, and parsing is quick.
+  if (part.tree && part.is_self_contained) (spare_tree_ = std::move(part.tree))->Clear();
   file_->parts.push_back(std::move(part));
   return Add(kind, start, static_cast<NodeId>(file_->parts.size() - 1));
 }

@@ -181,6 +181,7 @@ class Parser {
   Diagnostics& diagnostics_;
   Tree* tree_;
   File* file_;
+  std::unique_ptr<Tree> spare_tree_;
   std::vector<NodeId> pending_;
   int error_count_ = 0;
   int nesting_ = 0;

@@ -50,6 +50,11 @@ void Tree::Reserve(size_t nodes) {
   items_.reserve(nodes / 3);
 }
 
+void Tree::Clear() {
+  nodes_.resize(1);
+  items_.clear();
+}
+
 void Tree::ShrinkToFit() {
   nodes_ = Store(nodes_);
   items_.shrink_to_fit();

@@ -178,7 +178,9 @@ class Tree {
   bool IsBlank(NodeId id) const { return KindOf(id) == Kind::kName && NameOf(id).text() == "_"; }
   // The literal as it is written. The literal's flag is set if it is malformed.
   std::string_view LiteralText(NodeId literal) const {
-    return source_->text().substr(source_->OffsetOf(PosOf(literal)), Index(nodes_[literal].a));
+    const Node& node = nodes_[literal];
+    if (literals_ != nullptr) return {literals_ + Index(node.b), Index(node.a)};
+    return source_->text().substr(source_->OffsetOf(node.pos), Index(node.a));
   }
   // The closing bracket of a kBlock, kCompositeLit or kCall.
   Pos End(NodeId id) const { return static_cast<Pos>(nodes_[id].d); }
@@ -211,11 +213,16 @@ class Tree {
   NodeId AddList(std::span<const NodeId> items);
   Node& Edit(NodeId id) { return nodes_[id]; }
   void Reserve(size_t nodes);
+  void Clear();
   void ShrinkToFit();
   void set_root(NodeId root) { root_ = root; }
+  // For a tree that is made without reading the source. The operand b of each literal is then an offset from
+  // here.
+  void set_literals(const char* literals) { literals_ = literals; }
 
  private:
   const SourceFile* source_;
+  const char* literals_ = nullptr;
   Store<NodeId, Node> nodes_;
   std::vector<NodeId> items_;
   NodeId root_ = NodeId::kNone;

@@ -194,12 +194,8 @@ std::shared_ptr<const Body> Session::Borrow(const Func& func) {
 
 void Session::Vet(const Func& func) {
   if (func.declaration->loan_references != nullptr) return;
-  if (syntax::Part* part = PartToLend(func)) {
-    // If the body was skipped, a tree here belongs to another thread that is checking it to keep it.
-    bool was_skipped = func.declaration->file->file->bodies_skipped;
-    CheckOnLoan(
-        func,
-        {.offset = part->offset, .size = part->size, .tree = was_skipped ? nullptr : std::move(part->tree)});
+  if (PartToLend(func) != nullptr) {
+    Borrow(func);
   } else {
     CheckBody(func);
   }

@@ -37,8 +37,7 @@ class Session final : public Resolver {
   void CheckBody(const Initializer& initializer);
   // Null if the body is in memory anyway, or has errors.
   std::shared_ptr<const Body> Borrow(const Func& func);
-  // Checks the body unless that is done, and keeps only its references if it can be parsed again. Unless the
-  // body was skipped, no other thread may be at work on the same function.
+  // Checks the body unless that is done, and keeps only its references if it can be parsed again.
   void Vet(const Func& func);
 
   // Puts off a check that needs types which may still be under way.

@@ -203,7 +203,7 @@ class ObjectFile {
     Location handler = layout_.Find(Name(kLastHandler));
     std::unordered_map<std::string, Location> known;
     for (auto [symbol, offset] : layout_.functions()) {
-      ssa::FuncFlags flags = symbol->frame->flags;
+      ssa::FuncFlags flags = symbol->packed_frame->flags;
       bool has_handler = flags.assembly && flags.topframe && handler.part != kNowhere;
       for (const UnwindRange& range : UnwindRanges(machine_, *symbol, has_handler)) {
         auto [place, is_new] = known.try_emplace(range.codes, End(kUnwindCodes));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backends/common/assembler.h"
+#include "link/packed_frame.h"
 
 namespace goral::link::coff {
 namespace {
@@ -18,7 +19,7 @@ struct Stretch {
 // Those deeper than a function's first instruction, at most `longest` bytes each.
 std::vector<Stretch> Stretches(const ssa::Symbol& function, uint32_t entry_depth, uint32_t return_size,
                                uint32_t longest, size_t most_returns) {
-  const std::vector<ssa::FrameInfo::DepthRange>& depths = function.frame->depths;
+  std::vector<ssa::FrameInfo::DepthRange> depths = DepthsOf(function);
   std::vector<Stretch> stretches;
   for (size_t at = 0; at < depths.size(); ++at) {
     auto [begin, depth] = depths[at];
@@ -99,7 +100,7 @@ std::vector<UnwindRange> WithLink(const ssa::Symbol& function, bool has_handler)
   constexpr uint32_t kLongest = ((1 << 18) - 3) * kInstruction;
   constexpr size_t kMostReturns = 31;
   constexpr uint32_t kUnsaved = ssa::FrameInfo::kLinkUnsaved;
-  bool link_is_lowest = function.frame->flags.assembly && !function.frame->flags.topframe;
+  bool link_is_lowest = function.packed_frame->flags.assembly && !function.packed_frame->flags.topframe;
   std::vector<Stretch> stretches = Stretches(function, 0, kInstruction, kLongest, kMostReturns);
   std::vector<UnwindRange> ranges;
   for (auto stretch = stretches.begin(); stretch != stretches.end(); ++stretch) {

@@ -3,32 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "link/formats/dwarf_data.h"
+#include "link/formats/dwarf_function.h"
+#include "link/packed_frame.h"
 #include "middle/ipo/specialize.h"
 
 namespace goral::link {
 namespace {
 
 using ssa::FrameInfo;
-using ssa::InlineId;
 using namespace dwarf;  // NOLINT(google-build-using-namespace)
 
 constexpr int kVersion = 5;
 
 // The numbers are those of the DWARF standard.
-enum LineOp : uint8_t {
-  kExtended = 0,
-  kAdvancePc = 2,
-  kAdvanceLine = 3,
-  kSetFile = 4,
-  kSetPrologueEnd = 10,
-  kFirstSpecial = 13,
-  kExtendedEndSequence = 1,
-  kExtendedSetAddress = 2,
-};
 enum FrameOp : uint8_t {
   kAdvanceLoc4 = 0x04,
   kOffsetExtended = 0x05,
@@ -42,10 +32,6 @@ enum FrameOp : uint8_t {
 };
 constexpr int kLanguageGo = 0x16;
 
-// A special opcode of the line table covers this many line steps, from the lowest on.
-constexpr int kLowestLineStep = -4;
-constexpr int kLineSteps = 10;
-
 class DwarfWriter {
  public:
   explicit DwarfWriter(const Image& image)
@@ -54,9 +40,8 @@ class DwarfWriter {
   std::array<DebugSection, kDebugSectionCount> Write(std::span<const PlacedCode> functions,
                                                      FunctionRef<uint64_t(Name)> offset_of) {
     uint64_t end = functions.empty() ? 0 : functions.back().offset + functions.back().symbol->size;
-    is_for_delve_ = std::ranges::any_of(functions, [](const PlacedCode& code) {
-      return std::ranges::any_of(code.symbol->frame->variables, &ssa::DebugVariable::is_fixed);
-    });
+    is_for_delve_ = std::ranges::any_of(
+        functions, [](const PlacedCode& code) { return code.symbol->packed_frame->has_fixed_variables; });
     StartUnit(end);
     StartLists(ranges_.contents);
     StartLists(locations_.contents);
@@ -75,12 +60,6 @@ class DwarfWriter {
   }
 
  private:
-  // The code of an inlined call, with that of the calls inside it.
-  struct CallExtent {
-    std::vector<std::pair<uint64_t, uint64_t>> ranges;
-    std::vector<InlineId> inner;
-  };
-
   DebugSection NewSection(std::string_view relocations_name) const {
     return {relocations_name.substr(5), relocations_name, Assembler(machine_.target->big_endian)};
   }
@@ -105,9 +84,9 @@ class DwarfWriter {
   }
 
   uint32_t FileNumber(Name file) {
-    auto [entry, is_new] = file_numbers_.try_emplace(file, files_.size() + 1);
+    auto [number, is_new] = file_numbers_.Add(file, files_.size() + 1);
     if (is_new) files_.push_back(file);
-    return entry->second;
+    return number;
   }
 
   void StartUnit(uint64_t end) {
@@ -140,99 +119,72 @@ class DwarfWriter {
   }
 
   void Function(const PlacedCode& code) {
-    const FrameInfo& frame = *code.symbol->frame;
     Assembler& out = info_.contents;
-    Store<InlineId, CallExtent> extents(std::max<size_t>(frame.inlined.size(), 1));
-    for (size_t i = 0; i < frame.loc_ranges.size(); ++i) {
-      uint64_t start = code.offset + frame.loc_ranges[i].pc;
-      uint64_t end =
-          code.offset + (i + 1 < frame.loc_ranges.size() ? frame.loc_ranges[i + 1].pc : code.symbol->size);
-      for (InlineId id = frame.locs[frame.loc_ranges[i].loc].inlined; id != InlineId::kNone && start < end;) {
-        InlineId outer = frame.locs[frame.inlined[id].call_site].inlined;
-        auto& ranges = extents[id].ranges;
-        if (ranges.empty()) {
-          extents[outer].inner.push_back(id);
-          DeclareInlined(frame.inlined[id].display_name);
-        }
-        if (ranges.empty() || ranges.back().second != start) ranges.emplace_back(start, end);
-        ranges.back().second = end;
-        id = outer;
+    for (Decoder in = PartOf(*code.symbol, FramePart::kEntries); !in.done();) {
+      auto shape = static_cast<Abbreviation>(in.Number());
+      if (shape == kInlinedFunction) {
+        DeclareInlined(in.ReadName());
+        continue;
+      }
+      out.Put(shape, 1);
+      switch (shape) {
+        case kNoEntry: break;
+        case kFunction:
+          PutString(out, ipo::NameOfOriginal(code.symbol->name.text()));
+          PutAddress(info_, code.offset);
+          out.Unsigned(code.symbol->size);
+          PutBytes(out, {1, kOpCallFrameCfa});
+          break;
+        case kInlinedCall:
+          out.Put(*inlined_entries_.Find(in.ReadName()), 4);
+          out.Put(ranges_.contents.size(), 4);
+          out.Unsigned(FileNumber(in.ReadName()));
+          out.Unsigned(in.Number());
+          Ranges(code, in.Section());
+          break;
+        case kScope:
+          out.Put(ranges_.contents.size(), 4);
+          Ranges(code, in.Section());
+          break;
+        default: data_.Local(code, shape, in);
       }
     }
-    out.Put(kFunction, 1);
-    PutString(out, ipo::NameOfOriginal(code.symbol->name.text()));
-    PutAddress(info_, code.offset);
-    out.Unsigned(code.symbol->size);
-    PutBytes(out, {1, kOpCallFrameCfa});
-    // A call lies in the innermost scope that has its line. That is also the first to end.
-    std::vector<InlineId>& calls = extents[InlineId::kNone].inner;
-    data_.Locals(code, [&](uint32_t first_loc, uint32_t end_loc) {
-      std::erase_if(calls, [&](InlineId id) {
-        uint32_t site = Index(frame.inlined[id].call_site);
-        bool is_inside = first_loc <= site && site < end_loc;
-        if (is_inside) InlinedCall(frame, extents, id);
-        return is_inside;
-      });
-    });
   }
 
   void DeclareInlined(Name name) {
     constexpr int kWasInlined = 1;
-    if (!inlined_entries_.try_emplace(name, info_.contents.size()).second) return;
+    if (!inlined_entries_.Add(name, info_.contents.size()).second) return;
     info_.contents.Put(kInlinedFunction, 1);
     PutString(info_.contents, name.text());
     info_.contents.Put(kWasInlined, 1);
   }
 
-  void InlinedCall(const FrameInfo& frame, const Store<InlineId, CallExtent>& extents, InlineId id) {
-    Assembler& out = info_.contents;
-    const ssa::Loc& site = frame.locs[frame.inlined[id].call_site];
-    out.Put(kInlinedCall, 1);
-    out.Put(inlined_entries_[frame.inlined[id].display_name], 4);
-    out.Put(ranges_.contents.size(), 4);
-    out.Unsigned(FileNumber(site.file));
-    out.Unsigned(site.line);
-    for (auto [start, end] : extents[id].ranges) PutRange(ranges_.contents, start, end);
+  void Ranges(const PlacedCode& code, Decoder in) {
+    while (!in.done()) {
+      ranges_.contents.Put(kOffsetPair, 1);
+      for (int bound = 0; bound < 2; ++bound) ranges_.contents.Unsigned(code.offset + in.Number());
+    }
     ranges_.contents.Put(kEndOfList, 1);
-    for (InlineId inner : extents[id].inner) InlinedCall(frame, extents, inner);
-    out.Put(kNoEntry, 1);
   }
 
   // All functions are in one sequence of the line table.
   void Lines(const PlacedCode& code) {
-    const FrameInfo& frame = *code.symbol->frame;
-    bool is_in_prologue = !frame.variables.empty();
-    for (const FrameInfo::LocRange& range : frame.loc_ranges) {
-      const ssa::Loc& loc = frame.locs[range.loc];
-      bool starts_body = is_in_prologue && range.pc >= frame.body_pc;
-      if (starts_body) {
-        is_in_prologue = false;
-        line_program_.Put(kSetPrologueEnd, 1);
-        if (range.pc > frame.body_pc) Row(ssa::Loc(row_), code.offset + frame.body_pc);
-      }
-      if (starts_body || loc.file != row_.file || loc.line != row_.line || range.pc == 0)
-        Row(loc, code.offset + range.pc);
-    }
+    Decoder in = PartOf(*code.symbol, FramePart::kLines);
+    if (in.done()) return;
+    if (in.Number() != 0) line_program_.Put(kSetPrologueEnd, 1);
+    SetFile(in.ReadName());
+    int64_t line_step = int64_t{in.Number32()} - row_line_;
+    PutRow(line_program_, line_step, code.offset + in.Number() - row_offset_);
+    for (Decoder runs = in.Section(); line_program_.Append(runs.Bytes()), !runs.done();)
+      SetFile(runs.ReadName());
+    row_line_ = in.Number32();
+    row_offset_ = code.offset + in.Number();
   }
 
-  void Row(const ssa::Loc& loc, uint64_t offset) {
-    if (loc.file != row_.file) {
-      line_program_.Put(kSetFile, 1);
-      line_program_.Unsigned(FileNumber(loc.file));
-    }
-    int64_t line_step = int64_t{loc.line} - row_.line;
-    uint64_t pc_step = offset - std::exchange(row_offset_, offset);
-    if (line_step < kLowestLineStep || line_step >= kLowestLineStep + kLineSteps) {
-      line_program_.Put(kAdvanceLine, 1);
-      line_program_.Signed(std::exchange(line_step, 0));
-    }
-    if (pc_step >= (256 - kFirstSpecial) / kLineSteps) {
-      line_program_.Put(kAdvancePc, 1);
-      line_program_.Unsigned(std::exchange(pc_step, 0));
-    }
-    line_program_.Put(
-        kFirstSpecial + line_step - kLowestLineStep + static_cast<int64_t>(pc_step) * kLineSteps, 1);
-    row_ = loc;
+  void SetFile(Name file) {
+    if (std::exchange(row_file_, file) == file) return;
+    line_program_.Put(kSetFile, 1);
+    line_program_.Unsigned(FileNumber(file));
   }
 
   void LineTable(uint64_t end) {
@@ -295,7 +247,7 @@ class DwarfWriter {
   // The return address is the frame's top word, or in the link register while there is no frame.
   void Frame(const PlacedCode& code) {
     if (!HasFrameRegisters()) return;
-    const FrameInfo& frame = *code.symbol->frame;
+    const ssa::PackedFrame& frame = *code.symbol->packed_frame;
     Assembler& out = frames_.contents;
     uint32_t start = StartRecord(out);
     out.Put(0, 4);
@@ -305,7 +257,7 @@ class DwarfWriter {
     FrameOp rule = kDefCfa;
     // Delve takes a return address that is undefined for an error, and ends at one that is 0.
     FrameOp at_top = is_for_delve_ ? kValueExpression : kUndefined;
-    for (const FrameInfo::DepthRange& range : frame.depths) {
+    for (const FrameInfo::DepthRange& range : DepthsOf(*code.symbol)) {
       uint32_t step = range.pc - std::exchange(pc, range.pc);
       out.Put(step < kAdvanceLoc ? kAdvanceLoc + step : uint32_t{kAdvanceLoc4}, 1);
       if (step >= kAdvanceLoc) out.Put(step, 4);
@@ -334,12 +286,14 @@ class DwarfWriter {
   DebugSection locations_ = NewSection(".rela.debug_loclists");
   DebugSection lines_ = NewSection(".rela.debug_line");
   DebugSection frames_ = NewSection(".rela.debug_frame");
-  DataWriter data_{image_, info_, ranges_, locations_};
-  std::unordered_map<Name, uint32_t> inlined_entries_;
-  std::unordered_map<Name, uint32_t> file_numbers_;
+  DataWriter data_{image_, info_, locations_};
+  NameMap<uint32_t> inlined_entries_;
+  NameMap<uint32_t> file_numbers_;
   std::vector<Name> files_;
   Assembler line_program_{machine_.target->big_endian};
-  ssa::Loc row_{.line = 1};  // The last of the line table.
+  // Of the last row of the line table.
+  Name row_file_;
+  uint32_t row_line_ = 1;
   uint64_t row_offset_ = 0;
 };
 

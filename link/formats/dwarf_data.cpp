@@ -1,6 +1,7 @@
 #include "link/formats/dwarf_data.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "support/varint.h"
 
@@ -36,13 +37,6 @@ struct Cursor {
   char* at;
   void push_back(char byte) { *at++ = byte; }
 };
-
-// Inlined code lies where its outermost call does.
-uint32_t OwnLoc(const ssa::FrameInfo& frame, ssa::LocId loc) {
-  while (frame.locs[loc].inlined != ssa::InlineId::kNone)
-    loc = frame.inlined[frame.locs[loc].inlined].call_site;
-  return Index(loc);
-}
 
 }  // namespace
 
@@ -86,16 +80,16 @@ void DataWriter::DeclareShapes(Assembler& shapes) {
 }
 
 void DataWriter::Refer(Name type) {
-  auto known = entries_.find(type);
-  if (known == entries_.end()) references_.emplace_back(out_.size(), type);
-  out_.Put(known != entries_.end() ? known->second : 0, 4);
+  const uint32_t* known = entries_.Find(type);
+  if (known == nullptr) references_.emplace_back(out_.size(), type);
+  out_.Put(known != nullptr ? *known : 0, 4);
 }
 
 void DataWriter::TypesAndVariables(FunctionRef<uint64_t(Name)> offset_of) {
   if (image_.debug_types.empty()) return;
   std::unordered_map<Name, uint64_t> descriptors;
   for (const ssa::Symbol* symbol : image_.symbols) {
-    Name type = symbol->frame == nullptr ? DebugTypeOf(*symbol) : Name();
+    Name type = symbol->packed_frame == nullptr ? DebugTypeOf(*symbol) : Name();
     if (type.empty()) continue;
     if (symbol->name.text().starts_with("type:")) {
       descriptors[type] = offset_of(symbol->name);
@@ -104,13 +98,13 @@ void DataWriter::TypesAndVariables(FunctionRef<uint64_t(Name)> offset_of) {
     }
   }
   for (const ssa::Symbol* symbol : image_.debug_types) Type(*symbol, descriptors[symbol->name]);
-  for (auto [at, type] : references_) out_.Patch32(at, entries_.at(type));
+  for (auto [at, type] : references_) out_.Patch32(at, *entries_.Find(type));
 }
 
 void DataWriter::Type(const ssa::Symbol& symbol, uint64_t descriptor) {
   const ssa::DebugType& type = *symbol.debug_type;
   Abbreviation shape = ShapeOf(type);
-  entries_[symbol.name] = out_.size();
+  entries_.Add(symbol.name, out_.size());
   out_.Put(shape, 1);
   PutString(out_, symbol.name.text().substr(ssa::kDebugTypePrefix.size()));
   out_.Unsigned(type.size);
@@ -143,67 +137,12 @@ void DataWriter::Global(const ssa::Symbol& symbol, Name type) {
   out_.Put(0, image_.target.word_size);
 }
 
-void DataWriter::Locals(const PlacedCode& code, FunctionRef<void(uint32_t, uint32_t)> at_end) {
-  const ssa::FrameInfo& frame = *code.symbol->frame;
-  own_locs_.clear();
-  SmallVector<const ssa::DebugVariable*, 16> open;
-  auto close_up_to = [&](uint32_t loc) {
-    for (; !open.empty() && open.back()->end_loc <= loc; open.pop_back()) {
-      at_end(open.back()->first_loc, open.back()->end_loc);
-      out_.Put(kNoEntry, 1);
-    }
-  };
-  std::string_view locations = frame.locations;
-  for (const ssa::DebugVariable& variable : frame.variables) {
-    std::string_view location = locations.substr(0, variable.location_size);
-    locations.remove_prefix(location.size());
-    close_up_to(variable.first_loc);
-    if (variable.has_scope) {
-      if (!StartScope(code, variable)) continue;
-      open.push_back(&variable);
-    }
-    Local(code, variable, location);
-  }
-  close_up_to(UINT32_MAX);
-  at_end(0, UINT32_MAX);
-  out_.Put(kNoEntry, 1);
-}
-
-// Returns false if no code lies in the scope.
-bool DataWriter::StartScope(const PlacedCode& code, const ssa::DebugVariable& variable) {
-  const ssa::FrameInfo& frame = *code.symbol->frame;
-  if (own_locs_.empty()) {
-    for (const ssa::FrameInfo::LocRange& range : frame.loc_ranges)
-      own_locs_.push_back(OwnLoc(frame, range.loc));
-  }
-  bounds_.clear();  // Starts and ends in turn.
-  bool was_inside = false;
-  for (size_t index = 0; index < own_locs_.size(); ++index) {
-    bool is_inside = variable.first_loc <= own_locs_[index] && own_locs_[index] < variable.end_loc;
-    if (std::exchange(was_inside, is_inside) == is_inside) continue;
-    uint32_t pc = frame.loc_ranges[index].pc;
-    bounds_.empty() || bounds_.back() != pc ? bounds_.push_back(pc) : bounds_.pop_back();
-  }
-  if (was_inside) bounds_.push_back(static_cast<uint32_t>(code.symbol->size));
-  if (bounds_.empty()) return false;
-  out_.Put(kScope, 1);
-  out_.Put(ranges_.size(), 4);
-  for (size_t index = 0; index < bounds_.size(); index += 2)
-    PutRange(ranges_, code.offset + bounds_[index], code.offset + bounds_[index + 1]);
-  ranges_.Put(kEndOfList, 1);
-  return true;
-}
-
-void DataWriter::Local(const PlacedCode& code, const ssa::DebugVariable& variable,
-                       std::string_view location) {
-  Abbreviation parameter = variable.is_fixed  ? kParameter
-                           : location.empty() ? kLostParameter
-                                              : kMovingParameter;
-  out_.Put(variable.is_parameter ? parameter : parameter + 1, 1);
-  PutString(out_, variable.name.text());
-  Refer(variable.type);
-  out_.Unsigned(code.symbol->frame->locs[static_cast<ssa::LocId>(variable.first_loc)].line);
-  if (variable.is_fixed) {
+void DataWriter::Local(const PlacedCode& code, Abbreviation shape, Decoder& in) {
+  PutString(out_, in.ReadName().text());
+  Refer(in.ReadName());
+  out_.Unsigned(in.Number());
+  std::string_view location = in.Bytes();
+  if (shape == kParameter || shape == kLocal) {
     out_.Unsigned(location.size());
     return out_.Append(location);
   }

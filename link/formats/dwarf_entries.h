@@ -101,12 +101,6 @@ inline void PutBytes(backend::Assembler& out, std::initializer_list<int> bytes) 
   for (int byte : bytes) out.Put(byte, 1);
 }
 
-inline void PutRange(backend::Assembler& out, uint64_t start, uint64_t end) {
-  out.Put(kOffsetPair, 1);
-  out.Unsigned(start);
-  out.Unsigned(end);
-}
-
 inline void PutString(backend::Assembler& out, std::string_view text) {
   out.Append(text);
   out.Put(0, 1);

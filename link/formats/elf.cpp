@@ -31,6 +31,7 @@ enum Part : uint8_t {
   kBuildInfo,
   kBss,
   kGoNote = kBss + kData + 1,
+  kGnuNote,
   kStackNote,
   kFloatAbi,
   kSystemNotes,
@@ -80,7 +81,7 @@ class ObjectWriter {
     pool.Submit([&] {
       ListSections();
       AddContents();
-      AddGoBuildId();
+      AddBuildIds();
       AddFloatAbi();
       AddSystemNotes();
       ListSymbols();
@@ -156,21 +157,27 @@ class ObjectWriter {
     }
   }
 
-  // It follows from all that is loaded. lld adds GNU's id.
-  void AddGoBuildId() {
-    constexpr int64_t kNoteType = 4;
-    constexpr std::string_view kOwner("Go\0", 4);
+  // They follow from all that is loaded. With other objects, GNU's is left to the linker, which takes longer.
+  void AddBuildIds() {
+    constexpr int kGoBuildId = 4;
     Digest digest = Digest().With(sections_[kBss].size);
     for (int index = kText; index < kGoNote; ++index) digest = digest.With(contents_[index].bytes());
-    std::string id = image_.GoBuildId(digest);
-    if (id.empty()) {
-      sections_[kGoNote] = {};
+    AddNote(kGoNote, {"Go\0", 4}, kGoBuildId, image_.GoBuildId(digest));
+    Assembler id(false);
+    for (uint64_t word : {digest.low, digest.high}) id.Put(static_cast<int64_t>(word), 8);
+    id.Put(static_cast<int64_t>(digest.With("more").low), 4);
+    AddNote(kGnuNote, {"GNU", 4}, NT_GNU_BUILD_ID, image_.options.IsAlone() ? id.bytes() : "");
+  }
+
+  void AddNote(Part part, std::string_view owner, int64_t type, std::string_view text) {
+    if (text.empty()) {
+      sections_[part] = {};
       return;
     }
-    Assembler& out = contents_[kGoNote];
-    for (int64_t field : {std::ssize(kOwner), std::ssize(id), kNoteType}) out.Put(field, 4);
-    out.Append(kOwner);
-    out.Append(id);
+    Assembler& out = contents_[part];
+    for (int64_t field : {std::ssize(owner), std::ssize(text), type}) out.Put(field, 4);
+    out.Append(owner);
+    out.Append(text);
     PadTo(out, AlignUp(out.size(), 4));
   }
 
@@ -325,6 +332,7 @@ class ObjectWriter {
       {".rela.rodata", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kReadOnly, 3U * word_},
       {".rela.data", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kData, 3U * word_},
       {".note.go.buildid", SHT_NOTE, SHF_ALLOC, 4},
+      {".note.gnu.build-id", SHT_NOTE, SHF_ALLOC, 4},
       {".note.GNU-stack", SHT_PROGBITS, 0, 1},  // Without it, GNU's linker makes the stack executable.
       {},
       {},
@@ -347,8 +355,8 @@ class Elf : public Writer {
 
   std::vector<std::string> LinkerArguments(const Options& options, const std::string& object,
                                            const std::string& output) const override {
-    std::vector<std::string> arguments = {
-        "-static", "--build-id=sha1", "-e", std::string(kEntrySymbol), "-o", output, object};
+    std::vector<std::string> arguments = {"-static", "-e", std::string(kEntrySymbol), "-o", output, object};
+    if (!options.IsAlone()) arguments.emplace_back("--build-id=sha1");
     // All relocations are then of one packed kind, which is the same on every machine.
     if (options.mode == BuildMode::kPositionIndependent)
       arguments.insert(arguments.end(), {"-pie", "--no-dynamic-linker", "--pack-dyn-relocs=relr"});

@@ -61,7 +61,7 @@ class Layout {
       total += end - section.size;
       section.size = end;
       Define(symbol->name, {PartOf(*symbol), offset});
-      if (symbol->frame != nullptr) functions_.push_back({symbol, offset});
+      if (symbol->packed_frame != nullptr) functions_.push_back({symbol, offset});
     }
     return total;
   }

@@ -43,6 +43,10 @@ struct Options {
   uint32_t debug_section_type = 0;  // Where C compilers give DWARF a type of its own in ELF.
   bool has_console = true;          // Off for -H windowsgui.
   bool has_c = false;               // The C library starts the program, and the C compiler links it.
+  bool has_objects = false;         // Some package has a .syso file.
+
+  // Whether what the writer makes is the whole program.
+  bool IsAlone() const { return !has_c && !has_objects; }
 };
 
 // A whole program. Within a section, symbols keep their order, so code addresses ascend.

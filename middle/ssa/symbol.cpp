@@ -24,7 +24,7 @@ void Symbol::PutInteger(const Target& target, uint64_t offset, int width, uint64
 void Symbol::PutAddress(const Target& target, uint64_t offset, Name symbol, int64_t addend, RelocKind kind,
                         bool weak) {
   size = std::max(size, offset + (kind == RelocKind::kAddress ? target.word_size : 4));
-  relocs.push_back({static_cast<uint32_t>(offset), kind, weak, symbol, addend});
+  relocs.push_back({static_cast<uint32_t>(offset), kind, weak, symbol, {}, addend});
 }
 
 }  // namespace goral::ssa

@@ -31,8 +31,8 @@ struct Reloc {
   RelocKind kind = RelocKind::kAddress;
   bool weak = false;  // It does not keep its target alive, and gives 0 if nothing else does.
   Name target;
-  int64_t addend = 0;
   Name call_type;  // Where calls are typed.
+  int64_t addend = 0;
 };
 
 // What is live in a frame at one place. Frame words are counted up from SP.
@@ -100,6 +100,15 @@ struct FrameInfo {
   std::vector<LostRange> lost_arguments;  // At first none is.
 };
 
+// What is left of a FrameInfo while its code waits for the link step, which alone knows the form.
+struct PackedFrame {
+  Name display_name;
+  FuncFlags flags;
+  bool has_fixed_variables = false;
+  std::vector<Name> names;
+  std::string bytes;
+};
+
 // A call by the platform's convention to this, a module's name, a space and a function's name, is to the
 // host. In a program with C, this and a name stand for what C defines.
 inline constexpr std::string_view kImportPrefix = "import:";
@@ -140,7 +149,8 @@ struct Symbol {
   std::vector<Name> keeps;  // Symbols that are live with it, although no relocation names them.
   std::vector<Conditional> conditional;
 
-  std::unique_ptr<FrameInfo> frame;       // For code.
+  std::unique_ptr<FrameInfo> frame;  // For code, until link::PackFrame makes the next of it.
+  std::unique_ptr<PackedFrame> packed_frame;
   const Layout* layout = nullptr;         // For writable data: its pointers are roots of the collector.
   Name typelink;                          // For the descriptor of an unnamed composite type: its string.
   std::unique_ptr<DebugType> debug_type;  // With this, it takes no place in the program.
