@@ -108,9 +108,10 @@ ssa::Symbol BuildInfo(const Program& program) {
 
 bool Defines(Name symbol) {
   std::string_view name = symbol.text();
+  if (!name.starts_with("runtime.")) return name.starts_with(ssa::kImportPrefix);
   return name == kRuntimeInits || name == kProgramInits || name == kTypelinks || name == kDataRoots ||
          name == kFuzzCounters || name == kBssEnd || IsPartOfFunctionTable(name) ||
-         std::ranges::count(kSectionStarts, name) > 0 || name.starts_with(ssa::kImportPrefix);
+         std::ranges::count(kSectionStarts, name) > 0;
 }
 
 std::string Write(Program program, const Options& options, const std::string& path, ThreadPool& pool) {

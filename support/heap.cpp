@@ -121,7 +121,7 @@ void* operator new(size_t size) {
   size_t size_class = ClassOf(size);
   Block* block = free_lists[size_class];
   if (!block) return Refill(size_class);
-  free_lists[size_class] = block->next;
+  __builtin_prefetch(free_lists[size_class] = block->next);
   return block;
 }
 

@@ -1,6 +1,7 @@
 #include "support/source.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace goral {
 
@@ -34,7 +35,8 @@ Location SourceFile::Locate(Pos pos) const {
   return {stated.file, stated.line + physical.line - anchor.line, stated.column == 0 ? 0 : column};
 }
 
-SourceMap::SourceMap() : file_of_page_(std::make_unique_for_overwrite<const SourceFile*[]>(kPages)) {}
+SourceMap::SourceMap()
+    : file_of_page_(static_cast<const SourceFile**>(std::malloc(sizeof(void*) * kPages)), std::free) {}
 
 SourceFile* SourceMap::Add(Name path, std::string text) {
   size_t size = text.size();

@@ -83,7 +83,8 @@ class SourceMap {
 
   std::mutex mutex_;
   std::vector<std::unique_ptr<SourceFile>> files_;
-  std::unique_ptr<const SourceFile*[]> file_of_page_;
+  // From malloc, whose pages take no memory until they are used.
+  std::unique_ptr<const SourceFile*[], void (*)(void*)> file_of_page_;
   size_t next_page_ = 1;
 };
 

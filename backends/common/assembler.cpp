@@ -17,7 +17,10 @@ ssa::RelocKind KindOf(int64_t type) {
 
 }  // namespace
 
-void Assembler::Grow(size_t extra) { buffer_.resize(std::max<size_t>(2 * (size_ + extra), 512)); }
+// The string doubles its capacity by itself, and what it has not filled with zeros takes no memory.
+void Assembler::Grow(size_t extra) {
+  buffer_.resize(size_ + extra + std::clamp<size_t>(size_, 512, 64 << 10));
+}
 
 void Assembler::Append(std::string_view bytes) {
   if (size_ + bytes.size() > buffer_.size()) Grow(bytes.size());

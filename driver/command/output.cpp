@@ -23,6 +23,13 @@ bool PutInPlace(const std::string& draft, const std::string& path, const std::st
   return is_done;
 }
 
+// ext4 starts to write a file to the disk if it replaces another, which takes a tenth of a rebuild. After an
+// exchange, the old file goes with the work folder.
+bool Rename(const std::string& from, const std::string& to) {
+  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) == 0 ||
+         rename(from.c_str(), to.c_str()) == 0;
+}
+
 }  // namespace
 
 bool MayOverwrite(const std::string& path) {
@@ -68,7 +75,7 @@ Expected<void> MoveOutput(const std::string& executable, const std::string& path
   bool may_move =
       !IsDevice(path) && stat(JoinPath(path, "..").c_str(), &folder) == 0 && (folder.st_mode & S_ISGID) == 0;
   int file = open(executable.c_str(), O_RDONLY | O_CLOEXEC);
-  bool is_moved = may_move && rename(executable.c_str(), path.c_str()) == 0;
+  bool is_moved = may_move && Rename(executable, path);
   if (identity != nullptr) *identity = FileIdentity(file);
   close(file);
   return is_moved ? Expected<void>() : CopyOutput(executable, path, identity);

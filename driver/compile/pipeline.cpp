@@ -21,9 +21,7 @@ Pipeline::Pipeline(ssagen::Context& context, const CompileOptions& options, Thre
 }
 
 Unit& Pipeline::UnitOf(Name name) {
-  return *units_.Intern(
-      Scatter(name.id()), [&](const Unit* unit) { return unit->name == name; },
-      [&] { return NewPermanent<Unit>(name); });
+  return *units_.Intern(name, [&] { return NewPermanent<Unit>(name); });
 }
 
 bool Pipeline::IsLive(Name name) { return UnitOf(name).live; }

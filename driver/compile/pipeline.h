@@ -15,6 +15,7 @@
 #include "driver/compile/specializer.h"
 #include "driver/compile/unit.h"
 #include "frontend/ssagen/context.h"
+#include "support/name_table.h"
 
 namespace goral::driver {
 
@@ -48,7 +49,7 @@ class Pipeline {
   const std::unordered_set<Name> opaque_;
   Specializer specializer_{context_, options_, opaque_};
   std::function<bool(Name)> follows_;
-  InternTable<Unit*> units_;
+  NameTable<Unit> units_;
 
   std::mutex mutex_;
   std::vector<Unit*> live_;

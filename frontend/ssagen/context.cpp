@@ -96,15 +96,9 @@ void Context::Push(const types::Object& object) {
 
 Context::~Context() = default;
 
-Name Context::Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe) {
-  entries_.Intern(
-      Scatter(name.id()), [&](const Entry* entry) { return entry->name == name; },
-      [&] { return NewPermanent<Entry>(name, recipe(), is_function); });
+Name Context::Declare(Name name, Form form, FunctionRef<Recipe()> recipe) {
+  entries_.Intern(name, [&] { return NewPermanent<Entry>(recipe(), form); });
   return name;
-}
-
-const Context::Entry* Context::Find(Name name) {
-  return entries_.Find(Scatter(name.id()), [&](const Entry* entry) { return entry->name == name; });
 }
 
 Name Context::DeclareMade(std::string_view name, std::shared_ptr<const ssa::Symbol> data) {
@@ -119,12 +113,12 @@ Name Context::DeclareMade(std::string_view name, std::shared_ptr<const ssa::Symb
 bool Context::IsDeclared(Name symbol) {
   ssa::Layout layout;
   return symbol.text().starts_with(kBytesPrefix) || symbol.text().starts_with(ssa::kCountersPrefix) ||
-         Find(symbol) != nullptr || ssa::ParseLayoutSymbol(symbol, layout);
+         entries_.Find(symbol) != nullptr || ssa::ParseLayoutSymbol(symbol, layout);
 }
 
 bool Context::IsFunction(Name symbol) {
-  const Entry* entry = Find(symbol);
-  return entry != nullptr && entry->is_function;
+  const Entry* entry = entries_.Find(symbol);
+  return entry != nullptr && entry->form == Form::kFunction;
 }
 
 Definition Context::Define(Name symbol) {
@@ -137,8 +131,9 @@ Definition Context::Define(Name symbol) {
   } else if (symbol.text().starts_with(ssa::kCountersPrefix)) {
     definition.data = NewData(LeadingNumber(symbol.text().substr(ssa::kCountersPrefix.size())), 1);
     definition.data->section = ssa::Section::kData;
-  } else if (const Entry* entry = Find(symbol)) {
-    definition = entry->recipe();
+  } else if (Entry* entry = entries_.Find(symbol)) {
+    if (entry->recipe) definition = entry->recipe();
+    if (entry->form == Form::kDataOnce) entry->recipe = nullptr;
   } else if (ssa::Layout layout; ssa::ParseLayoutSymbol(symbol, layout)) {
     definition = DefineLayout(*this, layout);
   }
@@ -195,12 +190,12 @@ const types::Object& Context::Definer(const types::Object& object) const {
 Name Context::SymbolOf(const types::Object& object) {
   // The cache holds only the name, since each context must declare the symbol for itself.
   auto cached = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(object.user_data.load()));
-  if (cached != 0 && Find(Name::FromId(cached)) != nullptr) return Name::FromId(cached);
+  if (cached != 0 && entries_.Find(Name::FromId(cached)) != nullptr) return Name::FromId(cached);
   const types::Object* definer = &Definer(object);
   if (Name foreign = definer->AsVar() ? ForeignSymbol(*this, *definer->AsVar()) : Name(); !foreign.empty())
     return foreign;
   Name name = OwnName(*definer);
-  Declare(name, definer->AsFunc() != nullptr, [&]() -> Recipe {
+  Declare(name, definer->AsFunc() != nullptr ? Form::kFunction : Form::kData, [&]() -> Recipe {
     if (definer->AsVar())
       return
           [this, definer] { return WithDebugType(DefineVariable(*this, *definer->AsVar()), definer->type); };
@@ -222,14 +217,10 @@ const types::Package* Context::HomeOf(Name symbol) const {
 Name Context::Resolve(Name name) {
   if (options.assembly != nullptr && name.text().ends_with(ssa::kAssemblySuffix))
     return ResolveForAssembly(*this, name);
-  auto resolve = [&] {
+  return *resolved_.Intern(name, [&] {
     const types::Object* object = FindDeclaration(name);
-    return NewPermanent<Alias>(name, object != nullptr ? SymbolOf(*object) : name);
-  };
-  return resolved_
-      .Intern(
-          Scatter(name.id()), [&](const Alias* alias) { return alias->name == name; }, resolve)
-      ->symbol;
+    return NewPermanent<Name>(object != nullptr ? SymbolOf(*object) : name);
+  });
 }
 
 Name Context::ResolveCallee(Name display_name, bool is_method) {
@@ -286,7 +277,7 @@ int Context::LiteralsBefore(const types::Initializer& initializer) {
   std::unordered_map<const types::Initializer*, int> counts;
   for (const types::Initializer* each : program.InitOrder(*initializer.variables[0]->package)) {
     counts[each] = count;
-    if (const types::Body* body = program.CheckedBody(*each))
+    if (std::shared_ptr<const types::Body> body = program.BodyOnLoan(*each))
       count += CountLiterals(*body->tree, body->tree->root());
   }
   std::lock_guard lock(captures_mutex_);

@@ -17,7 +17,7 @@
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
 #include "support/function_ref.h"
-#include "support/intern_table.h"
+#include "support/name_table.h"
 
 namespace goral::ssagen {
 
@@ -81,10 +81,14 @@ class Context {
   // Whether Define would give code.
   bool IsFunction(Name symbol);
   Name DeclareFunction(std::string_view name, FunctionRef<Recipe()> recipe) {
-    return Declare(Name(name), true, recipe);
+    return Declare(Name(name), Form::kFunction, recipe);
   }
   Name DeclareData(std::string_view name, FunctionRef<Recipe()> recipe) {
-    return Declare(Name(name), false, recipe);
+    return Declare(Name(name), Form::kData, recipe);
+  }
+  // Only the first Define gives it, and then the recipe goes, with the body on loan that it may hold.
+  Name DeclareDataOnce(std::string_view name, FunctionRef<Recipe()> recipe) {
+    return Declare(Name(name), Form::kDataOnce, recipe);
   }
   // For bytes and relocations that are at hand.
   Name DeclareMade(std::string_view name, std::shared_ptr<const ssa::Symbol> data);
@@ -134,24 +138,19 @@ class Context {
   int LiteralsBefore(const types::Initializer& initializer);
 
  private:
+  enum class Form : uint8_t { kFunction, kData, kDataOnce };
   struct Entry {
-    Name name;
     Recipe recipe;
-    bool is_function;
-  };
-  struct Alias {
-    Name name;
-    Name symbol;
+    Form form;
   };
 
-  Name Declare(Name name, bool is_function, FunctionRef<Recipe()> recipe);
-  const Entry* Find(Name name);
+  Name Declare(Name name, Form form, FunctionRef<Recipe()> recipe);
   void Push(const types::Object& object);
   const types::Object* FindObject(Name symbol) const;
   Name SymbolOf(const types::Object& object);
 
-  InternTable<const Entry*> entries_;
-  InternTable<const Alias*> resolved_;
+  NameTable<Entry> entries_;
+  NameTable<const Name> resolved_;
   std::unordered_map<Name, const types::Object*> pushed_;  // By the name that //go:linkname gives them.
   std::unordered_map<Name, const types::Package*> by_prefix_;
   std::mutex captures_mutex_;

@@ -136,7 +136,7 @@ Name Context::DebugTypeSymbol(const Type* type) {
   const TypeInfo& known = info(type);
   if (known.description.load().empty())
     known.description = Name(std::string(ssa::kDebugTypePrefix) + LinkString(type));
-  return Declare(known.description, false,
+  return Declare(known.description, Form::kData,
                  [&]() -> Recipe { return [this, type] { return TypeDescriber(*this).Describe(type); }; });
 }
 

@@ -362,7 +362,7 @@ Definition DefineLayout(Context& context, const ssa::Layout& layout) {
 Name Context::TypeSymbol(const Type* type) {
   const TypeInfo& known = info(type);
   if (known.descriptor.load().empty()) known.descriptor = Name("type:" + LinkString(type));
-  return Declare(known.descriptor, false, [&]() -> Recipe {
+  return Declare(known.descriptor, Form::kData, [&]() -> Recipe {
     return [this, type] { return WithDebugType(DescriptorWriter(*this, type).Write(), type); };
   });
 }

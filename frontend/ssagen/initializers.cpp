@@ -20,6 +20,12 @@ FuncName NameOfInitializer(const types::Initializer& initializer) {
   return {prefix + "~" + name, prefix};
 }
 
+Instance InstanceOf(Context& context, const std::shared_ptr<const types::Body>& body, const FuncName& name) {
+  // A report reads the tree later.
+  if (body->memory != nullptr && !context.options.outlines) return {context, body, name};
+  return {context, *context.program.CheckedBody(*body->initializer), {}, name};
+}
+
 // Finds expressions that neither panic nor change anything that was there before.
 class Purity {
  public:
@@ -134,8 +140,8 @@ Name InitializerSymbol(Context& context, const types::Initializer& initializer) 
   FuncName name = NameOfInitializer(initializer);
   return context.DeclareFunction(name.symbol, [&]() -> Recipe {
     return [&context, &initializer, name] {
-      const types::Body* body = context.program.CheckedBody(initializer);
-      return body != nullptr ? Translator(Instance(context, *body, {}, name), NodeId::kNone).Translate()
+      std::shared_ptr<const types::Body> body = context.program.BodyOnLoan(initializer);
+      return body != nullptr ? Translator(InstanceOf(context, body, name), NodeId::kNone).Translate()
                              : Definition();
     };
   });
@@ -146,7 +152,7 @@ Name InitializerName(const types::Initializer& initializer) {
 }
 
 bool HasEffects(Context& context, const types::Initializer& initializer) {
-  const types::Body* body = context.program.CheckedBody(initializer);
+  std::shared_ptr<const types::Body> body = context.program.BodyOnLoan(initializer);
   return body != nullptr && !Purity(context, *body, 0).IsPure(body->tree->root());
 }
 
@@ -155,8 +161,8 @@ Definition DefineVariable(Context& context, const types::Var& var) {
   // reflect hands out slices of this table, and counts on a write through one to fault.
   bool is_constant = var.name.text() == "staticuint64s" && var.package->path.text() == "runtime";
   auto data = NewStatic(context, type, is_constant ? ssa::Section::kReadOnly : ssa::Section::kData);
-  const types::Body* body =
-      var.initializer != nullptr ? context.program.CheckedBody(*var.initializer) : nullptr;
+  std::shared_ptr<const types::Body> body =
+      var.initializer != nullptr ? context.program.BodyOnLoan(*var.initializer) : nullptr;
   auto given = context.options.strings.find(QualifiedName(var));
   if (var.embed != nullptr) {
     WriteEmbedded(context, var, *data);
@@ -164,7 +170,7 @@ Definition DefineVariable(Context& context, const types::Var& var) {
              (body == nullptr || body->ValueOf(body->tree->root()) != nullptr)) {
     WriteString(context, given->second, *data, 0);
   } else if (body != nullptr) {
-    StaticData writer(Instance(context, *body, {}, NameOfInitializer(*var.initializer)), true);
+    StaticData writer(InstanceOf(context, body, NameOfInitializer(*var.initializer)), true);
     if (var.initializer->variables.size() == 1 && writer.Accepts(body->tree->root(), type)) {
       writer.Write(body->tree->root(), type, *data, 0);
     } else {

@@ -166,7 +166,7 @@ Name StaticData::SymbolFor(NodeId expression, const TypeInfo& type, ssa::Section
   std::string_view kind = section == ssa::Section::kReadOnly ? "value"
                           : type.kind == Kind::kArray        ? "array"
                                                              : "var";
-  return at_.context.DeclareData(NameFor(expression, kind), [&]() -> Recipe {
+  return at_.context.DeclareDataOnce(NameFor(expression, kind), [&]() -> Recipe {
     return [self = *this, expression, &type, section] {
       auto data = NewStatic(self.at_.context, type, section);
       self.Write(expression, type, *data, 0);
@@ -176,7 +176,7 @@ Name StaticData::SymbolFor(NodeId expression, const TypeInfo& type, ssa::Section
 }
 
 Name StaticData::TableFor(std::vector<NodeId> expressions, const TypeInfo& elem) const {
-  return at_.context.DeclareData(NameFor(expressions[0], "table"), [&]() -> Recipe {
+  return at_.context.DeclareDataOnce(NameFor(expressions[0], "table"), [&]() -> Recipe {
     return [self = *this, all = std::move(expressions), &elem] {
       auto data =
           self.at_.context.NewData(std::ssize(all) * elem.size, AlignOfWritable(elem.size, elem.align));

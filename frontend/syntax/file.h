@@ -27,9 +27,12 @@ struct Part {
   bool is_initializer = false;
   // It declares no type, so nothing outside it can refer to what checking it makes.
   bool is_self_contained = false;
-  std::unique_ptr<Tree> tree;  // Null for a part that was skipped or is self-contained, until ParseBody.
+  std::unique_ptr<Tree>
+      tree;  // Null for a part that was skipped, and for most self-contained ones, until ParseBody.
   // Of an initializer that was skipped: its expression, with no elements in the composite literals.
   std::unique_ptr<Tree> outline;
+
+  bool is_large() const { return size >= 1024; }
 };
 
 struct File {

@@ -383,7 +383,7 @@ NodeId Parser::SeparatePart(Kind kind) {
     tree_ = outer;
     part.size = tree_->source().OffsetOf(scanner_.previous_pos()) - part.offset;
   }
-  part.is_self_contained = part.tree ? !part.is_initializer && file_->local_types.size() == earlier_types
+  part.is_self_contained = part.tree ? file_->local_types.size() == earlier_types
                                      : !MayDeclareType(tree_->source().text().substr(part.offset, part.size));
   if (!part.tree && !part.is_self_contained) {
     file_->local_types.resize(earlier_types);
@@ -392,7 +392,8 @@ NodeId Parser::SeparatePart(Kind kind) {
     if (!whole.LonePart(part.is_initializer)) ++error_count_;
   }
   // The trees of all bodies at once would be a third of a build's memory, and parsing is quick.
-  if (part.tree && part.is_self_contained) (spare_tree_ = std::move(part.tree))->Clear();
+  bool is_dropped = !part.is_initializer || (part.is_large() && !file_->bodies_skipped);
+  if (part.tree && part.is_self_contained && is_dropped) (spare_tree_ = std::move(part.tree))->Clear();
   file_->parts.push_back(std::move(part));
   return Add(kind, start, static_cast<NodeId>(file_->parts.size() - 1));
 }

@@ -60,7 +60,7 @@ struct Declaration {
 
   std::once_flag checked;
   std::atomic<bool> is_checked = false;
-  // Of a function: what is left of a body that was checked on loan.
+  // What is left of a body that was checked on loan.
   std::atomic<const std::span<const Object* const>*> loan_references = nullptr;
   const Body* body = nullptr;  // Set even if it has errors.
   bool body_has_errors = false;

@@ -23,7 +23,7 @@ class DependencyGraph {
  public:
   explicit DependencyGraph(Session& session) : session_(session) {
     for (const Initializer* initializer : initializers_) {
-      session.CheckBody(*initializer);
+      session.Vet(*initializer);
       Add(initializer->declaration, initializer->variables.empty() ? nullptr : initializer->variables[0]);
     }
     for (const Object* object : session.package().objects) {

@@ -111,6 +111,7 @@ bool Program::Declare(Package& package, std::span<const std::vector<const Packag
   ApplyDirectives(session, package);
   for (const Object* object : package.objects) EnsureResolved(*object);
   session.RunDeferredChecks();
+  for (FileScope& file : package.state->files) file.declarations.nodes = {};
   std::lock_guard lock(mutex_);
   packages_.emplace(package.path, &package);
   return !package.state->has_errors;
@@ -149,6 +150,13 @@ std::shared_ptr<const Body> Program::BodyOnLoan(const Func& func) {
   return {std::shared_ptr<void>(), CheckedBody(func)};
 }
 
+std::shared_ptr<const Body> Program::BodyOnLoan(const Initializer& initializer) {
+  if (std::shared_ptr<const Body> body =
+          Session(*this, *initializer.variables[0]->package).Borrow(initializer))
+    return body;
+  return {std::shared_ptr<void>(), CheckedBody(initializer)};
+}
+
 void Program::Vet(const Func& func) {
   if (func.has_body) Session(*this, *func.package).Vet(func);
 }
@@ -171,7 +179,7 @@ bool Program::CheckWhole(const Package& package) {
   for (const Object* object : package.objects) {
     if (const Func* func = object->AsFunc(); func && func->has_body) session.Vet(*func);
   }
-  for (const Initializer* initializer : package.state->initializers) session.CheckBody(*initializer);
+  for (const Initializer* initializer : package.state->initializers) session.Vet(*initializer);
   InitOrder(package);
   ReportUnusedImports(session);
   if (package.state->has_errors) return false;

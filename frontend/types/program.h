@@ -46,6 +46,7 @@ class Program {
   // The same as CheckedBody, but where it can it parses and checks the body anew, and the result goes with
   // its last owner. Most bodies are read only once, and their trees are a third of a build's memory.
   std::shared_ptr<const Body> BodyOnLoan(const Func& func);
+  std::shared_ptr<const Body> BodyOnLoan(const Initializer& initializer);
   // Reports the body's errors, and frees what can be made again.
   void Vet(const Func& func);
   // The package's initializers, in the order in which the Go spec runs them. Checks the bodies they reach.

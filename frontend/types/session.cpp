@@ -110,7 +110,7 @@ void Session::ResolveVar(Var& var) {
   } else if (var.initializer) {
     var.initializer->declaration->progress = Progress::kUnderWay;
     if (!var.type && declaration.file->file->bodies_skipped) var.type = TypeOfLiteral(*var.initializer);
-    if (!var.type) CheckBody(*var.initializer);
+    if (!var.type) Vet(*var.initializer);
     var.initializer->declaration->progress = Progress::kDone;
   }
   if (!var.type) var.type = InvalidType();
@@ -161,23 +161,33 @@ void Session::CheckPart(Declaration& declaration, NodeId part_node, Body& body) 
   declaration.is_checked = true;
 }
 
-syntax::Part* Session::PartToLend(const Func& func) {
+const syntax::Part* Session::PartToLend(const Func& func) {
   const Declaration& declaration = *func.declaration;
   syntax::File& file = *declaration.file->file;
   syntax::Part& part = file.parts[file.tree.PartIndex(syntax::FuncDecl(file.tree, declaration.node).body())];
   return part.is_self_contained && func.type_params.empty() && !declaration.is_checked ? &part : nullptr;
 }
 
-std::shared_ptr<const Body> Session::CheckOnLoan(const Func& func, syntax::Part part) {
+// An initializer is read several times. That is worth it for the tables of generated code, which may take a
+// tenth of a build's memory. GOROOT has few of them, and every build would pay.
+const syntax::Part* Session::PartToLend(const Initializer& initializer) const {
+  const Declaration& declaration = *initializer.declaration;
+  const syntax::File& file = *declaration.file->file;
+  const syntax::Part& part = file.parts[file.tree.PartIndex(ValueOf(declaration))];
+  bool is_lent = part.is_self_contained && part.is_large() && initializer.variables.size() == 1;
+  return is_lent && !package_.in_goroot && !declaration.is_checked ? &part : nullptr;
+}
+
+std::shared_ptr<const Body> Session::CheckOnLoan(Declaration& declaration, const syntax::Part& part,
+                                                 Body body) {
   struct Loan {
     std::pmr::monotonic_buffer_resource memory;
     syntax::Part part;
     Body body;
   };
-  Declaration& declaration = *func.declaration;
   auto loan = std::make_shared<Loan>();
-  loan->part = std::move(part);
-  loan->body.func = &func;
+  loan->part = {part.offset, part.size, part.is_initializer};
+  loan->body = std::move(body);
   loan->body.memory = &loan->memory;
   bool is_sound = ParseAndCheck(*declaration.file, loan->part, loan->body);
   if (declaration.loan_references == nullptr) {
@@ -189,7 +199,22 @@ std::shared_ptr<const Body> Session::CheckOnLoan(const Func& func, syntax::Part 
 
 std::shared_ptr<const Body> Session::Borrow(const Func& func) {
   const syntax::Part* part = PartToLend(func);
-  return part != nullptr ? CheckOnLoan(func, {.offset = part->offset, .size = part->size}) : nullptr;
+  return part != nullptr ? CheckOnLoan(*func.declaration, *part, {.func = &func}) : nullptr;
+}
+
+std::shared_ptr<const Body> Session::Borrow(const Initializer& initializer) {
+  const syntax::Part* part = PartToLend(initializer);
+  return part != nullptr ? CheckOnLoan(*initializer.declaration, *part, {.initializer = &initializer})
+                         : nullptr;
+}
+
+void Session::Vet(const Initializer& initializer) {
+  if (initializer.declaration->loan_references != nullptr) return;
+  if (PartToLend(initializer) != nullptr) {
+    Borrow(initializer);
+  } else {
+    CheckBody(initializer);
+  }
 }
 
 void Session::Vet(const Func& func) {

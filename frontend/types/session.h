@@ -37,8 +37,10 @@ class Session final : public Resolver {
   void CheckBody(const Initializer& initializer);
   // Null if the body is in memory anyway, or has errors.
   std::shared_ptr<const Body> Borrow(const Func& func);
+  std::shared_ptr<const Body> Borrow(const Initializer& initializer);
   // Checks the body unless that is done, and keeps only its references if it can be parsed again.
   void Vet(const Func& func);
+  void Vet(const Initializer& initializer);
 
   // Puts off a check that needs types which may still be under way.
   void Later(FileScope& file, std::function<void(Checker&)> check);
@@ -51,8 +53,9 @@ class Session final : public Resolver {
   };
 
   // Null if the body must be kept, or is.
-  static syntax::Part* PartToLend(const Func& func);
-  std::shared_ptr<const Body> CheckOnLoan(const Func& func, syntax::Part part);
+  static const syntax::Part* PartToLend(const Func& func);
+  const syntax::Part* PartToLend(const Initializer& initializer) const;
+  std::shared_ptr<const Body> CheckOnLoan(Declaration& declaration, const syntax::Part& part, Body body);
   void ResolveVar(Var& var);
   const Type* TypeOfLiteral(const Initializer& initializer);
   void CheckPart(Declaration& declaration, syntax::NodeId part, Body& body);

@@ -182,7 +182,7 @@ class ObjectFile {
   // COFF keeps the addend in the field itself. Where that is too narrow, the sum gets a symbol of its own.
   bool Refer(Location at, ssa::RelocKind kind, uint32_t symbol, uint64_t addend) {
     for (auto row = machine_.coff_relocations; row.size() >= 3; row = row.subspan(3)) {
-      if (std::cmp_not_equal(row[0], image_.Describe(kind).elf)) continue;
+      if (std::cmp_not_equal(row[0], image_.Describe(machine_, kind).elf)) continue;
       addend += row[2];
       Assembler& out = sections_[at.part].contents;
       out.Patch32(at.offset, addend);
@@ -191,7 +191,7 @@ class ObjectFile {
       return true;
     }
     for (auto row = machine_.coff_without_addend; row.size() >= 2; row = row.subspan(2)) {
-      if (std::cmp_not_equal(row[0], image_.Describe(kind).elf)) continue;
+      if (std::cmp_not_equal(row[0], image_.Describe(machine_, kind).elf)) continue;
       if (symbol >= kPartCount && addend != 0) return false;
       PutRelocation(at, row[1], symbol < kPartCount ? LabelAt({static_cast<Part>(symbol), addend}) : symbol);
       return true;

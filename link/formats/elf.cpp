@@ -50,6 +50,8 @@ struct ElfSection {
   uint32_t link = 0;
   uint32_t info = 0;
   uint64_t entry_size = 0;
+  uint64_t file_offset = 0;
+  uint64_t written = 0;
 };
 
 using Location = Layout<Part>::Location;
@@ -77,30 +79,70 @@ class ObjectWriter {
     if (std::cmp_greater(sections_[kText].size, machine_.code_limit))
       return fmt::format("the program's code takes over {} MiB, which is as far as a call reaches on {}",
                          machine_.code_limit >> 20, target_.goarch);
-    if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
-    pool.Submit([&] {
-      ListSections();
-      AddContents();
-      AddBuildIds();
-      AddFloatAbi();
-      AddSystemNotes();
-      ListSymbols();
-      ListImports();
+    std::string unsaved = Save(path, [&](std::ostream& file) {
+      file_ = &file;
+      if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
+      pool.Submit([&] {
+        ListSections();
+        PlaceContents();
+        AddContents();
+        AddBuildIds();
+        AddFloatAbi();
+        AddSystemNotes();
+        ListSymbols();
+        ListImports();
+      });
+      pool.Wait();
+      WriteRest();
     });
-    pool.Wait();
-    if (!failure_.empty()) return failure_;
-    return Save(path, [&](std::ostream& file) { WriteSections(file); });
+    return failure_.empty() ? unsaved : failure_;
   }
 
  private:
+  // The sections before kGoNote go to the file as they are made, so their places must be known first.
+  void PlaceContents() {
+    uint64_t counts[kBss + 1] = {};
+    for (const Symbol* symbol : layout_.symbols()) {
+      counts[layout_.Find(symbol->name).part] +=
+          symbol->relocs.size() -
+          std::ranges::count(symbol->relocs, ssa::RelocKind::kOffset, &ssa::Reloc::kind);
+    }
+    for (int index = kText; index < kGoNote; ++index) {
+      if (index != kBss)
+        Allot(index, index < kBss ? sections_[index].size : counts[index - kBss] * 3 * word_);
+    }
+  }
+
+  void Allot(int index, uint64_t size) {
+    sections_[index].file_offset = std::exchange(file_size_, AlignUp(file_size_ + size, 8));
+  }
+
+  void Flush(int index) {
+    ElfSection& section = sections_[index];
+    std::string_view bytes = contents_[index].bytes();
+    if (bytes.empty()) return;
+    if (index < kGoNote) digest_ = digest_.With(bytes);
+    file_->seekp(static_cast<std::streamoff>(section.file_offset + section.written)) << bytes;
+    section.written += bytes.size();
+    contents_[index].Clear();
+  }
+
   void AddContents() {
-    size_t counts[kSectionCount] = {};
-    for (const Symbol* symbol : layout_.symbols())
-      counts[layout_.Find(symbol->name).part] += symbol->relocs.size();
-    for (Part part : {kText, kReadOnly, kData}) contents_[part + kBss].Reserve(counts[part] * 3 * word_);
-    layout_.Fill(
-        sections_, [&](Part part) -> Assembler& { return contents_[part]; },
-        [&](const Symbol& symbol, Location at, const ssa::Reloc& reloc) { Relocate(symbol, at, reloc); });
+    constexpr uint32_t kFlushedFrom = 64 << 10;
+    for (const Symbol* symbol : layout_.symbols()) {
+      auto [part, offset] = layout_.Find(symbol->name);
+      if (part == kBss) continue;
+      Assembler& out = contents_[part];
+      uint64_t start = offset - sections_[part].written;
+      PadTo(out, start);
+      out.Append(symbol->bytes);
+      PadTo(out, start + symbol->size);
+      for (const ssa::Reloc& reloc : symbol->relocs) Relocate(*symbol, {part, offset + reloc.offset}, reloc);
+      if (out.size() < kFlushedFrom) continue;
+      Flush(part);
+      if (part <= kData) Flush(part + kBss);
+    }
+    for (int index = kText; index < kGoNote; ++index) Flush(index);
   }
 
   void Relocate(const Symbol& symbol, Location at, const ssa::Reloc& reloc) {
@@ -110,7 +152,7 @@ class ObjectWriter {
     } else if (to.part == kNowhere) {
       if (!reloc.weak && failure_.empty()) failure_ = Undefined(symbol, reloc.target.text());
     } else if (reloc.kind == ssa::RelocKind::kOffset) {
-      contents_[at.part].Patch32(at.offset, to.offset + reloc.addend);
+      contents_[at.part].Patch32(at.offset - sections_[at.part].written, to.offset + reloc.addend);
     } else {
       GORAL_CHECK(at.part <= kData);
       PutRelocation(at, reloc.kind, to.part, to.offset + reloc.addend);
@@ -118,7 +160,7 @@ class ObjectWriter {
   }
 
   void PutRelocation(Location at, ssa::RelocKind kind, uint32_t symbol, uint64_t addend) {
-    ssa::ForeignRelocation type = image_.Describe(kind);
+    ssa::ForeignRelocation type = image_.Describe(machine_, kind);
     if (type.completes_pair) {
       symbol = ListSymbol(".Lpair", STB_LOCAL, STT_NOTYPE, {at.part, at.offset - 4}, 0);
       addend = 0;
@@ -160,8 +202,7 @@ class ObjectWriter {
   // They follow from all that is loaded. With other objects, GNU's is left to the linker, which takes longer.
   void AddBuildIds() {
     constexpr int kGoBuildId = 4;
-    Digest digest = Digest().With(sections_[kBss].size);
-    for (int index = kText; index < kGoNote; ++index) digest = digest.With(contents_[index].bytes());
+    Digest digest = digest_.With(sections_[kBss].size);
     AddNote(kGoNote, {"Go\0", 4}, kGoBuildId, image_.GoBuildId(digest));
     Assembler id(false);
     for (uint64_t word : {digest.low, digest.high}) id.Put(static_cast<int64_t>(word), 8);
@@ -257,7 +298,7 @@ class ObjectWriter {
 
   void ListImports() {
     for (const auto& [name, uses] : imports_) {
-      int type = image_.Describe(uses[0].second->kind).is_thread_local ? STT_TLS : STT_NOTYPE;
+      int type = image_.Describe(machine_, uses[0].second->kind).is_thread_local ? STT_TLS : STT_NOTYPE;
       uint32_t number = ListSymbol(name.substr(ssa::kImportPrefix.size()), STB_GLOBAL, type, {}, 0);
       for (auto [at, reloc] : uses) PutRelocation(at, reloc->kind, number, reloc->addend);
     }
@@ -282,33 +323,28 @@ class ObjectWriter {
       out.Put(half, 2);
   }
 
-  // The file is the header, the section headers, and then the sections, each padded to a multiple of 8.
-  void WriteSections(std::ostream& file) {
+  // The file is the header, the section headers, and then the sections, each at a multiple of 8.
+  void WriteRest() {
     uint32_t names[kSectionCount];
     for (int index = 0; index < kSectionCount; ++index) names[index] = AddString(sections_[index].name);
     Assembler head(target_.big_endian);
     PutHeader(head);
-    uint64_t first = AlignUp(HeaderSize() + kSectionCount * SectionHeaderSize(), 8);
-    uint64_t offset = first;
     for (int index = 0; index < kSectionCount; ++index) {
       const ElfSection& section = sections_[index];
-      Assembler& contents = contents_[index];
+      if (index >= kGoNote && contents_[index].size() > 0) Allot(index, contents_[index].size());
+      Flush(index);
       head.Put(names[index], 4);
       head.Put(section.type, 4);
-      for (uint64_t word : {section.flags, uint64_t{0}, index == kNowhere ? 0 : offset,
-                            index == kBss ? section.size : contents.size()}) {
+      for (uint64_t word : {section.flags, uint64_t{0}, section.written > 0 ? section.file_offset : 0,
+                            index == kBss ? section.size : section.written}) {
         PutWord(head, word);
       }
       head.Put(section.link, 4);
       head.Put(section.info, 4);
       PutWord(head, section.align);
       PutWord(head, section.entry_size);
-      PadTo(contents, AlignUp(contents.size(), 8));
-      offset += contents.size();
     }
-    PadTo(head, first);
-    file << head.bytes();
-    for (const Assembler& contents : contents_) file << contents.bytes();
+    file_->seekp(0) << head.bytes();
   }
 
   const Image& image_;
@@ -318,6 +354,9 @@ class ObjectWriter {
   std::string failure_;
   uint8_t word_;
   std::vector<Assembler> contents_;
+  std::ostream* file_ = nullptr;
+  uint64_t file_size_ = AlignUp(HeaderSize() + kSectionCount * SectionHeaderSize(), 8);
+  Digest digest_;
   uint32_t symbol_count_ = 0;
   std::map<std::string_view, std::vector<std::pair<Location, const ssa::Reloc*>>> imports_;
   ElfSection sections_[kSectionCount] = {

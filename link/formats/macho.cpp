@@ -188,7 +188,7 @@ class ObjectFile {
   // Adds to the addend what the format expects.
   std::optional<Form> FormOf(ssa::RelocKind kind, int64_t& addend) const {
     if (kind == ssa::RelocKind::kAddress) return kAddress;
-    int elf = image_.Describe(kind).elf;
+    int elf = image_.Describe(machine_, kind).elf;
     for (auto row = machine_.macho_relocations; row.size() >= 4; row = row.subspan(4)) {
       if (std::cmp_not_equal(row[0], elf)) continue;
       addend += row[3];

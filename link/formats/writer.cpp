@@ -23,8 +23,7 @@ std::string Image::MarkedGoBuildId(Digest contents) const {
   return quoted.empty() ? "" : "\xff Go build ID: \"" + quoted + "\"\n \xff";
 }
 
-ssa::ForeignRelocation Image::Describe(ssa::RelocKind kind) const {
-  const backend::Machine& machine = backend::MachineOf(target);
+ssa::ForeignRelocation Image::Describe(const backend::Machine& machine, ssa::RelocKind kind) const {
   if (kind == ssa::RelocKind::kAddress) return {machine.elf_address};
   if (kind >= ssa::RelocKind::kFirstForeign)
     return options.foreign_relocations[Index(kind) - Index(ssa::RelocKind::kFirstForeign)];

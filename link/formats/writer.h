@@ -15,6 +15,10 @@
 #include "support/function_ref.h"
 #include "support/thread_pool.h"
 
+namespace goral::backend {
+struct Machine;
+}
+
 namespace goral::link {
 
 inline constexpr std::string_view kEntrySymbol = "runtime.entry";
@@ -64,7 +68,7 @@ struct Image {
 
   bool HasDebugInfo() const { return !options.strip_symbols && !options.strip_debug_info; }
   // Every format knows a relocation by its number in ELF.
-  ssa::ForeignRelocation Describe(ssa::RelocKind kind) const;
+  ssa::ForeignRelocation Describe(const backend::Machine& machine, ssa::RelocKind kind) const;
 };
 
 class Writer {

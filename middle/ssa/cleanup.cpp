@@ -37,8 +37,9 @@ void ReplaceNeedlessPhis(Func& func, std::vector<ValueId>& phis) {
 }
 
 bool IsRoot(const Value& value) {
-  return (value.ty == Ty::kMem || value.ty == Ty::kVoid) && value.op != Op::Phi && value.op != Op::Copy &&
-         value.op != Op::Invalid;
+  int has_effect = int{value.ty == Ty::kMem} | int{value.ty == Ty::kVoid};
+  return (has_effect & int{value.op != Op::Phi} & int{value.op != Op::Copy} & int{value.op != Op::Invalid}) !=
+         0;
 }
 
 bool HasPhis(const Func& func, BlockId block) {
@@ -111,44 +112,57 @@ void RemoveCopies(Func& func) {
   }
 }
 
-// A twentieth of a build is spent here, so it reads each value as seldom as it can.
+// It runs some twenty times for each function, and branches that depend on the values would take most of its
+// time.
 void RemoveDeadValues(Func& func) {
   // Use counts would miss a cycle of phis that only feed each other, so mark from the roots.
-  IdSet<ValueId> live(func.values.size());
-  auto work = std::make_unique_for_overwrite<ValueId[]>(func.values.size());
+  enum Mark : uint8_t { kDead, kLive, kLivePhi };
+  Store<ValueId, Mark> marks(func.values.size());
+  marks[ValueId::kNone] = kLive;
+  auto work = std::make_unique_for_overwrite<ValueId[]>(func.values.size() + 1);
   size_t marked = 0;
   std::vector<ValueId> phis;
   for (BlockId block : func.layout) {
     for (ValueId id : func[block].values) {
-      if (func[id].op == Op::Phi) phis.push_back(id);
-      if (IsRoot(func[id]) && live.Insert(id)) work[marked++] = id;
+      const Value& value = func[id];
+      if (value.op == Op::Phi) phis.push_back(id);
+      bool is_root = IsRoot(value);
+      marks[id] = static_cast<Mark>(is_root);
+      work[marked] = id;
+      marked += static_cast<size_t>(is_root);
     }
   }
   ReplaceNeedlessPhis(func, phis);
+  const Value* values = &func[ValueId::kNone];
   auto mark = [&](Args& args) {
-    for (ValueId& arg : args) {
-      if (live.Contains(arg)) continue;
-      if (func[arg].op == Op::Copy) arg = Resolve(func, arg);
-      if (live.Insert(arg)) work[marked++] = arg;
-    }
+    constexpr uint32_t kUsual = 3;  // There is room for so many, and those that are absent count as kNone.
+    ValueId* all = args.data();
+    auto size = static_cast<uint32_t>(args.size());
+    auto mark_one = [&](uint32_t at) {
+      auto arg = static_cast<ValueId>(Index(all[at]) & -static_cast<uint32_t>(at < size));
+      if (values[Index(arg)].op == Op::Copy) [[unlikely]]
+        arg = all[at] = Resolve(func, arg);
+      work[marked] = arg;
+      marked += kLive - std::exchange(marks[arg], kLive);
+    };
+#pragma GCC unroll 3
+    for (uint32_t at = 0; at < kUsual; ++at) mark_one(at);
+    for (uint32_t at = kUsual; at < size; ++at) mark_one(at);
   };
   for (BlockId block : func.layout) mark(func[block].controls);
   for (size_t next = 0; next < marked; ++next) mark(func[work[next]].args);
-  IdSet<ValueId> is_phi(phis.empty() ? 0 : func.values.size());
-  for (ValueId phi : phis) is_phi.Insert(phi);
+  for (ValueId phi : phis) marks[phi] = marks[phi] == kDead ? kDead : kLivePhi;
   for (BlockId block : func.layout) {
-    std::vector<ValueId>& values = func[block].values;
+    std::vector<ValueId>& list = func[block].values;
     size_t kept = 0;
-    for (ValueId id : values) {
-      values[kept] = id;
-      kept += live.Contains(id) ? 1 : 0;
+    size_t kept_phis = 0;
+    for (ValueId id : list) {
+      list[kept] = id;
+      if (marks[id] == kLivePhi && kept_phis++ != kept)
+        std::rotate(&list[kept_phis - 1], &list[kept], &list[kept] + 1);
+      kept += marks[id] != kDead ? 1 : 0;
     }
-    values.resize(kept);
-    if (phis.empty() || func[block].preds.size() < 2) continue;
-    auto after_phis = values.begin();
-    for (auto at = values.begin(); at != values.end(); ++at) {
-      if (is_phi.Contains(*at)) std::rotate(after_phis++, at, at + 1);
-    }
+    list.resize(kept);
   }
 }
 
