@@ -27,6 +27,7 @@
 #include "link/function_record.h"
 #include "link/packed_frame.h"
 #include "link/pc_table.h"
+#include "link/prefetch.h"
 #include "support/align.h"
 #include "support/name_map.h"
 
@@ -102,7 +103,7 @@ class TableWriter {
       Put32(table, first_record + record);
     }
     PutCode(table, end_);
-    table.bytes += records_.bytes;
+    table.bytes += std::exchange(records_.bytes, {});
     table.relocs.reserve(table.relocs.size() + records_.relocs.size());
     for (ssa::Reloc reloc : records_.relocs) table.relocs.emplace_back(reloc).offset += first_record;
     WriteHeader();
@@ -251,9 +252,9 @@ bool IsPartOfFunctionTable(std::string_view symbol) { return std::ranges::count(
 std::vector<Symbol> BuildFunctionTable(const ssa::Target& target, std::span<const Symbol* const> live,
                                        bool list_inlined) {
   TableWriter writer(target);
-  for (const Symbol* symbol : live) {
-    if (symbol->packed_frame != nullptr) writer.AddFunction(*symbol);
-  }
+  ForEachSymbol<Reads::kFrames>(live, [&](const Symbol& symbol) {
+    if (symbol.packed_frame != nullptr) writer.AddFunction(symbol);
+  });
   if (list_inlined) writer.ListInlinedFunctions();
   return writer.Finish();
 }

@@ -81,10 +81,10 @@ Expected<void> Overlay::Add(std::string_view name, const std::string& path, std:
   if (!name.ends_with(".go") && !name.ends_with(".s") && !name.ends_with(".c") && !name.ends_with(".h"))
     return {};
   PackageOverlay& package = packages_[CutPrefix(name, "overlay/") ? ParentPath(name) : "runtime"];
-  package.hidden.emplace(BaseName(name));
   // A target's file takes the place of the common one.
-  std::erase_if(package.added,
-                [&](const PackageOverlay::File& file) { return BaseName(file.path) == BaseName(name); });
+  if (!package.hidden.emplace(BaseName(name)).second)
+    std::erase_if(package.added,
+                  [&](const PackageOverlay::File& file) { return BaseName(file.path) == BaseName(name); });
   package.added.push_back({path, text});
   return {};
 }

@@ -82,7 +82,16 @@ FuncName Instance::NameOfClosure(NodeId node) const {
 
 Name Instance::ClosureSymbol(NodeId node) const {
   return context.DeclareFunction(name_.symbol + ClosureSuffix(*this, node, 0), [&]() -> Recipe {
-    return [instance = *this, node] { return Translator(instance, node).Translate(); };
+    if (loan_ == nullptr || body.func == nullptr)
+      return [instance = *this, node] { return Translator(instance, node).Translate(); };
+    // Few are translated twice, so the first time gives the body back.
+    auto held = std::make_shared<std::atomic<std::shared_ptr<Instance>>>(std::make_shared<Instance>(*this));
+    return [held, &context = context, func = body.func, &name = name_, node] {
+      std::shared_ptr<Instance> instance = held->exchange(nullptr);
+      return Translator(instance ? *instance : Instance(context, context.program.BodyOnLoan(*func), name),
+                        node)
+          .Translate();
+    };
   });
 }
 

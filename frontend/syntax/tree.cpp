@@ -11,7 +11,7 @@ std::string_view OpText(Op op) {
 
 Pos Tree::Start(NodeId id) const {
   while (true) {
-    const Node& node = nodes_[id];
+    const Node& node = nodes_[Index(id)];
     switch (node.kind) {
       case Kind::kList: id = List(id).front(); break;
       case Kind::kCompositeLit:
@@ -56,7 +56,7 @@ void Tree::Clear() {
 }
 
 void Tree::ShrinkToFit() {
-  nodes_ = Store(nodes_);
+  nodes_.shrink_to_fit();
   items_.shrink_to_fit();
 }
 

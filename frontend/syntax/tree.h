@@ -152,19 +152,19 @@ constexpr int ChildCount(Kind kind) {
 // Holds the declarations of one file, or one function body, or one initializer of package variables.
 class Tree {
  public:
-  explicit Tree(const SourceFile& source) : source_(&source) { nodes_.Add({}); }
+  explicit Tree(const SourceFile& source) : source_(&source) { nodes_.emplace_back(); }
 
   const SourceFile& source() const { return *source_; }
   NodeId root() const { return root_; }
   // Every id is below this.
   size_t size() const { return nodes_.size(); }
-  const Node& operator[](NodeId id) const { return nodes_[id]; }
-  Kind KindOf(NodeId id) const { return nodes_[id].kind; }
-  Pos PosOf(NodeId id) const { return nodes_[id].pos; }
+  const Node& operator[](NodeId id) const { return nodes_[Index(id)]; }
+  Kind KindOf(NodeId id) const { return nodes_[Index(id)].kind; }
+  Pos PosOf(NodeId id) const { return nodes_[Index(id)].pos; }
   // For `auto [init, condition, post, block] = tree.Operands<4>(id)`.
   template <size_t kCount>
   std::array<NodeId, kCount> Operands(NodeId id) const {
-    const Node& node = nodes_[id];
+    const Node& node = nodes_[Index(id)];
     const std::array<NodeId, 4> all = {node.a, node.b, node.c, node.d};
     std::array<NodeId, kCount> first;
     for (size_t i = 0; i < kCount; ++i) first[i] = all[i];
@@ -172,24 +172,24 @@ class Tree {
   }
 
   std::span<const NodeId> List(NodeId list) const {
-    return {items_.data() + Index(nodes_[list].a), Index(nodes_[list].b)};
+    return {items_.data() + Index(nodes_[Index(list)].a), Index(nodes_[Index(list)].b)};
   }
-  Name NameOf(NodeId name) const { return Name::FromId(Index(nodes_[name].a)); }
+  Name NameOf(NodeId name) const { return Name::FromId(Index(nodes_[Index(name)].a)); }
   bool IsBlank(NodeId id) const { return KindOf(id) == Kind::kName && NameOf(id).text() == "_"; }
   // The literal as it is written. The literal's flag is set if it is malformed.
   std::string_view LiteralText(NodeId literal) const {
-    const Node& node = nodes_[literal];
+    const Node& node = nodes_[Index(literal)];
     if (literals_ != nullptr) return {literals_ + Index(node.b), Index(node.a)};
     return source_->text().substr(source_->OffsetOf(node.pos), Index(node.a));
   }
   // The closing bracket of a kBlock, kCompositeLit or kCall.
-  Pos End(NodeId id) const { return static_cast<Pos>(nodes_[id].d); }
-  uint32_t Iota(NodeId const_spec) const { return Index(nodes_[const_spec].d); }
+  Pos End(NodeId id) const { return static_cast<Pos>(nodes_[Index(id)].d); }
+  uint32_t Iota(NodeId const_spec) const { return Index(nodes_[Index(const_spec)].d); }
   // The index in File::parts of a kFuncBody or kInitializer.
-  uint32_t PartIndex(NodeId id) const { return Index(nodes_[id].a); }
+  uint32_t PartIndex(NodeId id) const { return Index(nodes_[Index(id)].a); }
 
   NodeId Unparen(NodeId id) const {
-    while (KindOf(id) == Kind::kParen) id = nodes_[id].a;
+    while (KindOf(id) == Kind::kParen) id = nodes_[Index(id)].a;
     return id;
   }
   // The position of the node's first token.
@@ -209,9 +209,13 @@ class Tree {
   }
 
   // For the parser.
-  NodeId Add(const Node& node) { return nodes_.Add(node); }
+  NodeId Add(const Node& node) {
+    // A copy from memory would stall on the narrow stores that have just made the node.
+    nodes_.emplace_back() = node;
+    return static_cast<NodeId>(nodes_.size() - 1);
+  }
   NodeId AddList(std::span<const NodeId> items);
-  Node& Edit(NodeId id) { return nodes_[id]; }
+  Node& Edit(NodeId id) { return nodes_[Index(id)]; }
   void Reserve(size_t nodes);
   void Clear();
   void ShrinkToFit();
@@ -223,7 +227,7 @@ class Tree {
  private:
   const SourceFile* source_;
   const char* literals_ = nullptr;
-  Store<NodeId, Node> nodes_;
+  std::vector<Node> nodes_;
   std::vector<NodeId> items_;
   NodeId root_ = NodeId::kNone;
 };

@@ -8,6 +8,7 @@
 #include "link/formats/dwarf_data.h"
 #include "link/formats/dwarf_function.h"
 #include "link/packed_frame.h"
+#include "link/prefetch.h"
 #include "middle/ipo/specialize.h"
 
 namespace goral::link {
@@ -47,11 +48,14 @@ class DwarfWriter {
     StartLists(locations_.contents);
     CommonFrameEntry();
     data_.TypesAndVariables(offset_of);
-    for (const PlacedCode& code : functions) {
-      Function(code);
-      Lines(code);
-      Frame(code);
-    }
+    std::vector<const ssa::Symbol*> symbols(functions.size());
+    std::ranges::transform(functions, symbols.begin(), &PlacedCode::symbol);
+    const PlacedCode* next = functions.data();
+    ForEachSymbol<Reads::kFrames>(symbols, [&](const ssa::Symbol& /*symbol*/) {
+      Function(*next);
+      Lines(*next);
+      Frame(*next++);
+    });
     info_.contents.Put(kNoEntry, 1);
     for (DebugSection* section : {&info_, &ranges_, &locations_}) EndRecord(section->contents, 0);
     LineTable(end);

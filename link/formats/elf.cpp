@@ -11,6 +11,7 @@
 #include "backends/common/machine.h"
 #include "link/formats/layout.h"
 #include "link/formats/writer.h"
+#include "link/prefetch.h"
 #include "support/align.h"
 #include "support/check.h"
 #include "support/text.h"
@@ -99,14 +100,13 @@ class ObjectWriter {
   }
 
  private:
-  // The sections before kGoNote go to the file as they are made, so their places must be known first.
+  // The sections before kGoNote go to the file as they are made, so their places must be known first. Some of
+  // the room for relocations stays a hole.
   void PlaceContents() {
     uint64_t counts[kBss + 1] = {};
-    for (const Symbol* symbol : layout_.symbols()) {
-      counts[layout_.Find(symbol->name).part] +=
-          symbol->relocs.size() -
-          std::ranges::count(symbol->relocs, ssa::RelocKind::kOffset, &ssa::Reloc::kind);
-    }
+    ForEachSymbol<Reads::kFields>(layout_.symbols(), [&](const Symbol& symbol) {
+      counts[layout_.Find(symbol.name).part] += symbol.relocs.size();
+    });
     for (int index = kText; index < kGoNote; ++index) {
       if (index != kBss)
         Allot(index, index < kBss ? sections_[index].size : counts[index - kBss] * 3 * word_);
@@ -129,19 +129,19 @@ class ObjectWriter {
 
   void AddContents() {
     constexpr uint32_t kFlushedFrom = 64 << 10;
-    for (const Symbol* symbol : layout_.symbols()) {
-      auto [part, offset] = layout_.Find(symbol->name);
-      if (part == kBss) continue;
+    ForEachSymbol<Reads::kContents>(layout_.symbols(), [&](const Symbol& symbol) {
+      auto [part, offset] = layout_.Find(symbol.name);
+      if (part == kBss) return;
       Assembler& out = contents_[part];
       uint64_t start = offset - sections_[part].written;
       PadTo(out, start);
-      out.Append(symbol->bytes);
-      PadTo(out, start + symbol->size);
-      for (const ssa::Reloc& reloc : symbol->relocs) Relocate(*symbol, {part, offset + reloc.offset}, reloc);
-      if (out.size() < kFlushedFrom) continue;
+      out.Append(symbol.bytes);
+      PadTo(out, start + symbol.size);
+      for (const ssa::Reloc& reloc : symbol.relocs) Relocate(symbol, {part, offset + reloc.offset}, reloc);
+      if (out.size() < kFlushedFrom) return;
       Flush(part);
       if (part <= kData) Flush(part + kBss);
-    }
+    });
     for (int index = kText; index < kGoNote; ++index) Flush(index);
   }
 

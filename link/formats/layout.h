@@ -88,7 +88,7 @@ class Layout {
 
   Location Find(Name name) const { return name.id() < places_.size() ? places_[name.id()] : Location(); }
   void Define(Name name, Location place) {
-    if (name.id() >= places_.size()) places_.resize(size_t{name.id()} * 2 + 1);
+    if (name.id() >= places_.size()) places_.resize(name.id() + name.id() / 8 + 1);
     places_[name.id()] = place;
   }
 

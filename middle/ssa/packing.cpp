@@ -175,6 +175,10 @@ Packed Pack(Func& func) {
   blocks = {};
   layout = std::vector<BlockId>();
   signatures = {};
+  locs = Store(locs);
+  signature = Signature(signature);
+  tracking = Tracking(tracking);
+  shown_arguments.shrink_to_fit();
   return packed;
 }
 
