@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "link/code_order.h"
 #include "link/frame_maps.h"
 #include "link/function_table.h"
 #include "support/varint.h"
@@ -116,6 +117,7 @@ bool Defines(Name symbol) {
 
 std::string Write(Program program, const Options& options, const std::string& path, ThreadPool& pool) {
   const ssa::Target& target = program.target;
+  KeepLoopsWithinPages(target, program.symbols);
   std::vector<ssa::Symbol> table;
   pool.Submit([&] { table = BuildFunctionTable(target, program.symbols, !options.strip_symbols); });
   std::vector<ssa::Symbol> made;

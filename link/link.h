@@ -10,7 +10,7 @@ namespace goral::link {
 
 struct Program {
   const ssa::Target& target;
-  std::vector<const ssa::Symbol*> symbols;  // In the order that they will have in memory.
+  std::vector<const ssa::Symbol*> symbols;  // In about the order that they will have in memory.
   std::vector<Name> runtime_inits;          // The initializers of the runtime and its imports, in order,
   std::vector<Name> program_inits;          // and the rest.
   std::string_view go_version;

@@ -186,9 +186,12 @@ class Linker {
       PadTo(jump_address);
       if (chunk.next != ChunkId::kNone) EncodeJump(chunk);
       PadTo(jump_address + chunk.jump_size);
-      if (chunk.filler < 0) continue;
-      const Filler& filler = code_.fillers[chunk.filler];
-      FallsThrough(chunk) ? filler.AppendTo(out_) : filler.PutInSlot(out_, end);
+      if (chunk.filler >= 0) {
+        const Filler& filler = code_.fillers[chunk.filler];
+        FallsThrough(chunk) ? filler.AppendTo(out_) : filler.PutInSlot(out_, end);
+      }
+      FrameInfo::Loops& loops = symbol_.frame->loops;
+      if (chunk.loops) loops = {loops.end == 0 ? chunk.address : loops.begin, out_.size()};
     }
   }
 

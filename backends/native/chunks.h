@@ -20,6 +20,7 @@ struct Chunk {
   Branch branch = Branch::kNone;
   bool negate = false;
   bool aligned = false;   // The top of a hot loop.
+  bool loops = false;     // It lies in a loop, and is not cold.
   bool unbroken = false;  // If it branches, it keeps clear of the machine's branch_boundary.
   int kind = 0;
   Operands operands;

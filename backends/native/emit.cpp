@@ -292,6 +292,7 @@ class Emitter {
       Start(ending, frame_.size);
     }
     EmitInsts(insts);
+    out_.chunks[chunk].loops = Current().loops = order_[id].loop != LoopId::kNone && !order_[id].cold;
     NotePrologue(block.kind != BlockKind::kPlain && block.kind != BlockKind::kRecover);
     a_.flags_live = false;
     if (block.kind != BlockKind::kPlain && block.kind != BlockKind::kExit) {

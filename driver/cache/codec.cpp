@@ -20,7 +20,8 @@ namespace {
 GORAL_FIELDS(ssa::Symbol::Conditional, key, target)
 GORAL_FIELDS(ssa::Reloc, offset, kind, weak, target, call_type, addend)
 GORAL_FIELDS(ssa::Layout, size, align, pointers)
-GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, names, bytes)
+GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, loops, names, bytes)
+GORAL_FIELDS(ssa::FrameInfo::Loops, begin, end)
 GORAL_FIELDS(ssa::FuncFlags, nosplit, noinline, wrapper, topframe, returns_twice, runs_once, compact,
              in_runtime, assembly)
 GORAL_FIELDS(ssa::DebugType, form, kind, size, length, target, key, elem, members)

@@ -10,7 +10,6 @@ using ssa::Family;
 using ssa::ValueId;
 
 constexpr size_t kMostTestsInARow = 3;
-constexpr size_t kFewestTableRuns = 7;
 constexpr uint64_t kMostTableEntriesPerRun = 6;
 
 // Consecutive values with one target.
@@ -54,7 +53,7 @@ struct Search {
       }
       return builder.Jump(otherwise);
     }
-    if (runs.size() >= kFewestTableRuns &&
+    if (std::ssize(runs) >= builder.func().target->fewest_table_cases &&
         runs.back().high - runs.front().low < kMostTableEntriesPerRun * runs.size()) {
       return Table(runs);
     }

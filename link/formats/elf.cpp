@@ -9,6 +9,7 @@
 
 #include "backends/common/assembler.h"
 #include "backends/common/machine.h"
+#include "link/code_order.h"
 #include "link/formats/layout.h"
 #include "link/formats/writer.h"
 #include "link/prefetch.h"
@@ -361,7 +362,7 @@ class ObjectWriter {
   std::map<std::string_view, std::vector<std::pair<Location, const ssa::Reloc*>>> imports_;
   ElfSection sections_[kSectionCount] = {
       {},
-      {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, 1},
+      {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, kCodePage},
       {".rodata", SHT_PROGBITS, SHF_ALLOC, 1},
       {".data", SHT_PROGBITS, SHF_ALLOC | SHF_WRITE, 1},
       {".gopclntab", SHT_PROGBITS, SHF_ALLOC, 1},

@@ -67,6 +67,11 @@ struct FrameInfo {
     uint32_t pc;
     uint32_t mask;
   };
+  // From the first of the code in loops to the last, without what is cold.
+  struct Loops {
+    uint32_t begin = 0;
+    uint32_t end = 0;
+  };
   // Added to a depth where the frame exists, but the return address is still only in the link register.
   static constexpr uint32_t kLinkUnsaved = 1;
   struct DepthRange {
@@ -83,6 +88,7 @@ struct FrameInfo {
   std::vector<SafePoint> safe_points;  // Every Go call of the body, ascending.
   uint32_t body_pc = 0;                // Every call gets here, and the parameters have not been changed yet.
   uint32_t recover_pc = 0;             // Where kRecover's second successor starts, or 0.
+  Loops loops;
 
   // The return address of the prologue's call of runtime.morestack, or 0. There the frame is minFrameSize
   // bytes and holds only the return address; the arguments are in registers and above the caller's SP.
@@ -105,6 +111,7 @@ struct PackedFrame {
   Name display_name;
   FuncFlags flags;
   bool has_fixed_variables = false;
+  FrameInfo::Loops loops;
   std::vector<Name> names;
   std::string bytes;
 };

@@ -72,7 +72,8 @@ struct Target {
   int word_size = 8;
   int address_size = 8;  // The low bytes of a word that an address may use.
   bool big_endian = false;
-  bool unaligned = false;  // Unaligned accesses are fast.
+  bool unaligned = false;      // Unaligned accesses are fast.
+  int fewest_table_cases = 7;  // A switch with fewer is a search.
   // As in internal/abi, since reflect assigns arguments too.
   int int_arg_registers = 0;
   int float_arg_registers = 0;

@@ -106,6 +106,8 @@ func efaceeq(t *abi.Type, x, y unsafe.Pointer) bool {
 		panicUncomparable(t)
 	case t.IsDirectIface():
 		return x == y
+	case t.Size_ == wordSize && t.Align_ == wordSize && t.TFlag&abi.TFlagRegularMemory != 0:
+		return *(*uintptr)(x) == *(*uintptr)(y)
 	}
 	return t.Equal(noescape(x), noescape(y))
 }
