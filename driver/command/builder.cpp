@@ -483,7 +483,9 @@ Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) 
   if (spares_output_) receipt->NoteDigestOfResult(*inputs, Digest::Of(*result));
   if (is_library) return WriteLibrary(output, *result);
   Digest identity;
-  GORAL_TRY(made.empty() ? WriteOutput(output, *result, &identity) : MoveOutput(made, output, &identity));
+  GORAL_TRY(made.empty()        ? WriteOutput(output, *result, &identity)
+            : flags_.keeps_work ? CopyOutput(made, output, &identity)
+                                : MoveOutput(made, output, &identity));
   receipt->NoteOutput(*inputs, output, identity);
   return {};
 }

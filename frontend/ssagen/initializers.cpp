@@ -5,6 +5,7 @@
 #include "frontend/ssagen/assembly.h"
 #include "frontend/ssagen/static_data.h"
 #include "frontend/ssagen/translator.h"
+#include "frontend/types/plain_table.h"
 
 namespace goral::ssagen {
 namespace {
@@ -152,6 +153,7 @@ Name InitializerName(const types::Initializer& initializer) {
 }
 
 bool HasEffects(Context& context, const types::Initializer& initializer) {
+  if (types::IsPlainTable(initializer, context.program.diagnostics())) return false;
   std::shared_ptr<const types::Body> body = context.program.BodyOnLoan(initializer);
   return body != nullptr && !Purity(context, *body, 0).IsPure(body->tree->root());
 }

@@ -33,7 +33,6 @@ enum Part : uint8_t {
   kBuildInfo,
   kBss,
   kGoNote = kBss + kData + 1,
-  kGnuNote,
   kStackNote,
   kFloatAbi,
   kSystemNotes,
@@ -88,7 +87,7 @@ class ObjectWriter {
         ListSections();
         PlaceContents();
         AddContents();
-        AddBuildIds();
+        AddGoBuildId();
         AddFloatAbi();
         AddSystemNotes();
         ListSymbols();
@@ -97,7 +96,12 @@ class ObjectWriter {
       pool.Wait();
       WriteRest();
     });
-    return failure_.empty() ? unsaved : failure_;
+    if (!failure_.empty() || !unsaved.empty()) return failure_.empty() ? unsaved : failure_;
+    // GNU's id has 20 bytes. lld would take longer to work one out, but only it sees the other objects.
+    std::string id = ("0x" + digest_.Hex() + digest_.With("more").Hex()).substr(0, 42);
+    return Save(LinkerInputsOf(path), [&](std::ostream& file) {
+      file << "--build-id=" << (image_.options.has_objects ? "sha1" : id);
+    });
   }
 
  private:
@@ -200,26 +204,20 @@ class ObjectWriter {
     }
   }
 
-  // They follow from all that is loaded. With other objects, GNU's is left to the linker, which takes longer.
-  void AddBuildIds() {
-    constexpr int kGoBuildId = 4;
-    Digest digest = digest_.With(sections_[kBss].size);
-    AddNote(kGoNote, {"Go\0", 4}, kGoBuildId, image_.GoBuildId(digest));
-    Assembler id(false);
-    for (uint64_t word : {digest.low, digest.high}) id.Put(static_cast<int64_t>(word), 8);
-    id.Put(static_cast<int64_t>(digest.With("more").low), 4);
-    AddNote(kGnuNote, {"GNU", 4}, NT_GNU_BUILD_ID, image_.options.IsAlone() ? id.bytes() : "");
-  }
-
-  void AddNote(Part part, std::string_view owner, int64_t type, std::string_view text) {
-    if (text.empty()) {
-      sections_[part] = {};
+  // It follows from all that is loaded.
+  void AddGoBuildId() {
+    constexpr int64_t kNoteType = 4;
+    constexpr std::string_view kOwner("Go\0", 4);
+    digest_ = digest_.With(sections_[kBss].size);
+    std::string id = image_.GoBuildId(digest_);
+    if (id.empty()) {
+      sections_[kGoNote] = {};
       return;
     }
-    Assembler& out = contents_[part];
-    for (int64_t field : {std::ssize(owner), std::ssize(text), type}) out.Put(field, 4);
-    out.Append(owner);
-    out.Append(text);
+    Assembler& out = contents_[kGoNote];
+    for (int64_t field : {std::ssize(kOwner), std::ssize(id), kNoteType}) out.Put(field, 4);
+    out.Append(kOwner);
+    out.Append(id);
     PadTo(out, AlignUp(out.size(), 4));
   }
 
@@ -372,7 +370,6 @@ class ObjectWriter {
       {".rela.rodata", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kReadOnly, 3U * word_},
       {".rela.data", SHT_RELA, SHF_INFO_LINK, word_, 0, kSymbols, kData, 3U * word_},
       {".note.go.buildid", SHT_NOTE, SHF_ALLOC, 4},
-      {".note.gnu.build-id", SHT_NOTE, SHF_ALLOC, 4},
       {".note.GNU-stack", SHT_PROGBITS, 0, 1},  // Without it, GNU's linker makes the stack executable.
       {},
       {},
@@ -395,8 +392,8 @@ class Elf : public Writer {
 
   std::vector<std::string> LinkerArguments(const Options& options, const std::string& object,
                                            const std::string& output) const override {
-    std::vector<std::string> arguments = {"-static", "-e", std::string(kEntrySymbol), "-o", output, object};
-    if (!options.IsAlone()) arguments.emplace_back("--build-id=sha1");
+    std::vector<std::string> arguments = {"-static", "-e",   std::string(kEntrySymbol),   "-o",
+                                          output,    object, "@" + LinkerInputsOf(object)};
     // All relocations are then of one packed kind, which is the same on every machine.
     if (options.mode == BuildMode::kPositionIndependent)
       arguments.insert(arguments.end(), {"-pie", "--no-dynamic-linker", "--pack-dyn-relocs=relr"});

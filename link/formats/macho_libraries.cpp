@@ -33,8 +33,6 @@ std::string Stub(std::string_view machine, std::string_view library,
 
 }  // namespace
 
-std::string LinkerInputsOf(const std::string& object) { return object + ".inputs"; }
-
 bool WriteLinkerInputs(const backend::Machine& machine, Libraries libraries, const std::string& object) {
   std::string arguments = fmt::format("-arch {0} -platform_version macos {1} {1}\n", machine.macho_name,
                                       machine.macho_least_version);

@@ -13,10 +13,8 @@ namespace goral::link::macho {
 // The names that a program takes from each library, by that library's path.
 using Libraries = std::map<std::string_view, std::vector<std::string_view>>;
 
-// The file with the arguments for lld that are known only once the object has been written.
-std::string LinkerInputsOf(const std::string& object);
-
-// Writes that file, and beside it a stub for each library. Returns false if it cannot.
+// Writes the file that LinkerInputsOf names, and beside it a stub for each library. Returns false if it
+// cannot.
 bool WriteLinkerInputs(const backend::Machine& machine, Libraries libraries, const std::string& object);
 
 }  // namespace goral::link::macho

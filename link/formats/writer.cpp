@@ -41,6 +41,8 @@ std::string Undefined(const ssa::Symbol& user, std::string_view name) {
   return fmt::format("{} refers to {}, which is not defined", user.name.text(), name);
 }
 
+std::string LinkerInputsOf(const std::string& object) { return object + ".inputs"; }
+
 bool IsAnonymous(std::string_view name) {
   return name.starts_with("string:") || name.starts_with("mask:") || name.starts_with("name:") ||
          name.starts_with("layout:");

@@ -48,9 +48,6 @@ struct Options {
   bool has_console = true;          // Off for -H windowsgui.
   bool has_c = false;               // The C library starts the program, and the C compiler links it.
   bool has_objects = false;         // Some package has a .syso file.
-
-  // Whether what the writer makes is the whole program.
-  bool IsAlone() const { return !has_c && !has_objects; }
 };
 
 // A whole program. Within a section, symbols keep their order, so code addresses ascend.
@@ -96,6 +93,9 @@ class Writer {
 // These two return a message, as Writer::Write does.
 std::string Save(const std::string& path, FunctionRef<void(std::ostream&)> write);
 std::string Undefined(const ssa::Symbol& user, std::string_view name);
+
+// The file with the arguments for lld that are known only once the object has been written.
+std::string LinkerInputsOf(const std::string& object);
 
 // Such names spell out their contents, and would only bloat a table of symbols.
 bool IsAnonymous(std::string_view name);

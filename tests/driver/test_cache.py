@@ -268,6 +268,52 @@ class Builds(CacheTest):
         self.assertEqual(self.ok("run", "."), "1 s p.Box[example.com/app/p.L·3]")
         self.assertTrue(self.built() == self.built(GOCACHE="off"))
 
+    def test_declarations_that_were_parsed_before(self):
+        self.write({"go.mod": MODULE, "p/data": "embedded", "p/p.go": """package p
+import _ "embed"
+//go:embed data
+var Data string
+const (Half, Letter, Raw = 0.5, '\\u00e9', `a\r\nb`; A = iota + len([2]int{}); B)
+type Tagged struct { X <-chan int `key:"value"`; Y func(...string) }
+var Counted, Skipped = [...]int{3: 1}, []Tagged{{}}
+var Called = func() int { type local [B]int; return len(local{}) }()
+//line other.go:100
+func Fail() { panic(1) }
+"""})
+        for step in range(3):
+            self.write({"main.go": program(
+                f"fmt.Printf(`%v %v %v %q %v %v %v %q\n`, {step}, p.Data, p.Half, p.Raw, p.Letter, p.Counted, p.Called, "
+                "reflect.TypeOf(p.Skipped[0]).Field(0).Tag); p.Fail()", "fmt", "reflect", "example.com/app/p")})
+            self.assertTrue(self.built(GOCACHE="off") == self.built())
+            self.assertRegex(self.execute([self.root / "out"])[1],
+                             rf'(?s){step} embedded 0.5 "a\\nb" 233 \[0 0 0 1\] 4 "key:\\"value\\"".*other.go:100')
+
+    def test_a_dependency_that_was_indexed_is_edited(self):
+        dependency = "vendor/example.org/dep/dep.go"
+        self.write({"go.mod": MODULE + "require example.org/dep v1.0.0\n", dependency: library("dep", "old"),
+                    "vendor/modules.txt": "# example.org/dep v1.0.0\n## explicit\nexample.org/dep\n",
+                    "main.go": program("println(dep.Value)", "example.org/dep")})
+        os.utime(self.root / dependency, (1e9, 1e9))
+        time.sleep(3)  # Until then, the file is too young for the index.
+        for _ in range(3):
+            self.assertEqual(self.ok("run", "."), "old\n")
+        self.write({dependency: library("dep", "new")})
+        os.utime(self.root / dependency, (1e9, 1e9))
+        self.assertEqual(self.ok("run", "."), "new\n")
+        self.write({"vendor/example.org/dep/more.go": 'package dep\nfunc init() { println("more") }\n'})
+        self.assertEqual(self.ok("run", "."), "more\nnew\n")
+
+    def test_an_output_that_is_gone_or_goes_elsewhere(self):
+        self.write({"go.mod": MODULE, "main.go": program("println(1)"), "other": "\x7fELF"})
+        for env in ({}, {"GOOS": "wasip1", "GOARCH": "wasm"}):
+            wanted = self.built(**env)
+            (self.root / "out").unlink()
+            self.assertEqual(self.built(**env), wanted)
+            self.ok("build", "-o", "other", **env)
+            self.assertEqual((self.root / "other").read_bytes(), wanted)
+            self.assertTrue(os.access(self.root / "other", os.X_OK))
+            self.assertEqual(list(self.root.glob("goral-*")), [])
+
     def test_cache_that_cannot_be_written(self):
         self.write({"go.mod": MODULE, "main.go": program("println(1)"), "file": ""})
         self.assertTrue(self.built(GOCACHE=str(self.root / "file")) == self.built())

@@ -30,6 +30,31 @@ class GeneratedSource(TreeTest):
                 return total
             }}""", "println(sum(-1), sum(2500))", f"{TOTAL} 2493\n")
 
+    def test_tables_that_are_read_again_whenever_needed(self):
+        self.prints(f"""
+            type row struct {{ n int; next *row; get func() int }}
+            var first = rows[1].get() + late[2]
+            var rows = []row{{{each("{#, &row{n: #}, func() int { return # + bias }},")}}}
+            var late = map[int]int{{{each("#: twice(#),")}}}
+            var bias = twice(50)
+            var unused = [...]string{{{each('"#",')}}}
+            func twice(n int) int {{ return 2 * n }}""",
+                    "println(first, rows[7].next.n, len(late))", f"105 7 {COUNT}\n")
+
+    def test_unused_tables_that_panic(self):
+        padding = '"' + "x" * 100 + '"'
+        for value, message in {
+            "map[any]string{key: PAD}": "unhashable", "map[any]string{[]int{}: PAD}": "unhashable",
+            "map[any]string{main: PAD}": "unhashable",
+            "[]any{PAD, list[3]}": "out of range", "[]any{PAD, []int{}[index]}": "out of range", "[]any{PAD[index]}": "out of range",
+            "[]any{PAD, [][]int{{}}[0][index]}": "out of range", "[]any{PAD, list[index:]}": "out of range",
+            "[]any{PAD, *none}": "nil pointer", "[]any{PAD, none.x}": "nil pointer", "[]any{PAD, 1 / len(list)}": "divide",
+            "[]any{PAD, key == key}": "uncomparable", "[]any{PAD, 1 << -index}": "negative shift",
+        }.items():
+            self.write({"main.go": "package main\nvar key any = func() {}\nvar list []int\nvar index = 200\n"
+                                   f"var none *struct{{ x int }}\nvar _ = {value.replace('PAD', padding)}\nfunc main() {{}}\n"})
+            self.fails(message, "run", "main.go")
+
     def test_variables_whose_addresses_live_across_many_calls(self):
         self.prints("""
             var junk []int

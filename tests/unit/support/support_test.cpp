@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "support/codec.h"
 #include "support/diagnostics.h"
 #include "support/files.h"
 #include "support/small_vector.h"
@@ -32,6 +33,27 @@ TEST(Text, CutAtTakesAllWithoutSeparator) {
   EXPECT_EQ(CutAt(text, "=>"), "b");
   EXPECT_TRUE(text.empty());
   EXPECT_EQ(Trim(" \r\n"), "");
+}
+
+TEST(Codec, ReadsWhatWasWritten) {
+  Encoder out;
+  for (int number = 0; number < 1000; ++number) out.Write(Name(std::to_string(number % 300)));
+  out.Section([&] {
+    out.Signed(INT64_MIN);
+    out.Write(Name());
+  });
+  out.Number(UINT64_MAX);
+  std::string bytes = out.TakeWithNames();
+  Decoder in(bytes);
+  std::vector<Name> names;
+  in.ReadNames(names);
+  EXPECT_EQ(names.size(), 301U);
+  for (int number = 0; number < 1000; ++number) EXPECT_EQ(in.ReadName(), Name(std::to_string(number % 300)));
+  Decoder section = in.Section();
+  EXPECT_EQ(in.Number(), UINT64_MAX);
+  EXPECT_EQ(section.Signed(), INT64_MIN);
+  EXPECT_EQ(section.ReadName(), Name());
+  EXPECT_TRUE(in.done() && section.done());
 }
 
 TEST(SmallVector, KeepsItemsWhenItOutgrowsItsRoom) {
