@@ -23,4 +23,8 @@ void Simplify(ssa::Func& func) {
   ssa::Cleanup(func);
 }
 
+void SimplifyClean(ssa::Func& func) {
+  if (Rewriter(func, kGenericRules).Simplify()) ssa::Cleanup(func);
+}
+
 }  // namespace goral::opt

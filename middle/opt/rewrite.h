@@ -16,5 +16,7 @@ void ApplyGenericRules(ssa::Func& func);
 
 // Likewise, and leaves the function cleaned up.
 void Simplify(ssa::Func& func);
+// The same, for a function that is cleaned up already.
+void SimplifyClean(ssa::Func& func);
 
 }  // namespace goral::opt

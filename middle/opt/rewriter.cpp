@@ -32,6 +32,7 @@ RuleTrace::~RuleTrace() { trace = nullptr; }
 Rewriter::Rewriter(Func& func, RuleSet rules) : func_(func), rules_(rules) {
   facts_.reserve(2 * func.values.size());
   facts_.resize(func.values.size());
+  sequence_.reserve(64);
   for (BlockId block : func.layout) {
     for (ValueId id : func[block].values) {
       for (ValueId arg : func[id].args) ++facts_[arg].uses;
@@ -77,7 +78,7 @@ void Rewriter::SimplifyValue(ValueId id) {
   } while (rules_.match_value(*this, id));
 }
 
-void Rewriter::Simplify() {
+bool Rewriter::Simplify() {
   for (BlockId block : ReversePostorder(func_)) {
     block_ = block;
     NumberEpochs(func_[block]);
@@ -95,6 +96,7 @@ void Rewriter::Simplify() {
     while (rules_.match_block(*this, func_[block])) continue;
     if (sequence_.size() != func_[block].values.size()) func_[block].values = sequence_;
   }
+  return *rule_ != '\0';
 }
 
 void Rewriter::Lower(bool (*only)(const Func&, const Value&)) {

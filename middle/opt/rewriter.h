@@ -27,9 +27,8 @@ class Rewriter {
   Rewriter(ssa::Func& func, RuleSet rules);
 
   // Rewrites arguments before their users, so a pattern sees them in their final form. The constant of a
-  // commutative op goes second. Leaves copies and
-  // dead values.
-  void Simplify();
+  // commutative op goes second. Returns whether a rule applied, which leaves copies and dead values.
+  bool Simplify();
   // Rewrites users before their arguments, so a pattern sees them still generic, and a value that all its
   // users have absorbed is dropped. Only the order of values counts, not their memory arguments.
   // With `only`, the rules are applied just to the values that it picks, and to no block.

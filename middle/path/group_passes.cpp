@@ -70,7 +70,9 @@ void FindEscapesInGroup(Group& group) {
 void PlaceAllocations(Group& group) {
   for (Function* member : group.members) {
     ipo::PlaceAllocations(*member->func, member->escapes.on_heap, member->escapes.held);
-    ssa::Cleanup(*member->func);
+    // Only promote, which needs slots, comes before the next pass that cleans up.
+    if (!member->settings.optimize || member->func->slots.size() > 0 || member->settings.profile != nullptr)
+      ssa::Cleanup(*member->func);
     Observe("place", *member);
   }
 }

@@ -34,7 +34,7 @@ using enum Pass::When;
 // The runner times, dumps and verifies each, so no pass does that for itself.
 constexpr Pass kPasses[] = {
     {"promote", kTranslated, kOptimizing, opt::PromoteObjects},
-    {"simplify", kTranslated, kOptimizing, opt::Simplify},
+    {"simplify", kTranslated, kOptimizing, opt::SimplifyClean},
     // Already here, so that the functions of encoding/binary are small enough to inline.
     {"combine", kTranslated, kOptimizing, opt::CombineAccesses},
 
@@ -59,7 +59,7 @@ constexpr Pass kPasses[] = {
     // After cse: a fact proved about one len(s) must reach the others.
     {"prove", kLive, kOptimizing, opt::Prove},
     {"premises", kLive, kNotOptimizing, opt::RemovePremises},
-    {"resimplify", kLive, kOptimizing, opt::Simplify},
+    {"resimplify", kLive, kOptimizing, opt::SimplifyClean},
     // Before selects, which would hide the branches.
     {"fuzz-counters", kLive, kAlways, nullptr, AddFuzzCounters},
     // After prove, which learns more from a branch than from a Select, and knows loops by their first test.

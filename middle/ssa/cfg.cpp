@@ -20,7 +20,7 @@ std::vector<BlockId> ReversePostorder(const Func& func) {
   order.reserve(func.layout.size());
   IdSet<BlockId> seen(func.blocks.size());
   // Each entry counts the successors left. Visiting the last first puts the first first in the result.
-  std::vector<Edge> stack;
+  SmallVector<Edge, 64> stack;
   auto enter = [&](BlockId block) {
     if (seen.Insert(block)) stack.push_back({block, static_cast<uint32_t>(func[block].succs.size())});
   };

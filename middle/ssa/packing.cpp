@@ -37,11 +37,22 @@ class Packer {
     for (BlockId block : func_.layout) PutBlock(func_[block]);
     for (ValueId id : loose) PutValue(func_[id]);
     for (const Signature& signature : func_.signatures) PutSignature(signature);
-    return {std::string(out_.data(), out_.size()), std::move(values_)};
+    return {out_.substr(0, size_), std::move(values_)};
   }
 
  private:
-  void Put(auto... numbers) { (AppendVarint(out_, static_cast<uint64_t>(numbers)), ...); }
+  struct Cursor {
+    char* at;
+    void push_back(char byte) { *at++ = byte; }
+  };
+
+  void Put(auto... numbers) {
+    constexpr size_t kLongestVarint = 10;
+    if (size_ + kLongestVarint * sizeof...(numbers) > out_.size()) out_.resize(2 * out_.size());
+    Cursor cursor{out_.data() + size_};
+    (AppendVarint(cursor, static_cast<uint64_t>(numbers)), ...);
+    size_ = cursor.at - out_.data();
+  }
   void PutSigned(int64_t number) { Put(static_cast<uint64_t>(number) << 1 ^ number >> 63); }
 
   void PutArgs(const Args& args) {
@@ -84,7 +95,8 @@ class Packer {
   Func& func_;
   Store<ValueId, ValueId> values_;
   Store<BlockId, uint32_t> blocks_;
-  SmallVector<char, 1024> out_;
+  std::string out_ = std::string(128 + 8 * func_.values.size(), '\0');
+  size_t size_ = 0;
   uint32_t last_value_ = 0;
   LocId last_loc_{};
 };
@@ -177,7 +189,7 @@ Packed Pack(Func& func) {
   signatures = {};
   locs = Store(locs);
   signature = Signature(signature);
-  tracking = Tracking(tracking);
+  if (tracking.is_brief) tracking = Tracking(tracking);
   shown_arguments.shrink_to_fit();
   return packed;
 }
