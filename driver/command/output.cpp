@@ -1,6 +1,7 @@
 #include "driver/command/output.h"
 
 #include <fcntl.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -21,6 +22,13 @@ bool PutInPlace(const std::string& draft, const std::string& path, const std::st
   if (is_done && identity != nullptr) *identity = FileIdentity(file);
   close(file);
   return is_done;
+}
+
+// Only a new file gets the group or the access list of a folder that hands those down.
+bool TakesFilesAsTheyAre(const std::string& folder) {
+  struct stat status {};
+  return stat(folder.c_str(), &status) == 0 && (status.st_mode & S_ISGID) == 0 &&
+         getxattr(folder.c_str(), "system.posix_acl_default", nullptr, 0) <= 0;
 }
 
 // ext4 starts to write a file to the disk if it replaces another, which takes a tenth of a rebuild. After an
@@ -70,10 +78,7 @@ Expected<void> CopyOutput(const std::string& executable, const std::string& path
 }
 
 Expected<void> MoveOutput(const std::string& executable, const std::string& path, Digest* identity) {
-  // Only a new file gets the group of a folder that hands it down.
-  struct stat folder {};
-  bool may_move =
-      !IsDevice(path) && stat(JoinPath(path, "..").c_str(), &folder) == 0 && (folder.st_mode & S_ISGID) == 0;
+  bool may_move = !IsDevice(path) && TakesFilesAsTheyAre(JoinPath(path, ".."));
   int file = open(executable.c_str(), O_RDONLY | O_CLOEXEC);
   bool is_moved = may_move && Rename(executable, path);
   if (identity != nullptr) *identity = FileIdentity(file);

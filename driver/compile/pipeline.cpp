@@ -40,6 +40,7 @@ void Pipeline::Request(std::span<Unit* const> units) {
 void Pipeline::Translate(Unit& unit) {
   ssagen::Definition definition = context_.Define(unit.name);
   if (definition.func == nullptr) return;
+  if (definition.release) definition.release();
   bool may_guess = options_.profile != nullptr && definition.package != nullptr &&
                    !context_.options.serves_runtime(*definition.package);
   Begin(unit, std::move(definition), options_);

@@ -35,6 +35,7 @@ struct Definition {
   const types::Package* package = nullptr;  // Of code that has source.
   std::shared_ptr<const Outline> outline;   // Likewise, if the options ask for it.
   bool logs_entry = false;                  // The race detector's reports are to show it.
+  std::function<void()> release;  // If set, it frees what only another Define of the symbol would need.
 };
 using Recipe = std::function<Definition()>;
 

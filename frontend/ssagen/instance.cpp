@@ -84,13 +84,15 @@ Name Instance::ClosureSymbol(NodeId node) const {
   return context.DeclareFunction(name_.symbol + ClosureSuffix(*this, node, 0), [&]() -> Recipe {
     if (loan_ == nullptr || body.func == nullptr)
       return [instance = *this, node] { return Translator(instance, node).Translate(); };
-    // Few are translated twice, so the first time gives the body back.
+    // Few are wanted again after their release. Then all of the body's closures share one that is kept.
     auto held = std::make_shared<std::atomic<std::shared_ptr<Instance>>>(std::make_shared<Instance>(*this));
     return [held, &context = context, func = body.func, &name = name_, node] {
-      std::shared_ptr<Instance> instance = held->exchange(nullptr);
-      return Translator(instance ? *instance : Instance(context, context.program.BodyOnLoan(*func), name),
-                        node)
-          .Translate();
+      std::shared_ptr<Instance> lent = *held;
+      Definition definition =
+          Translator(lent ? *lent : Instance(context, *context.program.CheckedBody(*func), {}, name), node)
+              .Translate();
+      definition.release = [held] { held->store(nullptr); };
+      return definition;
     };
   });
 }

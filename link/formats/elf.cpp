@@ -97,7 +97,8 @@ class ObjectWriter {
       WriteRest();
     });
     if (!failure_.empty() || !unsaved.empty()) return failure_.empty() ? unsaved : failure_;
-    // GNU's id has 20 bytes. lld would take longer to work one out, but only it sees the other objects.
+    // GNU's id has 20 bytes, and covers symbols and DWARF too. lld would take longer to work one out, but
+    // only it sees the other objects.
     std::string id = ("0x" + digest_.Hex() + digest_.With("more").Hex()).substr(0, 42);
     return Save(LinkerInputsOf(path), [&](std::ostream& file) {
       file << "--build-id=" << (image_.options.has_objects ? "sha1" : id);
@@ -126,7 +127,7 @@ class ObjectWriter {
     ElfSection& section = sections_[index];
     std::string_view bytes = contents_[index].bytes();
     if (bytes.empty()) return;
-    if (index < kGoNote) digest_ = digest_.With(bytes);
+    digest_ = digest_.With(bytes);
     file_->seekp(static_cast<std::streamoff>(section.file_offset + section.written)) << bytes;
     section.written += bytes.size();
     contents_[index].Clear();

@@ -6,6 +6,7 @@ import random
 import resource
 import shutil
 import signal
+import struct
 import subprocess
 import time
 import unittest
@@ -313,6 +314,16 @@ func Fail() { panic(1) }
             self.assertEqual((self.root / "other").read_bytes(), wanted)
             self.assertTrue(os.access(self.root / "other", os.X_OK))
             self.assertEqual(list(self.root.glob("goral-*")), [])
+
+    def test_an_output_takes_its_folder_s_access_list(self):
+        self.write({"go.mod": MODULE, "main.go": program("println(1)"), "private/keep": ""})
+        owner, group, others = (struct.pack("<HHi", tag, rights, -1) for tag, rights in ((1, 7), (4, 5), (32, 0)))
+        try:
+            os.setxattr(self.root / "private", "system.posix_acl_default", struct.pack("<I", 2) + owner + group + others)
+        except OSError:
+            self.skipTest("this file system has no access lists")
+        self.ok("build", "-o", "private/out")
+        self.assertEqual((self.root / "private/out").stat().st_mode & 0o777, 0o750)
 
     def test_cache_that_cannot_be_written(self):
         self.write({"go.mod": MODULE, "main.go": program("println(1)"), "file": ""})

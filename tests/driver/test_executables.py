@@ -107,7 +107,10 @@ class Executables(TreeTest):
         self.assertFalse(set(first) & set(second))
         self.assertEqual(ids("a"), first)
         self.ok("build", "-ldflags=-buildid=mine", "-o", "app", "main.go")
+        self.assertNotIn(first[1], self.execute([self.root / "ids", "app"])[1])
         self.assertIn(" 4 " + b"mine".hex() + "\n", self.execute([self.root / "ids", "app"])[1])
+        self.ok("build", "-ldflags=-w", "-o", "app", "main.go")
+        self.assertNotIn(first[1], self.execute([self.root / "ids", "app"])[1])
         self.ok("build", "-ldflags=-buildid=", "-o", "app", "main.go")
         self.assertNotIn(b".note.go.buildid", (self.root / "app").read_bytes())
 
