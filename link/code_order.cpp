@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/common/machine.h"
-#include "link/prefetch.h"
+#include "link/formats/prefetch.h"
 #include "support/align.h"
 
 namespace goral::link {

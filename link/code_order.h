@@ -4,13 +4,11 @@
 
 #include <vector>
 
+#include "link/formats/writer.h"
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
 
 namespace goral::link {
-
-// The code must start at a multiple of this.
-inline constexpr uint64_t kCodePage = 4096;
 
 // Lets later functions go before one whose loops would otherwise cross a page. It adds no padding.
 void KeepLoopsWithinPages(const ssa::Target& target, std::vector<const ssa::Symbol*>& symbols);

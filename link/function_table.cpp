@@ -24,10 +24,10 @@
 #include <string>
 #include <unordered_map>
 
+#include "link/formats/frame_parts.h"
+#include "link/formats/prefetch.h"
 #include "link/function_record.h"
-#include "link/packed_frame.h"
 #include "link/pc_table.h"
-#include "link/prefetch.h"
 #include "support/align.h"
 #include "support/name_map.h"
 

@@ -96,7 +96,8 @@ class ObjectReader {
       auto at = static_cast<uint32_t>(AlignUp(symbol.size, 4));
       symbol.bytes.resize(at);
       symbol.size = (symbol.bytes += known.veneer).size();
-      Add(facts_.by_gc_name.at(known.veneer_relocation), {at, {}, false, reloc.target, {}, reloc.addend}, symbol);
+      Add(facts_.by_gc_name.at(known.veneer_relocation), {at, {}, false, reloc.target, {}, reloc.addend},
+          symbol);
       reloc = {reloc.offset, {}, false, symbol.name, {}, at};
     }
     Add(known, reloc, symbol);

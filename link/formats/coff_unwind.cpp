@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/common/assembler.h"
-#include "link/packed_frame.h"
+#include "link/formats/frame_parts.h"
 
 namespace goral::link::coff {
 namespace {

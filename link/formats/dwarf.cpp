@@ -7,8 +7,8 @@
 
 #include "link/formats/dwarf_data.h"
 #include "link/formats/dwarf_function.h"
-#include "link/packed_frame.h"
-#include "link/prefetch.h"
+#include "link/formats/frame_parts.h"
+#include "link/formats/prefetch.h"
 #include "middle/ipo/specialize.h"
 
 namespace goral::link {

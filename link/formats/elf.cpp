@@ -9,10 +9,9 @@
 
 #include "backends/common/assembler.h"
 #include "backends/common/machine.h"
-#include "link/code_order.h"
 #include "link/formats/layout.h"
+#include "link/formats/prefetch.h"
 #include "link/formats/writer.h"
-#include "link/prefetch.h"
 #include "support/align.h"
 #include "support/check.h"
 #include "support/text.h"

@@ -28,6 +28,9 @@ inline constexpr std::string_view kEntrySymbol = "runtime.entry";
 inline constexpr std::string_view kItselfSuffix = ":itself";
 inline constexpr std::string_view kSystemLibrary = "/usr/lib/libSystem.B.dylib";
 
+// In ELF and COFF, code starts at a multiple of this.
+inline constexpr uint64_t kCodePage = 4096;
+
 // Each writer defines these, as the places from which RelocKind::kOffset counts.
 inline constexpr std::string_view kTextStart = "runtime.textStart";
 inline constexpr std::string_view kConstantsStart = "runtime.constantsStart";

@@ -46,7 +46,8 @@ class GeneratedSource(TreeTest):
         for value, message in {
             "map[any]string{key: PAD}": "unhashable", "map[any]string{[]int{}: PAD}": "unhashable",
             "map[any]string{main: PAD}": "unhashable",
-            "[]any{PAD, list[3]}": "out of range", "[]any{PAD, []int{}[index]}": "out of range", "[]any{PAD[index]}": "out of range",
+            "[]any{PAD, list[3]}": "out of range", "[]any{PAD, []int{}[index]}": "out of range",
+            "[]any{PAD[index]}": "out of range",
             "[]any{PAD, [][]int{{}}[0][index]}": "out of range", "[]any{PAD, list[index:]}": "out of range",
             "[]any{PAD, *none}": "nil pointer", "[]any{PAD, none.x}": "nil pointer", "[]any{PAD, 1 / len(list)}": "divide",
             "[]any{PAD, key == key}": "uncomparable", "[]any{PAD, 1 << -index}": "negative shift",
