@@ -147,7 +147,10 @@ class ObjectWriter {
       Flush(part);
       if (part <= kData) Flush(part + kBss);
     });
-    for (int index = kText; index < kGoNote; ++index) Flush(index);
+    for (int index = kText; index < kGoNote; ++index) {
+      Flush(index);
+      std::exchange(contents_[index], Assembler(target_.big_endian));  // An assignment would keep the room.
+    }
   }
 
   void Relocate(const Symbol& symbol, Location at, const ssa::Reloc& reloc) {

@@ -189,7 +189,9 @@ Packed Pack(Func& func) {
   signatures = {};
   locs = Store(locs);
   signature = Signature(signature);
-  if (tracking.is_brief) tracking = Tracking(tracking);
+  tracking = Tracking(tracking);
+  inlined = Store(inlined);
+  slots = Store(slots);
   shown_arguments.shrink_to_fit();
   return packed;
 }
