@@ -14,11 +14,24 @@ namespace {
 constexpr size_t kMostSteadyLoads = 12;
 constexpr size_t kMostWritesBesideThem = 4;
 
+bool FindRow(const Func& func, BlockId latch, CountedLoop& loop) {
+  constexpr size_t kMostBlocks = 6;
+  for (BlockId at = latch; func[at].kind == BlockKind::kIf && loop.row.size() < kMostBlocks;
+       at = func[at].preds[0].block) {
+    loop.row.push_back(at);
+    if (func[at].preds.size() != 1) break;
+  }
+  if (loop.row.empty()) return false;
+  std::ranges::reverse(loop.row);
+  loop.block = loop.row[0];
+  return func[latch].succs[0].block == loop.block && func[loop.block].preds.size() == 2;
+}
+
 bool FindCounter(const Func& func, CountedLoop& loop) {
   Ty word = func.target->word();
-  const Block& block = func[loop.block];
+  const Block& block = func[loop.row.back()];
   const Value& test = func[block.controls[0]];
-  if (test.op != Sized(Family::Less, word) || test.block != loop.block) return false;
+  if (test.op != Sized(Family::Less, word) || !loop.Defines(block.controls[0])) return false;
   const Value& next = func[test.args[0]];
   if (next.op != Sized(Family::Add, word) || !IsIntConst(func[next.args[1]].op)) return false;
   loop.counter = next.args[0];
@@ -79,12 +92,16 @@ void FindSlopes(CountedLoop& loop, const Aliases& aliases, bool with_loads) {
 
 }  // namespace
 
-std::optional<CountedLoop> CountedLoop::Find(const Func& func, BlockId block, const Aliases& aliases) {
-  CountedLoop loop{.func = &func, .block = block};
-  if (!FindCounter(func, loop)) return {};
-  size_t back = func[block].succs[0].index;
-  bool only_writes = true;
-  for (ValueId id : func[block].values) {
+std::optional<CountedLoop> CountedLoop::Find(const Func& func, BlockId latch, const Aliases& aliases) {
+  CountedLoop loop{.func = &func};
+  if (!FindRow(func, latch, loop) || !FindCounter(func, loop)) return {};
+  size_t back = func[latch].succs[0].index;
+  // A load may count on a test for leaving before it.
+  bool only_writes = loop.row.size() == 1;
+  std::vector<ValueId> values;
+  for (BlockId block : loop.row)
+    values.insert(values.end(), func[block].values.begin(), func[block].values.end());
+  for (ValueId id : values) {
     const Value& value = func[id];
     if (value.op == Op::Call || value.op == Op::CallIndirect || value.op == Op::Syscall) return {};
     if (value.op == Op::Phi) {
@@ -111,8 +128,18 @@ std::optional<CountedLoop> CountedLoop::Find(const Func& func, BlockId block, co
   return loop;
 }
 
+bool CountedLoop::MayEndIn(const Func& func, BlockId latch) {
+  if (func[func[latch].succs[0].block].preds.size() != 2 ||
+      !Is(func[func[latch].controls[0]].op, Family::Less))
+    return false;
+  CountedLoop loop{.func = &func};
+  return FindRow(func, latch, loop);
+}
+
+bool CountedLoop::Defines(ValueId id) const { return std::ranges::count(row, (*func)[id].block) != 0; }
+
 std::optional<int64_t> CountedLoop::SlopeOf(ValueId id) const {
-  if ((*func)[id].block != block) return 0;
+  if (!Defines(id)) return 0;
   auto found = slopes.find(id);
   return found == slopes.end() ? std::nullopt : std::optional(found->second);
 }

@@ -1,4 +1,5 @@
-// What is known of a loop of one block that counts upwards:
+// What is known of a loop that counts upwards. It is one block, or a row of them that each end in a test for
+// leaving:
 //
 //   for { ...; counter += step; if counter >= limit { break } }
 #pragma once
@@ -11,9 +12,14 @@
 namespace goral::opt {
 
 struct CountedLoop {
-  // Nothing results for another kind of block, or one that calls.
-  static std::optional<CountedLoop> Find(const ssa::Func& func, ssa::BlockId block, const Aliases& aliases);
+  // Nothing results for another kind of loop, or one that calls. The first way out of `latch` is the back
+  // edge.
+  static std::optional<CountedLoop> Find(const ssa::Func& func, ssa::BlockId latch, const Aliases& aliases);
 
+  // A quick test, which needs no aliases.
+  static bool MayEndIn(const ssa::Func& func, ssa::BlockId latch);
+
+  bool Defines(ssa::ValueId id) const;
   // How much the value grows when the counter grows by one, if that is a constant.
   std::optional<int64_t> SlopeOf(ssa::ValueId id) const;
   // Whether it checks an index that goes up or down with the counter against a limit that stays.
@@ -22,7 +28,8 @@ struct CountedLoop {
   bool IsForeseeable(const ssa::Value& value) const;
 
   const ssa::Func* func = nullptr;
-  ssa::BlockId block{};
+  ssa::BlockId block{};              // The header.
+  SmallVector<ssa::BlockId, 4> row;  // From the header to the latch.
   ssa::ValueId counter{};
   ssa::ValueId limit{};
   int64_t step = 0;

@@ -14,7 +14,7 @@ FastLoop::FastLoop(Func& func, const CountedLoop& loop, const Aliases& aliases)
     start_[loop.phis[index]] = loop.entering[index];
     if (func[loop.phis[index]].ty == Ty::kMem) memory_ = loop.entering[index];
   }
-  Edge entry = func_[loop.block].preds[1 - func_[loop.block].succs[0].index];
+  Edge entry = func_[loop.block].preds[1 - func_[loop.row.back()].succs[0].index];
   at_ = func_.SplitEdge(entry.block, entry.index);
   func_.RemoveEdge(at_, 0);
 }
@@ -38,6 +38,17 @@ ValueId FastLoop::Compare(Family family, ValueId x, ValueId y) {
   return Emit(Sized(family, word_), Ty::kI8, {x, y});
 }
 
+ValueId FastLoop::Splat(ValueId scalar) {
+  Ty ty = IntegerOfSize(SizeOf(func_[scalar].ty, func_.target->word_size));
+  if (IsFloat(func_[scalar].ty)) scalar = Emit(Sized(Family::FloatToBits, ty), ty, {scalar});
+  if (ty == Ty::kI8) return Emit(Op::VectorSplat8, Ty::kV128, {scalar});
+  if (ty != Ty::kI64) {
+    ValueId lowest = Emit(Resizing(ty, Ty::kI64, false), Ty::kI64, {scalar});
+    scalar = Binary(Family::Mul, lowest, Constant(Ty::kI64, ty == Ty::kI16 ? 0x1000100010001 : 0x100000001));
+  }
+  return Emit(Op::VectorOf, Ty::kV128, {scalar, scalar});
+}
+
 ValueId FastLoop::Least(ValueId x, ValueId y) {
   return Emit(Op::Select, word_, {Compare(Family::LessU, x, y), x, y});
 }
@@ -57,7 +68,7 @@ ValueId FastLoop::Copy(ValueId id, Renaming& names) {
 }
 
 ValueId FastLoop::AtStart(ValueId id) {
-  if (func_[id].block != loop_.block || start_.contains(id)) return Renamed(id, start_);
+  if (!loop_.Defines(id) || start_.contains(id)) return Renamed(id, start_);
   if (func_[id].ty == Ty::kMem) return start_[id] = memory_;
   for (ValueId arg : Args(func_[id].args)) AtStart(arg);
   return Copy(id, start_);
@@ -130,7 +141,7 @@ void FastLoop::RequireSteadyLoads(ValueId room) {
 
 // The checks and the loads keep their order, since each may count on those before it.
 void FastLoop::Guard(int64_t span) {
-  bool is_limit_known = loop_.steady_loads.empty() || func_[loop_.limit].block != loop_.block;
+  bool is_limit_known = loop_.steady_loads.empty() || !loop_.Defines(loop_.limit);
   if (is_limit_known) RequireRounds(span);
   for (ValueId id : loop_.body) {
     if (loop_.IsForeseeable(func_[id])) RequirePassing(Value(func_[id]));
@@ -165,7 +176,7 @@ FastLoop::Renaming FastLoop::Begin(const Renaming& entering) {
   }
   BlockId block = func_.NewBlock();
   func_.AddEdge(at_, block);
-  at_ = block;
+  at_ = head_ = block;
   for (ValueId phi : loop_.phis) {
     ValueId first = (entering.contains(phi) ? entering : start_).at(phi);
     names[phi] = Emit(Op::Phi, func_[first].ty, {first});
@@ -179,11 +190,30 @@ void FastLoop::Advance(Renaming& names) const {
   for (size_t index = 0; index < next.size(); ++index) names[loop_.phis[index]] = next[index];
 }
 
+ValueId FastLoop::Choose(ValueId condition, ValueId rarely, ValueId usually) {
+  BlockId rare = func_.NewBlock();
+  BlockId join = func_.NewBlock();
+  Branch(condition, rare, join);
+  func_[at_].likely = -1;
+  func_.AddEdge(rare, join);
+  at_ = join;
+  return Emit(Op::Phi, func_[usually].ty, {usually, rarely});
+}
+
+void FastLoop::LeaveIf(ValueId condition, FunctionRef<Renaming()> names) {
+  BlockId leaving = func_.NewBlock();
+  BlockId staying = func_.NewBlock();
+  Branch(condition, leaving, staying);
+  at_ = leaving;
+  Leave(names());
+  at_ = staying;
+}
+
 void FastLoop::End(const Renaming& names) {
   for (size_t index = 0; index < loop_.phis.size(); ++index)
-    func_[func_[at_].values[index]].args.push_back(names.at(loop_.phis[index]));
+    func_[func_[head_].values[index]].args.push_back(names.at(loop_.phis[index]));
   BlockId after = func_.NewBlock();
-  Branch(Compare(Family::Less, names.at(loop_.counter), stop_), at_, after);
+  Branch(Compare(Family::Less, names.at(loop_.counter), stop_), head_, after);
   at_ = after;
 }
 

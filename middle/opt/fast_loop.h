@@ -4,8 +4,11 @@
 #pragma once
 
 #include "middle/opt/counted_loop.h"
+#include "support/function_ref.h"
 
 namespace goral::opt {
+
+inline constexpr int64_t kVectorBytes = 16;
 
 class FastLoop {
  public:
@@ -29,6 +32,10 @@ class FastLoop {
   Renaming Begin(const Renaming& entering = {});
   // Gives each phi of the original the name of its next value.
   void Advance(Renaming& names) const;
+  // One of two values, by a branch, so that neither waits for the condition.
+  ValueId Choose(ValueId condition, ValueId rarely, ValueId usually);
+  // A way out in the middle of the new loop. `names` may emit what only that way needs.
+  void LeaveIf(ValueId condition, FunctionRef<Renaming()> names);
   // Ends the new loop, whose phis take what `names` has for them. What is emitted next comes after it.
   void End(const Renaming& names);
   // Has the original go on from these values of its phis.
@@ -39,6 +46,7 @@ class FastLoop {
   ValueId Word(int64_t value) { return Constant(word_, value); }
   ValueId Binary(ssa::Family family, ValueId x, ValueId y);
   ValueId Compare(ssa::Family family, ValueId x, ValueId y);
+  ValueId Splat(ValueId scalar);  // A vector with it in each lane.
   ValueId Copy(ValueId id, Renaming& names);
   static ValueId Renamed(ValueId id, const Renaming& names);
 
@@ -54,6 +62,7 @@ class FastLoop {
   const Aliases& aliases_;
   ssa::Ty word_;
   ssa::BlockId at_{};
+  ssa::BlockId head_{};  // Of the new loop.
   Renaming start_;
   ValueId memory_{};  // Before the loop, if that changes it.
   ValueId stop_{};    // The new loop runs while the counter is below this.

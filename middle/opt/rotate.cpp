@@ -1,7 +1,10 @@
 #include "middle/opt/rotate.h"
 
+#include <algorithm>
+
 #include "middle/opt/duplicate.h"
 #include "middle/opt/loop_info.h"
+#include "middle/opt/rewrite.h"
 
 namespace goral::opt {
 
@@ -46,6 +49,12 @@ void RotateLoops(Func& func) {
     duplicator.CopyFor(info.header, std::ranges::find_if(preds, is_entry) - preds.begin());
   }
   duplicator.Finish();
+  auto is_decided = [&](BlockId block) {
+    if (func[block].kind != BlockKind::kIf) return false;
+    const Value& test = func[func[block].controls[0]];
+    return IsComparison(test.op) && IsConst(func[test.args[0]].op) && IsConst(func[test.args[1]].op);
+  };
+  if (!infos.empty() && std::ranges::any_of(func.layout, is_decided)) SimplifyClean(func);
 }
 
 }  // namespace goral::opt

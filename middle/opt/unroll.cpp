@@ -5,6 +5,7 @@
 #include "middle/opt/cse.h"
 #include "middle/opt/fast_loop.h"
 #include "middle/opt/rewrite.h"
+#include "middle/opt/searches.h"
 #include "middle/opt/vectorize.h"
 
 namespace goral::opt {
@@ -42,6 +43,7 @@ void Unroll(Func& func, const CountedLoop& loop, const Aliases& aliases, int fac
 bool Improve(Func& func, BlockId block, const Aliases& aliases) {
   std::optional<CountedLoop> loop = CountedLoop::Find(func, block, aliases);
   if (!loop) return false;
+  if (loop->row.size() > 1) return VectorizeSearch(func, *loop, aliases);
   ptrdiff_t size = std::ranges::count_if(
       loop->body, [&](ValueId id) { return !loop->SlopeOf(id) && !loop->IsForeseeable(func[id]); });
   if (size > kMaxUnrolledTwice) return false;
@@ -58,7 +60,7 @@ void UnrollLoops(Func& func) {
   for (size_t index = 0, count = func.layout.size(); index < count; ++index) {
     BlockId id = func.layout[index];
     const Block& block = func[id];
-    if (block.kind != BlockKind::kIf || block.succs[0].block != id || block.preds.size() != 2) continue;
+    if (block.kind != BlockKind::kIf || !CountedLoop::MayEndIn(func, id)) continue;
     if (!aliases) aliases.emplace(func);
     changed |= Improve(func, id, *aliases);
   }

@@ -12,7 +12,6 @@ using namespace ssa;
 
 namespace {
 
-constexpr int64_t kVectorBytes = 16;
 constexpr size_t kMostOverlapTests = 6;
 
 // Invalid if there is none.
@@ -126,18 +125,6 @@ class Vectorizer {
     return overlaps_.size() <= kMostOverlapTests;
   }
 
-  ValueId Splat(FastLoop& fast, ValueId scalar) const {
-    Ty ty = IntegerOfSize(width_);
-    if (IsFloat(func_[scalar].ty)) scalar = fast.Emit(Sized(Family::FloatToBits, ty), ty, {scalar});
-    if (ty == Ty::kI8) return fast.Emit(Op::VectorSplat8, Ty::kV128, {scalar});
-    if (ty != Ty::kI64) {
-      ValueId lowest = fast.Emit(Resizing(ty, Ty::kI64, false), Ty::kI64, {scalar});
-      scalar = fast.Binary(Family::Mul, lowest,
-                           fast.Constant(Ty::kI64, ty == Ty::kI16 ? 0x1000100010001 : 0x100000001));
-    }
-    return fast.Emit(Op::VectorOf, Ty::kV128, {scalar, scalar});
-  }
-
   ValueId JoinLanes(FastLoop& fast, const Total& total, ValueId vector) const {
     Family family = FamilyOf(func_[total.next].op);
     ValueId result = total.first;
@@ -193,7 +180,7 @@ class Vectorizer {
       fast.Require(fast.Binary(Family::Or, is_far, fast.Compare(Family::Eq, distance, fast.Word(0))));
     }
     FastLoop::Renaming splats;
-    for (ValueId scalar : splats_) splats[scalar] = Splat(fast, fast.AtStart(scalar));
+    for (ValueId scalar : splats_) splats[scalar] = fast.Splat(fast.AtStart(scalar));
     FastLoop::Renaming neutral;
     for (const Total& total : totals_) {
       ValueId half = fast.Constant(Ty::kI64, Is(func_[total.next].op, Family::And) ? -1 : 0);

@@ -41,6 +41,7 @@ constexpr Pass kPasses[] = {
     {"inline", kGrouped, kAlways, nullptr, InlineInGroup},
     // After inlining, which lets a constructor's object stay in its caller's frame.
     {"escape", kGrouped, kAlways, nullptr, FindEscapesInGroup},
+    {"leaves", kGrouped, kAlways, nullptr, FindLeavesInGroup},
 
     {"place", kLive, kAlways, nullptr, PlaceAllocations},
     {"promote", kLive, kOptimizing, opt::PromoteObjects},

@@ -77,18 +77,23 @@ func (g *generator) growth() {
 	g.line("mix(len(each))\nfor _, e := range each { mix(%s) }\n}\n}()", map[string]string{"byte": "e", "*int64": "*e"}[kind])
 }
 
-// callback passes a function or an interface to code that may be copied for it.
-func (g *generator) callback() {
-	g.line("{\nitems := ramp[int32](%s %% 30)\nbias := int32(%s)\n_ = bias", g.leaf("uint"), g.leaf("int8"))
-	less := func() string {
-		return g.oneOf("ascending", "func(a, b int32) bool { return a > b }", "func(a, b int32) bool { return a^bias < b^bias }",
-			"func(a, b int32) bool { bias++; return a&7 < b&7 }", "hide(ascending)")
+// search is a loop that may skip a vector at a time, in arrays that may end early or cross a page.
+func (g *generator) search() {
+	kind := g.oneOf("uint8", "uint8", "uint8", "int8", "uint16", "int32", "uint32", "int64")
+	g.line("func() {\ndefer func() { mix(pick(recover() == nil, 1, 2)) }()")
+	g.line("a, b := haystacks[%s](%s %% 90, %d, %s %% 99, %d)", kind, g.leaf("uint"), g.IntN(24), g.leaf("uint"), g.IntN(256))
+	g.line("c := hide(%s(%s))\n_, _ = b, c\nfound := -1", kind, g.oneOf("'c'", "0", "127", g.leaf("uint8")))
+	test := func() string {
+		bound := g.oneOf("0", "1", "31", "32", "33", "126", "127")
+		if kind == "uint8" {
+			bound = g.oneOf(bound, "128", "129", "200", "255")
+		}
+		return g.oneOf("e == c", "c == e", "e == "+bound, "e != b[i]", "e < "+bound, "e <= "+bound, "e > "+bound, "e >= "+bound,
+			bound+" > e", "b[i] == c", "e != 'a'")
 	}
-	switch g.IntN(3) {
-	case 0:
-		g.line("arrange(%s(items))", g.oneOf("upwards", "downwards"))
-	default:
-		g.line("arrangeBy(items, %s, %s, 2)", less(), less())
+	g.line("for %s {\ne := a[i]\n_ = e", g.oneOf("i := range a", "i := range a", "i := range b", "i := 3; i < len(a); i++", "i := hide(-1) + len(a)&1; i < 70; i++"))
+	for range 1 + g.IntN(3)/2 {
+		g.line("if %s { found = i; break }", g.oneOf(test(), test(), test()+" || "+test(), "!("+test()+")"))
 	}
-	g.line("mixAll(items)\nmix(bias)\n}")
+	g.line("}\nmix(found)\n}()")
 }

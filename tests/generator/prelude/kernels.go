@@ -1,5 +1,7 @@
 package main
 
+import "unsafe"
+
 type number interface {
 	integer | ~float32 | ~float64
 }
@@ -89,3 +91,36 @@ func sift(s sortable, i int) {
 		s.swap(i, i-1)
 	}
 }
+
+// haystacks gives two lists of letters that differ at one index, if they reach it. The first crosses a page after
+// so many elements.
+//
+//go:noinline
+func haystacks[T integer](length, before, odd uint, value uint8) (a, b []T) {
+	const page = 4096
+	room := make([]T, 3*page)
+	size := unsafe.Sizeof(room[0])
+	start := (2*page-uintptr(unsafe.Pointer(&room[0]))%page)/size - uintptr(before)
+	a, b = room[start:][:length:length], make([]T, length-length/32)
+	for i := range a {
+		a[i] = 'a'
+	}
+	if copy(b, a); odd < length {
+		a[odd] = T(value)
+	}
+	return a, b
+}
+
+type stepper interface{ step(int64) int64 }
+
+type (
+	stride       int64
+	tally        struct{ n int64 }
+	relay[T any] struct{ next stepper }
+)
+
+func (s stride) step(n int64) int64   { return n + int64(s) }
+func (t *tally) step(n int64) int64   { t.n++; return n ^ t.n }
+func (r relay[T]) step(n int64) int64 { return 3 * r.next.step(n) }
+
+func stepTwice(s stepper, n int64) int64 { return s.step(s.step(n)) }
