@@ -12,7 +12,8 @@ namespace {
 
 constexpr float kIterations = 8;
 constexpr float kColdShare = 1.0F / 64;
-constexpr float kCallShare = 0.25;  // Of a branch whose other way makes no call.
+// Of a way that calls while the other does not, or that a branch leans from.
+constexpr float kLesserShare = 0.25;
 constexpr float kMaxFrequency = 1e9;
 
 // Whether the block, which has one predecessor, calls before it branches for more than a check.
@@ -133,8 +134,18 @@ float BlockOrder::EdgeFrequency(BlockId from, size_t succ) const {
       (!infos_[from].cold && IsColdEdge(from, 1 - succ)) || LeavesLoop(from, block.succs[1 - succ].block);
   if (other_is_rare) return frequency;
   bool calls = infos_[block.succs[succ].block].soon_calls;
-  if (calls == infos_[block.succs[1 - succ].block].soon_calls) return frequency / 2;
-  return frequency * (calls ? kCallShare : 1 - kCallShare);
+  bool other_calls = infos_[block.succs[1 - succ].block].soon_calls;
+  if (calls == other_calls && block.leaning == 0) return frequency / 2;
+  bool is_lesser = calls != other_calls ? calls : block.leaning == (succ == 0 ? -1 : 1);
+  return frequency * (is_lesser ? kLesserShare : 1 - kLesserShare);
+}
+
+// Whether the edge stays in a loop, and most iterations do not come this way.
+bool BlockOrder::LeadsAside(BlockId from, size_t succ) const {
+  const BlockInfo& info = infos_[from];
+  if (info.loop == LoopId::kNone || LeavesLoop(from, func_[from].succs[succ].block)) return false;
+  return info.aside || info.cold ||
+         (func_[from].succs.size() == 2 && EdgeFrequency(from, succ) <= info.frequency * kLesserShare);
 }
 
 void BlockOrder::Estimate() {
@@ -148,14 +159,17 @@ void BlockOrder::Estimate() {
   infos_[BlockId::kEntry].frequency = 1;
   for (BlockId id : std::span(blocks_).subspan(1)) {
     bool cold = true;
+    bool aside = !func_.flags.compact;
     float frequency = 0;
     for (Edge pred : func_[id].preds) {
       if (IsBackEdge(pred.block, id)) continue;
       cold &= IsColdEdge(pred.block, pred.index);
+      aside = aside && LeadsAside(pred.block, pred.index);
       frequency += EdgeFrequency(pred.block, pred.index);
     }
     // A loop may take most of the time, however seldom it is entered.
     if (!IsHeader(id)) infos_[id].cold = cold;
+    infos_[id].aside = aside && !infos_[id].cold;
     infos_[id].frequency = std::min(IsHeader(id) ? frequency * kIterations : frequency, kMaxFrequency);
   }
 }
@@ -168,16 +182,37 @@ std::vector<BlockId> BlockOrder::ForEmission() const {
     auto is_exit = [&](Edge succ) { return LeavesLoop(loop.header, succ.block) && !infos_[succ.block].cold; };
     if (header.succs.size() != 2 || std::ranges::none_of(header.succs, is_exit)) continue;
     uint32_t last = loop.last_rank;
-    while (last > loop.first_rank && infos_[order[last]].cold) --last;
+    while (last > loop.first_rank && PartOf(order[last]) > PartOf(loop.header)) --last;
     if (func_[order[last]].kind != BlockKind::kPlain || func_[order[last]].succs[0].block != loop.header)
       continue;
     std::rotate(&order[loop.first_rank], &order[loop.first_rank] + 1, &order[last] + 1);
   }
   std::erase_if(order, [&](BlockId block) { return infos_[block].cold; });
+  if (loops_.size() > 1)
+    std::ranges::stable_partition(order, [&](BlockId block) { return !infos_[block].aside; });
   for (BlockId block : blocks_) {
     if (infos_[block].cold) order.push_back(block);
   }
   return order;
+}
+
+void GuessLeanings(Unit& unit) {
+  Func& func = unit.func;
+  auto is_telling = [&](ValueId id) { return IsIntConst(func[id].op) && func[id].aux != 0; };
+  for (BlockId id : func.layout) {
+    Block& block = func[id];
+    if (block.kind != BlockKind::kIf) continue;
+    const Value& test = func[block.controls[0]];
+    if (Is(test.op, Family::Eq, Family::Neq) && std::ranges::any_of(test.args, is_telling))
+      block.leaning = Is(test.op, Family::Eq) ? -1 : 1;
+    if (!IsOrdering(test.op)) continue;
+    bool is_strict = Is(test.op, Family::Less, Family::LessU);
+    auto is_end_of_ascii = [&](size_t index) {
+      const Value& bound = func[test.args[index]];
+      return IsIntConst(bound.op) && bound.aux == Wrap(bound.ty, is_strict == (index == 1) ? 0x80 : 0x7f);
+    };
+    if (is_end_of_ascii(0) || is_end_of_ascii(1)) block.leaning = is_end_of_ascii(1) ? 1 : -1;
+  }
 }
 
 }  // namespace goral::backend

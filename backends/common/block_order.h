@@ -14,6 +14,7 @@ class BlockOrder {
     uint32_t end = 0;
     ssa::LoopId loop{};  // The innermost around it.
     bool cold = false;
+    bool aside = false;  // It is not cold, but most iterations of a loop pass it by.
     bool soon_calls = false;
     float frequency = 0;  // The entry's is 1.
   };
@@ -44,14 +45,17 @@ class BlockOrder {
   bool IsColdEdge(ssa::BlockId from, size_t succ) const;
   float EdgeFrequency(ssa::BlockId from, size_t succ) const;
 
-  // The order of the code: cold blocks come last, and a loop's test follows its body.
+  // The order of the code: blocks that lie aside and then cold ones come last, and a loop's test follows its
+  // body.
   std::vector<ssa::BlockId> ForEmission() const;
 
  private:
   bool Traverse();
   void GroupLoops();
   void Number();
+  bool LeadsAside(ssa::BlockId from, size_t succ) const;
   void Estimate();
+  int PartOf(ssa::BlockId block) const { return infos_[block].cold ? 2 : infos_[block].aside ? 1 : 0; }
 
   const ssa::Func& func_;
   std::vector<ssa::BlockId> blocks_;
