@@ -8,6 +8,7 @@
 
 #include "middle/ssa/symbol.h"
 #include "middle/ssa/target.h"
+#include "support/function_ref.h"
 
 namespace goral::backend {
 
@@ -19,6 +20,7 @@ struct Options {
   bool verify = false;              // Check the function after each pass, and its registers and stack maps.
   std::string* assembly = nullptr;  // If set, a listing is appended.
   std::function<void(std::string_view pass, const ssa::Func&)> after_pass;
+  const FunctionRef<ssa::Footprint(Name callee)>* footprint_of = nullptr;  // Without it, none is known.
 };
 
 // Whether the slots and stack arguments reach 1 GiB. Such a function cannot be compiled.

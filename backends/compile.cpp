@@ -11,6 +11,7 @@ ssa::Symbol CompileFunction(ssa::Func& func, const Options& options) {
   if (options.verify) ssa::Verify(func);
   Unit unit{func, MachineOf(*func.target)};
   unit.verify = options.verify;
+  unit.footprint_of = options.footprint_of;
   func.values.reserve(2 * func.values.size());
   const BackEnd& back_end = *unit.machine.back_end;
   bool is_expanded = false;

@@ -43,6 +43,7 @@ constexpr SettingDecl kSettings[] = {
     {"big_endian", Part::kArchitecture, kNumber},
     {"vectors", Part::kArchitecture, kNumber},
     {"unaligned", Part::kArchitecture, kNumber},
+    {"plain_calls", Part::kArchitecture, kNumber},
     {"fewest_table_cases", Part::kArchitecture, kNumber},
     {"supports_pie", Part::kArchitecture, kNumber},
     {"stack_align", Part::kArchitecture, kNumber, kAlways},

@@ -181,7 +181,7 @@ std::string TargetDefinition(const Description& description, const Pair& pair) {
   int64_t address_size = description.Number("address_size");
   target.Member("address_size",
                 std::to_string(address_size != 0 ? address_size : description.Number("word_size")));
-  target.Scalars({"big_endian", "unaligned", "fewest_table_cases"});
+  target.Scalars({"big_endian", "unaligned", "plain_calls", "fewest_table_cases"});
   target.Member("int_arg_registers", std::to_string(description.Values("int_args").size()));
   target.Member("float_arg_registers", std::to_string(description.Values("float_args").size()));
   target.Member("syscall_registers", std::to_string(ValuesOf(pair.settings, "syscall_args").size()));

@@ -24,7 +24,7 @@ void PackFrame(ssa::Symbol& symbol, const ssa::Target& target, bool with_debug_i
   }
   symbol.packed_frame = std::make_unique<ssa::PackedFrame>(ssa::PackedFrame{
       frame.display_name, frame.flags, std::ranges::any_of(frame.variables, &ssa::DebugVariable::is_fixed),
-      frame.loops, out.names(), std::string(out.bytes())});
+      frame.loops, frame.footprint, out.names(), std::string(out.bytes())});
   symbol.frame = nullptr;
 }
 

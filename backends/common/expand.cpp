@@ -174,7 +174,20 @@ class Expander : Editor {
   void CallMemoryHelper(Helper helper, std::initializer_list<ValueId> args) {
     ValueId call = CallHelper(SymbolOf(helper), args);
     func_[call].flags = kNoSafePoint;
-    unit_.needs_stack = true;
+    NoteCallee(call);
+  }
+
+  // For a call that may return.
+  void NoteCallee(ValueId id) {
+    Value& call = func_[id];
+    bool is_direct = call.op == Op::Call && func_.signatures[call.signature()].convention == Convention::kGo;
+    Footprint footprint =
+        is_direct && unit_.footprint_of != nullptr ? (*unit_.footprint_of)(call.symbol()) : Footprint();
+    unit_.needs_stack |= !footprint.is_known;
+    if (!footprint.is_known) return;
+    call.flags = kNoSafePoint | kCallsLeaf;
+    unit_.leaf_clobbers[call.sym] = footprint.registers;
+    unit_.leaf_stack = std::max(unit_.leaf_stack, footprint.stack);
   }
 
   int64_t WidestPiece(const Layout& layout) const {
@@ -222,7 +235,7 @@ class Expander : Editor {
     auto signature = [&]() -> const Signature& { return func_.signatures[signature_id]; };
     if (func_[id].op != Op::Syscall) {
       unit_.needs_frame = true;
-      unit_.needs_stack |= !signature().panics;
+      if (!signature().panics) NoteCallee(id);
     }
     if (signature().convention == Convention::kAssembly) {
       unit_.calls_assembly = true;

@@ -211,6 +211,12 @@ class FrameBuilder {
 
 int MinFrameSize(const Machine& machine) { return std::max(machine.stack_align, machine.target->word_size); }
 
+bool ChecksStack(const Unit& unit, const Frame& frame) {
+  const Func& func = unit.func;
+  bool is_exempt = func.flags.nosplit || func.flags.topframe || func.signature.convention != Convention::kGo;
+  return !is_exempt && (unit.needs_stack || frame.size + unit.leaf_stack > kSmallFrame);
+}
+
 Frame BuildFrame(const Unit& unit, const BlockOrder& order, const Spills& spills, FrameInfo& info) {
   return FrameBuilder(unit, order, spills, info).Run();
 }

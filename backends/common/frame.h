@@ -9,6 +9,9 @@
 
 namespace goral::backend {
 
+// docs/runtime-interface.md: so many bytes fit below the guard.
+inline constexpr uint32_t kSmallFrame = 128;
+
 // From SP up: outgoing arguments, spill slots, the other slots by ascending size, and the return address.
 struct Frame {
   static constexpr uint32_t kNoObject = UINT32_MAX;
@@ -25,6 +28,9 @@ struct Frame {
 
   uint32_t OffsetOf(Spill spill) const { return spill_base + spill.slot * kSpillUnit; }
 };
+
+// Whether the function's prologue compares SP with the guard.
+bool ChecksStack(const Unit& unit, const Frame& frame);
 
 // Also fills in what `info` says of objects, stack maps and arguments.
 Frame BuildFrame(const Unit& unit, const BlockOrder& order, const Spills& spills, ssa::FrameInfo& info);

@@ -155,7 +155,8 @@ void Liveness::FindCalls() {
     for (size_t rank = blocks.size(); rank-- > 0;) {
       BlockId id = blocks[rank];
       const Block& block = func_[id];
-      auto call = std::ranges::find_if(block.values, [&](ValueId value) { return IsCall(func_[value].op); });
+      auto call =
+          std::ranges::find_if(block.values, [&](ValueId value) { return LosesRegisters(func_[value]); });
       uint32_t latest = call == block.values.end()
                             ? 0
                             : order_[id].start + 1 + static_cast<uint32_t>(call - block.values.begin());
@@ -196,7 +197,7 @@ void Liveness::MeasureLoops() {
     for (size_t at = block.values.size(); at-- > 0;) {
       const Value& value = func_[block.values[at]];
       if (value.op == Op::Phi) break;
-      pressure.has_call |= IsCall(value.op);
+      pressure.has_call |= LosesRegisters(value);
       if (live_in_block[block.values[at]] == order_[id].start) --counts[NeedsFloatReg(value.ty) ? 1 : 0];
       std::ranges::for_each(value.args, use);
     }

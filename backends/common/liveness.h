@@ -52,7 +52,8 @@ class Liveness {
 
   // The position of the first use from `position` of `block` on, counting on around the loop's back edge.
   uint32_t NextUse(ssa::ValueId id, ssa::BlockId block, uint32_t position);
-  // In the same terms, the position by which every usual path from the block's start has made a call.
+  // In the same terms, the position by which every usual path from the block's start has made a call that
+  // loses all registers.
   uint32_t NextCall(ssa::BlockId block);
   Pressure PressureIn(ssa::LoopId loop);
 

@@ -5,7 +5,8 @@
 #include <map>
 
 #include "backends/common/machine.h"
-#include "middle/ssa/func.h"
+#include "middle/ssa/symbol.h"
+#include "support/function_ref.h"
 
 namespace goral::backend {
 
@@ -18,6 +19,13 @@ struct Origin {
   ssa::SlotId slot{};
   int64_t number = 0;  // The constant, or the offset in the slot.
 };
+
+// In Value::flags of a call: the callee cannot grow the stack or reach the collector.
+inline constexpr uint8_t kNoSafePoint = 64;
+// Besides, its footprint is known.
+inline constexpr uint8_t kCallsLeaf = 32;
+// In those of a machine op: what the flags hold after it has a later user.
+inline constexpr uint8_t kFlagsStay = 128;
 
 struct Unit {
   ssa::Func& func;
@@ -32,25 +40,29 @@ struct Unit {
   ssa::ValueId first_of_rules{};  // Values from here on were made by the target's rules.
   bool verify = false;            // Run the checkers.
   bool needs_frame = false;       // It calls, or reads its return address.
-  bool needs_stack = false;       // It calls something other than a panic helper.
+  bool needs_stack = false;       // It calls something other than a panic helper or a leaf.
   bool calls_assembly = false;
+  const FunctionRef<ssa::Footprint(Name callee)>* footprint_of = nullptr;
+  std::map<uint32_t, RegSet> leaf_clobbers;  // By the symbol of each leaf that it calls.
+  uint32_t leaf_stack = 0;                   // The most bytes that one of those takes.
 
   // Only if variables are tracked.
   std::vector<Origin> origins;
   Store<ssa::ValueId, uint32_t> origin_of;
   Store<ssa::ValueId, std::array<ssa::ValueId, 2>> halves;  // Of what was split, in the order of memory.
 
+  RegSet ClobbersOf(const ssa::Value& call) const {
+    return (call.flags & kCallsLeaf) != 0 ? leaf_clobbers.at(call.sym) : ~RegSet{0};
+  }
   ssa::ValueId HalfOf(ssa::ValueId id, int half) const {
     return Index(id) < halves.size() ? halves[id][half] : ssa::ValueId::kNone;
   }
 };
 
-// In Value::flags of a call: the callee cannot grow the stack or reach the collector.
-inline constexpr uint8_t kNoSafePoint = 64;
-// In those of a machine op: what the flags hold after it has a later user.
-inline constexpr uint8_t kFlagsStay = 128;
-
 constexpr bool IsCall(ssa::Op op) { return op == ssa::Op::Call || op == ssa::Op::CallIndirect; }
+inline bool LosesRegisters(const ssa::Value& value) {
+  return IsCall(value.op) && (value.flags & kCallsLeaf) == 0;
+}
 
 // The register of each argument of an expanded call, but for the code of an indirect one and for mem.
 SmallVector<Reg, 16> ArgumentRegisters(const Machine& machine, const ssa::Signature& signature);
@@ -83,6 +95,9 @@ void SplitLongWords(Unit& unit);
 //          saved and a pointer among them to be valid, nor enters a loop.
 // Cost:    linear in values.
 void SinkValues(Unit& unit);
+
+// Guesses that an integer is seldom equal to a constant other than 0, and that text is mostly ASCII.
+void GuessLeanings(Unit& unit);
 
 // Applies the target's rules, to users before their arguments.
 void Lower(Unit& unit);

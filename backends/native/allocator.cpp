@@ -41,6 +41,7 @@ Allocator::Allocator(const Unit& unit, const BlockOrder& order, Liveness& livene
 
 Code Allocator::Run() {
   FindHints();
+  FindThreats();
   for (BlockId block : order_.blocks()) AllocateBlock(block);
   for (BlockId block : order_.blocks()) {
     code_.blocks[block].first_edge = Count(code_.edges);
@@ -112,6 +113,7 @@ Reg Allocator::Preference(ValueId id) const {
 Reg Allocator::FindFree(RegSet allowed, ValueId for_value) const {
   RegSet free = allowed & ~occupied_;
   if (free == 0) return kNoReg;
+  if (RegSet safe = free & ~Threatened(for_value); safe != 0) free = safe;
   Reg preferred = Preference(for_value);
   if ((free & SetOf(preferred)) != 0) return preferred;
   // A register that the loop's header holds would have to be emptied again on the back edge.
@@ -124,6 +126,7 @@ Reg Allocator::Take(RegSet allowed, ValueId for_value, Reg second_choice) {
   auto is_idle_constant = [&](ValueId id) {
     return liveness_.IsCheap(id) && values_[id].pinned_to < position_;
   };
+  if (RegSet safe = allowed & ~Threatened(for_value); (safe & ~occupied_) != 0) allowed = safe;
   for (Reg choice : {Preference(for_value), second_choice}) {
     if ((allowed & SetOf(choice)) == 0) continue;
     if (is_idle_constant(held_[choice])) Release(choice);
@@ -439,7 +442,8 @@ void Allocator::PassArguments(std::span<const ValueId> args, std::span<const Reg
   for (RegSet rest = occupied_ & clobbers; rest != 0; rest &= rest - 1) {
     Reg reg = FirstOf(rest);
     if (IsNeededAfter(held_[reg], position_)) {
-      Displace(reg, clobbers | sources);
+      bool has_refuge = (ClassOf(held_[reg]) & ~(clobbers | sources | occupied_)) != 0;
+      Displace(reg, has_refuge && IsWorthKeeping(held_[reg]) ? clobbers | sources : allocatable_);
     } else {
       Release(reg);
     }
@@ -461,7 +465,7 @@ void Allocator::AllocateCall(ValueId id) {
   }
   RegSet clobbers = call.op == Op::Syscall
                         ? SetOf(machine_.syscall_clobbers) | SetOf(machine_.syscall_results)
-                        : allocatable_;
+                        : unit_.ClobbersOf(call);
   PassArguments(call.args, regs, clobbers);
   code_.insts.push_back(inst);
   if ((call.flags & kNoSafePoint) == 0) RecordSafePoint(id);

@@ -2,32 +2,31 @@
 // walks the blocks once, in order, and decides each instruction on the spot from what the registers hold just
 // then.
 //
-// That works because no register survives a call. Calls already cut most values' lives into short pieces, so
-// little is left for a global method to win, and one walk keeps a build fast. It follows that:
+// That works because no register survives a safe point. Calls already cut most values' lives into short
+// pieces, so little is left for a global method to win, and one walk keeps a build fast. It follows that:
 //
 // - A value has no home. It is in at most one register, and in different ones at different places. Being SSA,
-// it
-//   never changes, so its slot stays right once written: a register is "dirty" only until then.
+//   it never changes, so its slot stays right once written: a register is "dirty" only until then.
 // - When registers run out, the value needed last goes, as in Belady's cache. Evicting a clean value costs no
 //   store, and a cheap one (a constant, an address) not even a load, so their distances are weighted.
 // - The walk cannot see ahead, so a pass backwards first leaves hints: the register that a call, a return or
-// a
-//   fixed operand will want, or the phi or in-place result (the "heir") whose register a value should share.
+//   a fixed operand will want, or the phi or in-place result (the "heir") whose register a value should
+//   share.
+// - A call of a leaf destroys only the registers of its footprint, which values that live across it avoid.
 // - Where paths meet, the predecessor that runs most often decides what the registers hold, and the others
-// get
-//   moves on their edges. Those are listed only at the end, since a back edge's source comes after its
+//   get moves on their edges. Those are listed only at the end, since a back edge's source comes after its
 //   target.
 // - A loop's header has no such predecessor, for the path that matters is still to come. So it is filled by
 //   choice, with what the loop uses soonest, and loads and stores happen before the loop instead of in it.
 // - A store is first put where the register is lost. If a value's stores together would run more often than
-// its
-//   definition, they are all dropped for one there. That is known only afterwards: see Inst::Kind::kSave.
+//   its definition, they are all dropped for one there. That is known only afterwards: see Inst::Kind::kSave.
 // - Slots are numbered last, so that only values that ever reached memory get one, and can share.
 //
 // The collector sees no registers: RecordSafePoint lists the slots of the pointers that live across each
-// call. check_allocation.cpp confirms all this without trusting any of it.
+// other call. check_allocation.cpp confirms all this without trusting any of it.
 //
-// allocator.cpp handles instructions, allocator_edges.cpp the ends of blocks, and spill_slots.cpp memory.
+// allocator.cpp handles instructions, allocator_edges.cpp the ends of blocks, allocator_leaves.cpp calls
+// of leaves, and spill_slots.cpp memory.
 #pragma once
 
 #include "backends/common/liveness.h"
@@ -54,6 +53,7 @@ class Allocator {
     ValueId heir{};            // A phi or in-place result that would like to have its register.
     uint32_t last_use = 0;     // In the blocks so far. For a cheap value, in the whole function.
     uint32_t pinned_to = 0;    // A cheap value that a loop keeps in a register: the loop's end.
+    uint32_t horizon = 0;      // Where leaves are called: no use comes after this position.
     float save_cost = 0;
   };
   using Holding = Code::Holding;
@@ -65,6 +65,12 @@ class Allocator {
     uint32_t edge;
     Range moves;
     RegSet spare;
+  };
+  // A call that is not cold, in a function that calls leaves.
+  struct Threat {
+    uint32_t position;
+    float frequency;
+    RegSet clobbers;
   };
   struct Candidate {
     ValueId value;
@@ -86,6 +92,13 @@ class Allocator {
   void CopyTo(Reg reg, ValueId id);
   Reg Use(ValueId id, RegSet allowed);
   void Define(ValueId id, Reg reg);
+
+  // Calls of leaves.
+  void FindThreats();
+  std::span<const Threat> NextThreats() const;
+  RegSet Threatened(ValueId id) const;
+  bool IsWorthKeeping(ValueId id);
+  void Shelter(ValueId id);
 
   // Instructions.
   void FindHints();
@@ -134,6 +147,7 @@ class Allocator {
   std::vector<Holding> holdings_;
   std::vector<Move> moves_;
   std::vector<EdgeMoves> edge_moves_;
+  std::vector<Threat> threats_;  // By position.
 
   BlockId block_{};
   uint32_t position_ = 0;

@@ -149,7 +149,7 @@ bool Allocator::ComesBackInRegister(ValueId phi) const {
     if (!order_.IsBackEdge(latch, header)) continue;
     const std::vector<ValueId>& values = func_[latch].values;
     auto last = std::find_if(values.rbegin(), values.rend(), [&](ValueId id) {
-      return id == func_[phi].args[index] || IsCall(func_[id].op);
+      return id == func_[phi].args[index] || LosesRegisters(func_[id]);
     });
     if (last == values.rend() || IsCall(func_[*last].op) || func_[*last].op == Op::Phi) return false;
   }
@@ -246,6 +246,7 @@ void Allocator::EnterLoop(BlockId id, std::span<const Reg> arrivals) {
       Assign(value, reg, !is_cheap && func_[value].block == id);
     }
     if (is_cheap) state.pinned_to = order_[loop].end;
+    Shelter(value);
     // If the loop takes it out of its register, that is where it should come back.
     state.hint = state.reg;
   }

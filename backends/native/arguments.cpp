@@ -84,7 +84,8 @@ void LocateArguments(const Unit& unit, const BlockOrder& order, const Code& code
       shown.place = frame.used.Contains(slot) ? Place::kFrame : Place::kLost;
       shown.at += static_cast<int32_t>(frame.slot_offsets[slot]);
     } else if (is_float || shown.place == Place::kRegister) {
-      ValueId id = code.calls.empty() ? ValueId::kNone : spilled(shown.place, shown.at);
+      ValueId id =
+          code.calls.empty() && unit.leaf_clobbers.empty() ? ValueId::kNone : spilled(shown.place, shown.at);
       if (is_float && shown.size < 8 && !unit.machine.dwarf_plain_floats) id = ValueId::kNone;
       shown.place = id != ValueId::kNone ? Place::kSpill : Place::kLost;
       if (id != ValueId::kNone) {

@@ -5,6 +5,7 @@
 #include "backends/native/arguments.h"
 #include "backends/native/check_allocation.h"
 #include "backends/native/emit.h"
+#include "backends/native/footprint.h"
 #include "backends/native/locations.h"
 #include "backends/native/schedule.h"
 #include "backends/native/widen_loads.h"
@@ -20,6 +21,7 @@ constexpr Pass kPasses[] = {
     // After routines, which passes floats as integers of 64 bits.
     {"split", SplitLongWords},
     {"sink", SinkValues, true},
+    {"leanings", GuessLeanings, true},
     {"widen-loads", WidenLoads, true},
     {"lower", Lower},
     {"schedule", Schedule},
@@ -40,6 +42,7 @@ ssa::Symbol AllocateAndEncode(Unit& unit, std::string* listing) {
     ssa::RequireNoFault(func, FindAllocationFault(unit, order, liveness, code, frame, info));
     ssa::RequireNoFault(func, FindSlotFault(unit, frame, info));
   }
+  info.footprint = FindFootprint(unit, code, frame);
   LocateArguments(unit, order, code, frame, info);
   Chunks chunks = Emit(unit, order, code, frame, listing != nullptr);
   if (listing != nullptr) info.locs = func.locs;

@@ -192,7 +192,7 @@ class AllocationChecker {
     RequireIn(held, regs, call.args.data() + (call.op == Op::CallIndirect ? 1 : 0));
     LoseRegisters(held, call.op == Op::Syscall
                             ? SetOf(machine_.syscall_clobbers) | SetOf(machine_.syscall_results)
-                            : allocatable_);
+                            : allocatable_ & unit_.ClobbersOf(call));
     if ((call.flags & kNoSafePoint) != 0) return;
     const std::vector<uint32_t>& listed = info_.maps[frame_.maps[inst.value]].pointers;
     size_t confirmed = 0;

@@ -11,8 +11,6 @@ namespace {
 
 using namespace ssa;
 
-// docs/runtime-interface.md: a frame of this size fits below the guard.
-constexpr uint32_t kSmallFrame = 128;
 // gc promises assembly without a stack check more room than lies below our guard.
 constexpr uint32_t kRoomForAssembly = 256;
 constexpr uint32_t kNoWay = UINT32_MAX;
@@ -102,6 +100,9 @@ class Emitter {
   void NoteEntry(BlockId block) { NoteStep(Step::Kind::kEntry, Index(previous_ = block)); }
   void NoteSafePoint(ValueId call) {
     Note(Mark::Kind::kSafePoint, frame_.maps[call]);
+    NoteLostArguments(call);
+  }
+  void NoteLostArguments(ValueId call) {
     if (frame_.lost_arguments.size() == 0) return;
     uint32_t lost = frame_.lost_arguments[call];
     if (std::exchange(lost_arguments_, lost) != lost) Note(Mark::Kind::kLostArguments, lost);
@@ -156,7 +157,8 @@ class Emitter {
   }
 
   bool StartsHotLoop(BlockId block, BlockId previous) const {
-    return machine_.loop_align != 0 && IsInTightLoop(block) && order_[previous].loop != order_[block].loop;
+    return machine_.loop_align != 0 && IsInTightLoop(block) && order_[previous].loop != order_[block].loop &&
+           order_[block].aside == order_[order_[order_[block].loop].header].aside;
   }
 
   bool IsInTightLoop(BlockId block) const {
@@ -204,11 +206,9 @@ class Emitter {
 
   // Returns the chunk to which the stack check branches, if there is one.
   ChunkId Prologue() {
-    bool exempt =
-        func_.flags.nosplit || func_.flags.topframe || func_.signature.convention != Convention::kGo;
     ChunkId morestack = ChunkId::kNone;
     ChunkId push = out_.chunks.Add({});
-    if (!exempt && (unit_.needs_stack || frame_.size > kSmallFrame)) {
+    if (ChecksStack(unit_, frame_)) {
       morestack = out_.chunks.Add({});
       Start(out_.chunks.Add({.branch = Chunk::Branch::kStackCheck, .taken = morestack, .next = push}),
             entry_depth_);
@@ -490,6 +490,7 @@ class Emitter {
     if (value.op == Op::Call) WithSlotFilled([&] { hooks_.call(a_, value.sym); });
     if (value.op == Op::CallIndirect) CallIndirect(inst.args[0], func_.signatures[value.signature()]);
     if (IsCall(value.op) && (value.flags & kNoSafePoint) == 0) NoteSafePoint(inst.value);
+    if (value.op == Op::Call && (value.flags & kCallsLeaf) != 0) NoteLostArguments(inst.value);
   }
 
   // On some machines assembly may use the goroutine's register for anything.

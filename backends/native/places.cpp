@@ -192,7 +192,7 @@ void Places::ExecuteOp(const Inst& inst, const Step& step) {
   } else if (value.op == Op::Syscall) {
     Lose(SetOf(machine.syscall_clobbers) | SetOf(machine.syscall_results), Inside(step));
   } else if (IsCall(value.op)) {
-    Lose(occupied_, Inside(step));
+    Lose(occupied_ & function_.unit.ClobbersOf(value), Inside(step));
     if ((value.flags & kNoSafePoint) == 0) PassSafePoint(inst.value, Inside(step));
   }
 }

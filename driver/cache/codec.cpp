@@ -20,7 +20,8 @@ namespace {
 GORAL_FIELDS(ssa::Symbol::Conditional, key, target)
 GORAL_FIELDS(ssa::Reloc, offset, kind, weak, target, call_type, addend)
 GORAL_FIELDS(ssa::Layout, size, align, pointers)
-GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, loops, names, bytes)
+GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, loops, footprint, names, bytes)
+GORAL_FIELDS(ssa::Footprint, is_known, stack, registers)
 GORAL_FIELDS(ssa::FrameInfo::Loops, begin, end)
 GORAL_FIELDS(ssa::FuncFlags, nosplit, noinline, wrapper, topframe, returns_twice, runs_once, compact,
              in_runtime, assembly)
@@ -44,8 +45,9 @@ template <typename T, typename Visit>
 requires std::same_as<std::remove_const_t<T>, ipo::Summary>
 void ForFields(T& item, Visit& visit) {
   auto& [signature, leaks, body, packed, cost, takes_func, constructs, calls_in_loop, may_return_new,
-         finds_thread] = item;
-  visit(signature, leaks, cost, takes_func, constructs, calls_in_loop, may_return_new, finds_thread);
+         finds_thread, leaf_height] = item;
+  visit(signature, leaks, cost, takes_func, constructs, calls_in_loop, may_return_new, finds_thread,
+        leaf_height);
 }
 
 template <typename T>

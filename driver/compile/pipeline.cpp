@@ -7,6 +7,7 @@
 #include "driver/compile/unit_cache.h"
 #include "link/packed_frame.h"
 #include "middle/ipo/devirtualize.h"
+#include "middle/ipo/likely_methods.h"
 #include "middle/path/passes.h"
 #include "support/check.h"
 #include "support/permanent.h"
@@ -18,6 +19,11 @@ Pipeline::Pipeline(ssagen::Context& context, const CompileOptions& options, Thre
     : context_(context), options_(options), pool_(pool), cache_(cache), opaque_(std::move(opaque)) {
   for (const auto& [variable, value] : options.strings)
     UnitOf(context.Resolve(Name(variable))).is_given = true;
+  for (size_t index = 0; index < Index(ssa::Helper::kCount) && context.target.plain_calls; ++index) {
+    auto helper = static_cast<ssa::Helper>(index);
+    if (ssa::InfoOf(helper, context.target).kind == ssa::HelperInfo::kLeaf)
+      leaf_helpers_.push_back(context.RuntimeSymbol(helper));
+  }
 }
 
 Unit& Pipeline::UnitOf(Name name) {
@@ -45,7 +51,9 @@ void Pipeline::Translate(Unit& unit) {
                    !context_.options.serves_runtime(*definition.package);
   Begin(unit, std::move(definition), options_);
   Code& code = *unit.code;
-  if (code.settings.optimize && code.settings.inline_calls) specializer_.Redirect(*code.func);
+  bool inlines = code.settings.optimize && code.settings.inline_calls;
+  if (inlines) specializer_.Redirect(*code.func);
+  ipo::KeepLikelyMethods(*code.func, [&](Name method) { return inlines && specializer_.IsSmall(method); });
   for (Name itab : ipo::FindUsefulItabs(*code.func)) {
     // Its weak relocations are the methods.
     std::unique_ptr<ssa::Symbol> table = context_.Define(itab).data;
@@ -106,7 +114,8 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
     }
     Unit* unit = units.back();
     units.pop_back();
-    if (RecallSymbol(cache_, *unit)) {
+    if (HasSymbol(cache_, *unit)) {
+      Make(*unit);
       Follow(*unit, units);
     } else if (unit->prepared && (unit->code != nullptr || context_.IsFunction(unit->name))) {
       if (unit->code != nullptr) pool_.Submit([this, unit] { Complete(*unit); });
@@ -150,9 +159,41 @@ void Pipeline::PackFrame(Unit& unit) const {
   link::PackFrame(*unit.symbol, context_.target, options_.tracks_variables);
 }
 
+// For a unit that is prepared or in the cache. A leaf may be wanted by several threads at once.
+void Pipeline::Make(Unit& unit) {
+  using enum Unit::Making;
+  if (Unit::Making found = kNotStarted; !unit.making.compare_exchange_strong(found, kUnderWay))
+    return unit.making.wait(kUnderWay);
+  if (!RecallSymbol(cache_, unit)) {
+    auto footprint_of = [&](Name callee) { return FootprintOf(unit, callee); };
+    Generate(unit, footprint_of, context_.program.diagnostics());
+    PackFrame(unit);
+  }
+  unit.making = kDone;
+  unit.making.notify_all();
+}
+
+// No thread may come to wait for itself. Any function may call the helpers, even one of them, so a helper
+// learns only of those before it. The other leaves have heights, which fall.
+ssa::Footprint Pipeline::FootprintOf(const Unit& caller, Name callee) {
+  auto own_place = std::ranges::find(leaf_helpers_, caller.name);
+  bool is_known = std::find(leaf_helpers_.begin(), own_place, callee) != own_place ||
+                  (own_place == leaf_helpers_.end() &&
+                   std::ranges::binary_search(caller.code->leaves, callee, ipo::ByIdOfName));
+  if (!is_known) return {};
+  Unit& leaf = UnitOf(callee);
+  Make(leaf);
+  return leaf.symbol->packed_frame != nullptr ? leaf.symbol->packed_frame->footprint : ssa::Footprint();
+}
+
+void Pipeline::RequestLeafHelpers() {
+  for (Name helper : leaf_helpers_) {
+    if (Unit& unit = UnitOf(helper); !HasSymbol(cache_, unit)) Request(std::array{&unit});
+  }
+}
+
 void Pipeline::Complete(Unit& unit) {
-  Generate(unit, context_.program.diagnostics());
-  PackFrame(unit);
+  Make(unit);
   std::vector<Unit*> found;
   Follow(unit, found);
   CompleteAll(std::move(found));
@@ -171,6 +212,7 @@ void Pipeline::Reach(std::span<const Name> roots, std::function<bool(Name)> foll
     Activity activity("phase", "translate and prepare");
     wave = std::exchange(waiting_, {});
     Request(wave);
+    RequestLeafHelpers();
     if (wave.empty()) {
       wave = std::exchange(undeclared_, {});
       pool_.Submit([&] {
@@ -181,7 +223,9 @@ void Pipeline::Reach(std::span<const Name> roots, std::function<bool(Name)> foll
     ForEachGroup(translated_, pool_, [&](std::span<Unit*> members) {
       // Only callees in the call graph are asked for, directly or through inlined code, so the answer is
       // settled.
-      Prepare(members, [&](Name name) { return opaque_.contains(name) ? nullptr : &UnitOf(name); });
+      Prepare(
+          members, [&](Name name) { return opaque_.contains(name) ? nullptr : &UnitOf(name); },
+          leaf_helpers_);
       KeepSummaries(cache_, members);
     });
     for (Unit* unit : std::exchange(translated_, {})) unit->prepared = true;

@@ -4,6 +4,8 @@
 // prepares those callees first, and then generates code and follows its references. What that reaches among
 // functions not yet prepared waits for the next wave.
 //
+// The code of a leaf is made when its first caller asks which registers it changes.
+//
 // A symbol from the cache takes no step at all, and a callee whose summary is there is not translated.
 #pragma once
 
@@ -35,6 +37,9 @@ class Pipeline {
   void Request(std::span<Unit* const> units);
   void Translate(Unit& unit);
   void PackFrame(Unit& unit) const;
+  void Make(Unit& unit);
+  ssa::Footprint FootprintOf(const Unit& caller, Name callee);
+  void RequestLeafHelpers();
   void Complete(Unit& unit);
   void MarkLive(Name name, Unit* user, std::vector<Unit*>& found);
   void Follow(Unit& unit, std::vector<Unit*>& found);
@@ -50,6 +55,7 @@ class Pipeline {
   Specializer specializer_{context_, options_, opaque_};
   std::function<bool(Name)> follows_;
   NameTable<Unit> units_;
+  std::vector<Name> leaf_helpers_;
 
   std::mutex mutex_;
   std::vector<Unit*> live_;

@@ -26,6 +26,8 @@ class Specializer {
 
   // Redirects the calls of a function that has just been translated and simplified.
   void Redirect(ssa::Func& func);
+  // Whether it is straight code that is likely to be inlined.
+  bool IsSmall(Name function);
 
  private:
   // What becomes of one argument, in the callee and in all that it is handed on to.
@@ -38,7 +40,6 @@ class Specializer {
   // Null if the function must stay as it is.
   const ipo::Usage* UsageOf(Name function);
   void Follow(Name function, uint32_t param, bool in_loop, Reach& reach);
-  bool IsSmall(Name function);
   Name FunctionAt(const ipo::Binding& binding, int64_t offset);
   bool Pays(Name callee, const ipo::Binding& binding, bool is_inherited);
   Name DeclareCopy(Name original, const ipo::Binding& binding);

@@ -69,7 +69,8 @@ void Begin(Unit& unit, ssagen::Definition definition, const CompileOptions& opti
   path::RunTranslated(code);
 }
 
-void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find) {
+void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find,
+             std::span<const Name> leaf_helpers) {
   if (members[0]->code == nullptr) return;
   auto asking = [&](auto* ask) {
     return [&find, ask](const path::Function& caller, Name name) -> const ipo::Summary* {
@@ -87,7 +88,7 @@ void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find
     functions.push_back(member->code.get());
     if (PageOf(*member->code) != nullptr) recordings.emplace_back(*member->code);
   }
-  path::RunGrouped({functions, &offer_of, &summary_of});
+  path::RunGrouped({functions, &offer_of, &summary_of, leaf_helpers});
   for (Unit* member : members) {
     const Code& code = *member->code;
     if (code.report == nullptr) continue;
@@ -98,7 +99,7 @@ void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find
   for (Unit* member : members) path::PutAside(*member->code);
 }
 
-void Generate(Unit& unit, Diagnostics& diagnostics) {
+void Generate(Unit& unit, FunctionRef<ssa::Footprint(Name)> footprint_of, Diagnostics& diagnostics) {
   Activity activity("function", unit.name.text());
   Code& code = *unit.code;
   Recording recording(code);
@@ -115,6 +116,7 @@ void Generate(Unit& unit, Diagnostics& diagnostics) {
   backend::Options backend{code.settings.optimize, code.settings.verify,
                            code.print_assembly || page != nullptr ? &code.assembly : nullptr,
                            code.settings.dump};
+  if (code.settings.optimize) backend.footprint_of = &footprint_of;
   unit.symbol = std::make_unique<ssa::Symbol>(backend::CompileFunction(*func, backend));
   // These stay until the end.
   unit.symbol->relocs.shrink_to_fit();

@@ -11,9 +11,10 @@ void Begin(Unit& unit, ssagen::Definition definition, const CompileOptions& opti
 
 // For a recursive group whose callees are prepared. `find` gives the unit of any function that the members
 // may come to call, or null if they must know nothing of it.
-void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find);
+void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find,
+             std::span<const Name> leaf_helpers);
 
-// Gives a prepared unit its symbol.
-void Generate(Unit& unit, Diagnostics& diagnostics);
+// Gives a prepared unit its symbol. `footprint_of` is asked for each direct callee.
+void Generate(Unit& unit, FunctionRef<ssa::Footprint(Name)> footprint_of, Diagnostics& diagnostics);
 
 }  // namespace goral::driver

@@ -47,6 +47,9 @@ struct Unit {
   const Unit* group = nullptr;  // One member of its recursive group, the same for all.
   bool prepared = false;        // Its group has been through the middle end. Changes only between phases.
 
+  enum class Making : uint8_t { kNotStarted, kUnderWay, kDone };
+  std::atomic<Making> making = Making::kNotStarted;  // Of a symbol that is generated or recalled.
+
   // The pipeline's lock guards these.
   bool requested = false;          // Its translation has been asked for.
   std::atomic<bool> live = false;  // It may be read without.

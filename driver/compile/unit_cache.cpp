@@ -45,10 +45,15 @@ bool RecallSummary(const RecordCache& cache, Unit& callee, const Unit& caller) {
     callee.recalled.is_inlinable = in->Number() != 0;
     Decode(*in, *(callee.recalled.summary = std::make_unique<ipo::Summary>()));
   });
+  if (callee.recalled.summary->leaf_height != 0 && !HasSymbol(cache, callee)) return false;
   return !WantsBody(caller, callee) && (first.empty() || !MayBeInGroup(cache, first, caller.name));
 }
 
 }  // namespace
+
+bool HasSymbol(const RecordCache& cache, const Unit& unit) {
+  return cache.Find(RecordKind::kSymbol, unit.name).has_value() && IsKept(unit);
+}
 
 bool RecallSymbol(const RecordCache& cache, Unit& unit) {
   std::optional<Decoder> in = IsKept(unit) ? cache.Find(RecordKind::kSymbol, unit.name) : std::nullopt;

@@ -7,10 +7,12 @@
 
 namespace goral::driver {
 
+bool HasSymbol(const RecordCache& cache, const Unit& unit);
 // Fills unit.symbol, if the cache has it.
 bool RecallSymbol(const RecordCache& cache, Unit& unit);
 // For a function that has just been translated: those of its callees that must be translated too. The cache
-// says all that it needs of the others, since it neither inlines them nor is in a recursive group with them.
+// says all that it needs of the others, since it neither inlines them nor is in a recursive group with them,
+// and it has the code of those that are leaves.
 std::vector<Unit*> NeededCallees(const RecordCache& cache, Unit& caller, std::vector<Unit*> callees);
 
 // What the caller may know of a callee, or null. The second has the body if the caller may want it.

@@ -1,5 +1,7 @@
 #include "frontend/ssagen/calls.h"
 
+#include <algorithm>
+
 #include "frontend/ssagen/assembly.h"
 #include "frontend/ssagen/intrinsics.h"
 
@@ -32,7 +34,20 @@ Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
   return e.Call(call.callee.symbol, ValueId::kNone, call.args, call.callee.results, ValueId::kNone, pointers);
 }
 
+void NoteLikelyMethods(Emitter& e, const Type* interface, const Callee& callee) {
+  std::vector<ssa::LikelyMethod>& likely = e.func().likely_methods;
+  if (e.func().flags.in_runtime || std::ranges::count(likely, callee.symbol, &ssa::LikelyMethod::key) != 0)
+    return;
+  const types::InterfaceMethod& wanted = types::Underlying(interface)->methods[callee.method_index];
+  for (const Type* type : e.context.FewImplementers(interface)) {
+    types::Member method = types::LookupFieldOrMethod(type, wanted.package, wanted.name);
+    if (method.func != nullptr && method.func->has_body && method.path.empty())
+      likely.push_back({callee.symbol, e.context.InterfaceMethodSymbol(type, method)});
+  }
+}
+
 Operands InvokeMethod(Emitter& e, const PreparedCall& call) {
+  NoteLikelyMethods(e, call.args[0].type->type, call.callee);
   ValueId itab = call.args[0][0];
   e.CheckNil(itab);
   ValueId code = e.Load(Ty::kPtr, itab,

@@ -119,6 +119,9 @@ class Context {
   // The function that takes the data word of an interface that holds this type.
   Name InterfaceMethodSymbol(const Type* receiver, const types::Member& method);
 
+  // implementers.cpp. The types of a named interface's own package that implement it, if they are few.
+  const std::vector<const Type*>& FewImplementers(const Type* interface);
+
   // descriptors.cpp
   Name TypeSymbol(const Type* type);
   Name ItabSymbol(const Type* type, const Type* interface);
@@ -154,6 +157,8 @@ class Context {
   NameTable<const Name> resolved_;
   std::unordered_map<Name, const types::Object*> pushed_;  // By the name that //go:linkname gives them.
   std::unordered_map<Name, const types::Package*> by_prefix_;
+  std::mutex implementers_mutex_;
+  std::unordered_map<const Type*, std::vector<const Type*>> implementers_;
   std::mutex captures_mutex_;
   std::unordered_map<const types::Body*, std::unique_ptr<Captures>> captures_;
   std::unordered_map<const types::Initializer*, int> literals_before_;

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "middle/ipo/devirtualize.h"
+#include "middle/ipo/likely_methods.h"
 #include "middle/ipo/splice.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
@@ -16,8 +17,8 @@ using namespace ssa;  // NOLINT(google-build-using-namespace)
 // Budgets: the highest cost of a callee, by the kind of call site.
 constexpr int kColdBudget = 8;  // No larger than the call.
 constexpr int kPlainBudget = 36;
+constexpr int kGuessBudget = 48;  // A call in a loop may reach this method, or another.
 constexpr int kConstructorBudget = 64;
-constexpr int kLoopBudget = 90;
 constexpr int kClosureBudget = 400;  // The only call of a function literal.
 constexpr int kHotBudget = 600;      // A profile shows that the call is hot.
 
@@ -56,17 +57,6 @@ int CostOf(const Func& func, const Value& value) {
     case Op::CallIndirect: return 4 + static_cast<int>(value.args.size());
     default: return 1;
   }
-}
-
-// Whether the only way to the block is the unlikely one out of a branch not far before it.
-bool IsUnlikely(const Func& func, BlockId block) {
-  constexpr int kMostSteps = 4;
-  for (int steps = 0; steps < kMostSteps && func[block].preds.size() == 1; ++steps) {
-    Edge pred = func[block].preds[0];
-    if (func[pred.block].likely == (pred.index == 0 ? -1 : 1)) return true;
-    block = pred.block;
-  }
-  return false;
 }
 
 bool IsKnownFunc(const Func& func, ValueId id) {
@@ -232,7 +222,53 @@ bool GuardCalls(Func& func, SummaryLookup lookup, const InlineOptions& options) 
   return !moved.empty();
 }
 
+std::vector<ValueId> DevirtualizeAndLog(Func& func, const InlineOptions& options) {
+  std::vector<ValueId> made = Devirtualize(func);
+  for (ValueId id : made) {
+    if (options.log != nullptr) options.log->direct.push_back({func[id].loc, func[id].symbol(), false});
+  }
+  return made;
+}
+
+void InlineInRounds(Func& func, std::vector<ValueId> calls, SummaryLookup lookup,
+                    FunctionRef<void()> simplify, const InlineOptions& options) {
+  for (int round = 0; round < kMaxRounds && !calls.empty(); ++round) {
+    auto chosen = Planner(func, lookup, options).Choose(calls);
+    if (chosen.empty()) return;
+    size_t old_values = func.values.size();
+    Splice(func, chosen);
+    Cleanup(func);
+    calls = DevirtualizeAndLog(func, options);
+    if (!calls.empty()) Cleanup(func);
+    // A wrapper's call has a place in the profile only once the wrapper is inlined.
+    for (ValueId id : options.profile != nullptr ? FindOps(func, Op::Call) : std::vector<ValueId>()) {
+      if (Index(id) >= old_values && func.inlined[func.locs[func[id].loc].inlined].wrapper)
+        calls.push_back(id);
+    }
+    simplify();
+    if (FindOps(func, Op::CallIndirect).empty() && calls.empty()) return;
+    // Promotion may have brought more func values to light.
+    std::vector<ValueId> further = DevirtualizeAndLog(func, options);
+    if (!further.empty()) Cleanup(func);
+    calls.insert(calls.end(), further.begin(), further.end());
+    std::vector<ValueId> remaining = FindOps(func, Op::Call);
+    std::ranges::sort(calls);
+    std::erase_if(remaining, [&](ValueId id) { return !std::ranges::binary_search(calls, id); });
+    calls = std::move(remaining);
+  }
+}
+
 }  // namespace
+
+bool IsUnlikely(const Func& func, BlockId block) {
+  constexpr int kMostSteps = 4;
+  for (int steps = 0; steps < kMostSteps && func[block].preds.size() == 1; ++steps) {
+    Edge pred = func[block].preds[0];
+    if (func[pred.block].likely == (pred.index == 0 ? -1 : 1)) return true;
+    block = pred.block;
+  }
+  return false;
+}
 
 int CostOf(const Func& func) {
   int cost = 0;
@@ -274,40 +310,16 @@ int OfferForInlining(const Func& func, Summary& summary, const Profile* profile)
 
 void InlineCalls(Func& func, SummaryLookup lookup, FunctionRef<void()> simplify,
                  const InlineOptions& options) {
-  auto devirtualize = [&] {
-    std::vector<ValueId> made = Devirtualize(func);
-    for (ValueId id : made) {
-      if (options.log != nullptr) options.log->direct.push_back({func[id].loc, func[id].symbol(), false});
-    }
-    return made;
-  };
-  if (!FindOps(func, Op::CallIndirect).empty() && !devirtualize().empty()) Cleanup(func);
+  if (!FindOps(func, Op::CallIndirect).empty() && !DevirtualizeAndLog(func, options).empty()) Cleanup(func);
   if (GuardCalls(func, lookup, options)) Cleanup(func);
-  std::vector<ValueId> calls = FindOps(func, Op::Call);
-  for (int round = 0; round < kMaxRounds && !calls.empty(); ++round) {
-    auto chosen = Planner(func, lookup, options).Choose(calls);
-    if (chosen.empty()) return;
-    size_t old_values = func.values.size();
-    Splice(func, chosen);
-    Cleanup(func);
-    calls = devirtualize();
-    if (!calls.empty()) Cleanup(func);
-    // A wrapper's call has a place in the profile only once the wrapper is inlined.
-    for (ValueId id : options.profile != nullptr ? FindOps(func, Op::Call) : std::vector<ValueId>()) {
-      if (Index(id) >= old_values && func.inlined[func.locs[func[id].loc].inlined].wrapper)
-        calls.push_back(id);
-    }
-    simplify();
-    if (FindOps(func, Op::CallIndirect).empty() && calls.empty()) return;
-    // Promotion may have brought more func values to light.
-    std::vector<ValueId> further = devirtualize();
-    if (!further.empty()) Cleanup(func);
-    calls.insert(calls.end(), further.begin(), further.end());
-    std::vector<ValueId> remaining = FindOps(func, Op::Call);
-    std::ranges::sort(calls);
-    std::erase_if(remaining, [&](ValueId id) { return !std::ranges::binary_search(calls, id); });
-    calls = std::move(remaining);
-  }
+  InlineInRounds(func, FindOps(func, Op::Call), lookup, simplify, options);
+  if (func.values.size() > kLargeCaller) return;
+  auto suits = [&](Name method, const Signature& signature) {
+    const Summary* callee = lookup(method);
+    return callee != nullptr && callee->body != nullptr && callee->cost <= kGuessBudget &&
+           callee->Matches(signature) && MayMoveInto(func, *callee);
+  };
+  InlineInRounds(func, GuardLikelyCalls(func, suits), lookup, simplify, options);
 }
 
 }  // namespace goral::ipo

@@ -9,7 +9,9 @@
 
 namespace goral::ipo {
 
-// The highest cost of a callee that is inlined where it calls a func value that the site knows.
+// The highest cost of a callee that is inlined in a loop, and where it calls a func value that the site
+// knows.
+inline constexpr int kLoopBudget = 90;
 inline constexpr int kFuncArgumentBudget = 160;
 
 // The decisions that cannot be read from the finished function.
@@ -37,6 +39,9 @@ struct InlineOptions {
   InlineLog* log = nullptr;
   std::vector<Name>* inlined = nullptr;  // Gets the symbol of each callee that is inlined.
 };
+
+// Whether the only way to the block is the unlikely one out of a branch not far before it.
+bool IsUnlikely(const ssa::Func& func, ssa::BlockId block);
 
 // Roughly the number of instructions.
 int CostOf(const ssa::Func& func);

@@ -35,6 +35,9 @@ class Copier {
     for (const KnownMethod& method : callee_.known_methods) {
       if (std::ranges::count(func_.known_methods, method) == 0) func_.known_methods.push_back(method);
     }
+    for (const LikelyMethod& method : callee_.likely_methods) {
+      if (std::ranges::count(func_.likely_methods, method) == 0) func_.likely_methods.push_back(method);
+    }
     ValueId memory = call_.args.back();
     for (Slot slot : callee_.slots) {
       SlotId copy = func_.slots.Add({slot.layout});

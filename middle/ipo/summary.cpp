@@ -42,9 +42,14 @@ std::vector<Name> FindCallees(const ssa::Func& func, Callees which) {
     }
   }
   for (const ssa::KnownMethod& method : func.known_methods) callees.push_back(method.function);
-  std::ranges::sort(callees, [](Name a, Name b) { return a.id() < b.id(); });
-  callees.erase(std::unique(callees.begin(), callees.end()), callees.end());
+  for (const ssa::LikelyMethod& method : func.likely_methods) callees.push_back(method.function);
+  SortUniquely(callees);
   return callees;
+}
+
+void SortUniquely(std::vector<Name>& names) {
+  std::ranges::sort(names, ByIdOfName);
+  names.erase(std::unique(names.begin(), names.end()), names.end());
 }
 
 }  // namespace goral::ipo

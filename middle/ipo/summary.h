@@ -33,6 +33,7 @@ struct Summary {
   bool calls_in_loop = false;
   bool may_return_new = false;  // It allocates anything, and returns a pointer.
   bool finds_thread = false;    // It is the runtime's, and reads the goroutine register.
+  uint8_t leaf_height = 0;      // See leaves.h.
 
   // Whether the call passes what the function takes. It may pass a closure that the function ignores.
   bool Matches(const ssa::Signature& call) const;
@@ -45,6 +46,10 @@ using SummaryLookup = FunctionRef<const Summary*(Name function)>;
 // kIndirect leaves out those that it only calls directly.
 enum class Callees : uint8_t { kAll, kIndirect };
 std::vector<Name> FindCallees(const ssa::Func& func, Callees which = Callees::kAll);
+
+// For searching only, since ids differ from one build to the next.
+inline bool ByIdOfName(Name a, Name b) { return a.id() < b.id(); }
+void SortUniquely(std::vector<Name>& names);
 
 // The function whose address a value is, or that is behind a func value without captures; else empty.
 Name FunctionOfFuncValue(const ssa::Value& value);

@@ -30,6 +30,7 @@ struct Function {
   ipo::Summary summary;
   ipo::Escapes escapes;                        // Their leaks are in the summary.
   std::vector<Name> inlined;                   // The functions whose bodies it took.
+  std::vector<Name> leaves;                    // The leaves that it calls, by ascending id.
   int inline_budget = 0;                       // What OfferForInlining returned.
   std::unique_ptr<ipo::InlineLog> inline_log;  // Only if it is there beforehand.
 };
@@ -43,6 +44,7 @@ struct Group {
   // gives the body too, if the caller may inline it.
   const Lookup* offer_of = nullptr;
   const Lookup* summary_of = nullptr;
+  std::span<const Name> leaf_helpers;  // As FindLeaves takes them.
 };
 
 }  // namespace goral::path

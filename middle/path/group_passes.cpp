@@ -5,10 +5,12 @@
 
 #include "middle/instrument/fuzzing.h"
 #include "middle/instrument/races.h"
+#include "middle/ipo/leaves.h"
 #include "middle/ipo/placement.h"
 #include "middle/ipo/rare_branches.h"
 #include "middle/path/passes.h"
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/target.h"
 #include "support/check.h"
 
 namespace goral::path {
@@ -64,6 +66,16 @@ void FindEscapesInGroup(Group& group) {
     for (Function* reader : std::exchange(state.readers, {})) {
       if (!std::exchange(states.at(&reader->summary).is_waiting, true)) work.push_back(reader);
     }
+  }
+}
+
+void FindLeavesInGroup(Group& group) {
+  for (Function* member : group.members) {
+    if (!member->settings.optimize || !member->func->target->plain_calls) continue;
+    ipo::Leaves leaves = ipo::FindLeaves(*member->func, !member->escapes.on_heap.empty(), group.leaf_helpers,
+                                         [&](Name callee) { return (*group.summary_of)(*member, callee); });
+    member->leaves = std::move(leaves.callees);
+    member->summary.leaf_height = leaves.height;
   }
 }
 

@@ -10,6 +10,7 @@ namespace goral::path {
 void InlineInGroup(Group& group);
 // The summaries start with no leaks, and grow until they agree.
 void FindEscapesInGroup(Group& group);
+void FindLeavesInGroup(Group& group);
 void PlaceAllocations(Group& group);
 void MarkRareBranches(Group& group);
 // These two apply middle/instrument, where the settings ask for it.

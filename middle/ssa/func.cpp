@@ -71,6 +71,7 @@ void Func::SwapSuccessors(BlockId block) {
   std::swap(succs[0], succs[1]);
   for (uint32_t index : {0, 1}) blocks[succs[index].block].preds[succs[index].index].index = index;
   blocks[block].likely = static_cast<int8_t>(-blocks[block].likely);
+  blocks[block].leaning = static_cast<int8_t>(-blocks[block].leaning);
 }
 
 BlockId Func::SplitEdge(BlockId from, size_t succ) {

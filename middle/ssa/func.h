@@ -192,7 +192,8 @@ struct Edge {
 
 struct Block {
   BlockKind kind = BlockKind::kPlain;
-  int8_t likely = 0;  // With two successors: 1 if the first is the usual one, -1 if the second.
+  int8_t likely = 0;   // With two successors: 1 if the first is the usual one, -1 if the second.
+  int8_t leaning = 0;  // Likewise, for one that is only the likelier. The back end sets it.
   LocId loc{};
   int64_t aux = 0;  // Free for a target's kinds.
   Args controls;
@@ -223,6 +224,13 @@ struct KnownMethod {
   bool operator==(const KnownMethod&) const = default;
 };
 
+// A function that a call through an interface may well reach.
+struct LikelyMethod {
+  Name key;  // The symbol of such a call.
+  Name function;
+  bool operator==(const LikelyMethod&) const = default;
+};
+
 struct Func {
   explicit Func(const Target& target);
 
@@ -244,6 +252,7 @@ struct Func {
   // The methods in itabs that the code names, where calls through them may become direct. Inlining carries
   // them along too.
   std::vector<KnownMethod> known_methods;
+  std::vector<LikelyMethod> likely_methods;  // And these.
   Tracking tracking;
   std::vector<ShownArgument> shown_arguments;
 

@@ -73,7 +73,7 @@ class Packer {
   }
 
   void PutBlock(const Block& block) {
-    const auto& [kind, likely, loc, aux, controls, succs, preds, values] = block;
+    const auto& [kind, likely, leaning, loc, aux, controls, succs, preds, values] = block;
     Put(kind, likely + 1, loc, aux, values.size(), controls.size());
     for (ValueId id : values) PutValue(func_[id]);
     PutArgs(controls);
@@ -182,7 +182,7 @@ Packed Pack(Func& func) {
   Packed packed = Packer(func).Run();
   // A field that is added to Func stops this from compiling. One that holds ids of values needs the new ones.
   auto& [target, name, display_name, flags, signature, values, blocks, layout, slots, signatures, locs,
-         inlined, marks, known_methods, tracking, shown_arguments] = func;
+         inlined, marks, known_methods, likely_methods, tracking, shown_arguments] = func;
   values = {};
   blocks = {};
   layout = std::vector<BlockId>();

@@ -27,7 +27,8 @@ struct HelperInfo {
     // It keeps and returns none of the pointers that it gets. The compiler itself accounts for what is copied
     // through them into maps, channels and slices.
     kBorrows,
-    kPanics,        // Likewise, and it never returns.
+    kLeaf,          // Likewise, and it is a leaf, as in middle/ipo/leaves.h.
+    kPanics,        // It borrows, and it never returns.
     kAllRegisters,  // It takes and returns all argument registers.
     kVariable,
   };

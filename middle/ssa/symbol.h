@@ -43,6 +43,13 @@ struct StackMap {
   bool operator==(const StackMap&) const = default;
 };
 
+// What a call does to its caller, if the function reaches no safe point before it returns.
+struct Footprint {
+  bool is_known = false;
+  uint32_t stack = 0;      // The most bytes that it takes, with those that it calls.
+  uint64_t registers = 0;  // A bit for each that it may change.
+};
+
 // What the runtime needs to unwind, scan and name one function's frames. A frame spans frame_size bytes up
 // from SP, to the caller's SP. Its top word is the return address on every machine.
 struct FrameInfo {
@@ -89,6 +96,7 @@ struct FrameInfo {
   uint32_t body_pc = 0;                // Every call gets here, and the parameters have not been changed yet.
   uint32_t recover_pc = 0;             // Where kRecover's second successor starts, or 0.
   Loops loops;
+  Footprint footprint;
 
   // The return address of the prologue's call of runtime.morestack, or 0. There the frame is minFrameSize
   // bytes and holds only the return address; the arguments are in registers and above the caller's SP.
@@ -112,6 +120,7 @@ struct PackedFrame {
   FuncFlags flags;
   bool has_fixed_variables = false;
   FrameInfo::Loops loops;
+  Footprint footprint;
   std::vector<Name> names;
   std::string bytes;
 };

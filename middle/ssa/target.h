@@ -73,6 +73,7 @@ struct Target {
   int address_size = 8;  // The low bytes of a word that an address may use.
   bool big_endian = false;
   bool unaligned = false;      // Unaligned accesses are fast.
+  bool plain_calls = false;    // A direct call changes no allocated register that its callee leaves alone.
   int fewest_table_cases = 7;  // A switch with fewer is a search.
   // As in internal/abi, since reflect assigns arguments too.
   int int_arg_registers = 0;

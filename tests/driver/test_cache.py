@@ -33,6 +33,14 @@ func Small(x int) int { return ~small~ }
 //go:noinline
 func Keep(p *int) int { ~keep~; return *p }
 
+//go:noinline
+func Leaf(x, y int) int { return ~leaf~ }
+
+type Stepper interface{ Step(int) int }
+type Stride int
+
+func (s Stride) Step(n int) int { return ~step~ }
+
 func Even(n int, p *int) bool { if n == 0 { return true }; defer func() {}(); return Odd(n-1, p) }
 func Odd(n int, p *int) bool { ~keep~; for range 3 { recover() }; return n != 0 && Even(n-1, p) }
 
@@ -97,6 +105,9 @@ func Work() int {
 	return base.Keep(&x) + pushed(&y) + pulled() + len(entries) + box.Add(Wrapped{}) + base.Counter()()
 }
 
+//go:noinline
+func Walk(s base.Stepper, n int) (sum int) { for i := range n { sum += ~walk~ }; return sum }
+
 func Any() any { return &Wrapped{Pair: base.Pair{A: 1, B: 2}} }
 """,
     "main.go": """package main
@@ -115,6 +126,7 @@ func (o own) Sum() int { return o.n + ~own~ }
 
 func main() {
 	println(mid.Work(), mid.Text, base.Label, generic.Total(own{1}, own{2}), generic.Total(base.Pair{A: 3}))
+	println(mid.Walk(base.Stride(2), 3))
 	~use~
 }
 """,
@@ -126,6 +138,9 @@ CHOICES = {
     "number": ["int", "int16", "float64"],
     "small": ["x + 1", "x * 3", "Keep(&x)"],
     "keep": ["_ = p", "kept = p"],
+    "leaf": ["x + y", "x / y << x", "Keep(&x)"],
+    "step": ["n + int(s)", "Leaf(n, int(s))"],
+    "walk": ["s.Step(i)", "base.Leaf(i, n)"],
     "text": ['"b"', '"c"'],
     "total": ["item.Sum()", "2 * item.Sum()"],
     "hook": ["_ = p", "kept = p", "*p++"],
@@ -135,7 +150,7 @@ CHOICES = {
     "import": ["", '_ "os"', '_ "reflect"'],
     "use": [
         "",
-        "println(mid.Any().(interface{ Twice() int }).Twice())",
+        "println(base.Leaf(1, 2), mid.Any().(interface{ Twice() int }).Twice())",
         "println(mid.Any().(generic.Summer).Sum(), base.Boxed() == base.Boxed())",
         "n := 1; println(base.Odd(3, &n), base.Counter()())",
     ],

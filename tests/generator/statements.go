@@ -71,7 +71,7 @@ func (g *generator) statement(depth int) {
 		g.compound(depth)
 		return
 	}
-	switch to := g.target(); g.IntN(23) {
+	switch to := g.target(); g.IntN(27) {
 	case 0, 1, 2, 3:
 		v := variable{name: g.fresh(), kind: g.anyInteger()}
 		g.line("%s := %s", v.name, g.integer(v.kind, g.IntN(4)))
@@ -118,6 +118,12 @@ func (g *generator) statement(depth int) {
 		g.growth()
 	case 21:
 		g.callback()
+	case 22, 23:
+		g.search()
+	case 24:
+		g.leafCalls()
+	case 25:
+		g.guessedCalls()
 	default:
 		g.line("mix(%s)", g.integer(g.anyInteger(), 4))
 	}

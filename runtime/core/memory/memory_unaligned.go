@@ -50,10 +50,11 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 		case distance < n:
 			at := end - 32
 			for ; at >= 64; at -= 64 {
-				*(*[64]byte)(unsafe.Add(to, at-64)) = *(*[64]byte)(unsafe.Add(from, at-64))
+				copy32(to, from, at-32)
+				copy32(to, from, at-64)
 			}
 			if at > 32 {
-				*(*[32]byte)(unsafe.Add(to, at-32)) = *(*[32]byte)(unsafe.Add(from, at-32))
+				copy32(to, from, at-32)
 			}
 		case vector.HasRuns && n >= runThreshold && -distance >= n && distance%32 == 0:
 			// Some processors crawl if the two are aligned differently.
@@ -61,10 +62,11 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 		default:
 			at := 32
 			for ; at <= end-64; at += 64 {
-				*(*[64]byte)(unsafe.Add(to, at)) = *(*[64]byte)(unsafe.Add(from, at))
+				copy32(to, from, at)
+				copy32(to, from, at+32)
 			}
 			if at < end-32 {
-				*(*[32]byte)(unsafe.Add(to, at)) = *(*[32]byte)(unsafe.Add(from, at))
+				copy32(to, from, at)
 			}
 		}
 		vector.Store(to, 16, second)
@@ -73,6 +75,20 @@ func memmove(to, from unsafe.Pointer, n uintptr) {
 	vector.Store(to, 0, first)
 	vector.Store(to, end-16, last)
 	noteCopy(to, n)
+}
+
+// Where registers have 4 bytes, the compiler calls memmove or memclrNoHeapPointers for more than this.
+type piece = [32]byte
+
+//go:nosplit
+func copy32(to, from unsafe.Pointer, at int) {
+	*(*piece)(unsafe.Add(to, at)) = *(*piece)(unsafe.Add(from, at))
+}
+
+//go:nosplit
+func clear64(p unsafe.Pointer) {
+	*(*piece)(p) = piece{}
+	*(*piece)(unsafe.Add(p, 32)) = piece{}
 }
 
 //go:nosplit
@@ -85,9 +101,9 @@ func memclrNoHeapPointers(p unsafe.Pointer, n uintptr) {
 		vector.ClearRun(p, n)
 	case n > 64:
 		for at := uintptr(0); at < n-64; at += 64 {
-			*(*[64]byte)(unsafe.Add(p, at)) = [64]byte{}
+			clear64(unsafe.Add(p, at))
 		}
-		*(*[64]byte)(unsafe.Add(p, n-64)) = [64]byte{}
+		clear64(unsafe.Add(p, n-64))
 	case n > 32:
 		*(*[32]byte)(p) = [32]byte{}
 		*(*[32]byte)(unsafe.Add(p, n-32)) = [32]byte{}

@@ -1,4 +1,4 @@
-// Leaving and entering goroutines. No register survives a call, so a context is only SP and PC.
+// Leaving and entering goroutines. No register survives a safe point, so a context is only SP and PC.
 
 package runtime
 
