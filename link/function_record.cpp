@@ -18,18 +18,12 @@ enum FuncFlag : uint32_t {
   kInterruptible = 4,
   kSigpanic = 8,
   kReflectStub = 16,
-  kArithmetic = 32,
+  kPure = 32,
   kAssembly = 128
 };
 
 bool IsOneOf(std::string_view name, std::initializer_list<std::string_view> names) {
   return std::ranges::find(names, name) != names.end();
-}
-
-// The other files of that folder may take locks.
-bool IsArithmetic(std::string_view file) {
-  return file.ends_with("/arithmetic/softfloat.go") || file.ends_with("/arithmetic/float.go") ||
-         file.ends_with("/arithmetic/divide.go");
 }
 
 // From tracebacks, unless they are to show the runtime's insides.
@@ -45,14 +39,14 @@ uint32_t FlagsOf(const Symbol& symbol, const ssa::Target& target) {
   // The wrappers of the runtime's methods have no source, and so only their symbols tell.
   bool interruptible =
       !own.nosplit && !own.assembly && !own.in_runtime && ssa::PrefixOfSymbol(name) != "runtime";
-  // A loop may spend nearly all its time in these, and they touch none of the runtime's state.
+  // Even the runtime may be stopped in these, so that no pause waits for a large copy.
   interruptible |= IsOneOf(name, {"runtime.memmove", "runtime.memclrNoHeapPointers", "runtime.memequal"});
   uint32_t flags = 0;
   if (own.topframe) flags |= kTopFrame;
   if (own.wrapper) flags |= kWrapper;
   if (own.assembly) flags |= kAssembly;
   if (interruptible) flags |= kInterruptible;
-  if (own.in_runtime && IsArithmetic(symbol.frame->locs[ssa::LocId::kFunc].file.text())) flags |= kArithmetic;
+  if (own.pure && !interruptible) flags |= kPure;
   if (name == "runtime.sigpanic" && !target.checks_nil) flags |= kSigpanic;
   if (IsOneOf(name, {"reflect.makeFuncStub", "reflect.methodValueCall"})) flags |= kReflectStub;
   return flags;

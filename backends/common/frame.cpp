@@ -214,7 +214,9 @@ int MinFrameSize(const Machine& machine) { return std::max(machine.stack_align, 
 bool ChecksStack(const Unit& unit, const Frame& frame) {
   const Func& func = unit.func;
   bool is_exempt = func.flags.nosplit || func.flags.topframe || func.signature.convention != Convention::kGo;
-  return !is_exempt && (unit.needs_stack || frame.size + unit.leaf_stack > kSmallFrame);
+  // A leaf may run for long, and no signal stops it under such a caller.
+  bool polls = func.flags.DefersSignals() && !unit.leaf_clobbers.empty();
+  return !is_exempt && (unit.needs_stack || polls || frame.size + unit.leaf_stack > kSmallFrame);
 }
 
 Frame BuildFrame(const Unit& unit, const BlockOrder& order, const Spills& spills, FrameInfo& info) {

@@ -24,7 +24,7 @@ GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, loops, 
 GORAL_FIELDS(ssa::Footprint, is_known, stack, registers)
 GORAL_FIELDS(ssa::FrameInfo::Loops, begin, end)
 GORAL_FIELDS(ssa::FuncFlags, nosplit, noinline, wrapper, topframe, returns_twice, runs_once, compact,
-             in_runtime, assembly)
+             in_runtime, assembly, pure)
 GORAL_FIELDS(ssa::DebugType, form, kind, size, length, target, key, elem, members)
 GORAL_FIELDS(ssa::DebugType::Member, name, type, offset, embedded)
 GORAL_FIELDS(ssa::Signature, params, results, stack_size, convention, panics, borrows)
@@ -45,9 +45,9 @@ template <typename T, typename Visit>
 requires std::same_as<std::remove_const_t<T>, ipo::Summary>
 void ForFields(T& item, Visit& visit) {
   auto& [signature, leaks, body, packed, cost, takes_func, constructs, calls_in_loop, may_return_new,
-         finds_thread, leaf_height] = item;
+         finds_thread, stands_alone, leaf_height] = item;
   visit(signature, leaks, cost, takes_func, constructs, calls_in_loop, may_return_new, finds_thread,
-        leaf_height);
+        stands_alone, leaf_height);
 }
 
 template <typename T>

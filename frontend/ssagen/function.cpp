@@ -99,9 +99,13 @@ Definition Translator::Translate() {
   }
   ssa::FuncFlags& flags = e_.func().flags;
   flags.compact = flags.runs_once;
-  if (flags.in_runtime && !flags.nosplit && body.func != nullptr) {
-    const syntax::File& file = *body.func->declaration->file->file;
-    flags.compact |= std::ranges::count(file.directives, "goral:compact", &syntax::Directive::text) > 0;
+  if (flags.in_runtime && body.func != nullptr) {
+    auto file_says = [&](std::string_view text) {
+      const syntax::File& file = *body.func->declaration->file->file;
+      return std::ranges::count(file.directives, text, &syntax::Directive::text) > 0;
+    };
+    flags.compact |= !flags.nosplit && file_says("goral:compact");
+    flags.pure = file_says("goral:pure");
   }
   Definition definition = e_.Done();
   definition.package = body.package;

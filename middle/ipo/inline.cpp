@@ -66,10 +66,11 @@ bool IsKnownFunc(const Func& func, ValueId id) {
 // The runtime's frames and allocations must not depend on a profile.
 bool MayFollowProfile(const Func& func) { return !func.flags.in_runtime && !func.flags.nosplit; }
 
-// A signal may move a goroutine to another thread anywhere outside the runtime, so code that finds its
-// thread through the goroutine register must stay inside.
+// A signal may move a goroutine to another thread anywhere outside the runtime, and in its pure functions, so
+// code that finds its thread through the goroutine register must stay out of those.
 bool MayMoveInto(const Func& caller, const Summary& callee) {
-  return !callee.finds_thread || caller.flags.in_runtime || caller.target->single_threaded;
+  return !callee.finds_thread || (caller.flags.in_runtime && !caller.flags.pure) ||
+         caller.target->single_threaded;
 }
 
 std::vector<ValueId> FindOps(const Func& func, Op op) {
@@ -300,6 +301,7 @@ int OfferForInlining(const Func& func, Summary& summary, const Profile* profile)
   if (summary.cost > budget) return budget;
   summary.body = &func;
   summary.finds_thread = func.flags.in_runtime && !FindOps(func, Op::GetG).empty();
+  summary.stands_alone = summary.cost <= kGuessBudget && StandsAlone(func);
   if (summary.cost <= kColdBudget) return budget;
   summary.may_return_new = MayReturnItsAllocation(func);
   summary.constructs = Constructs(func);
@@ -316,7 +318,7 @@ void InlineCalls(Func& func, SummaryLookup lookup, FunctionRef<void()> simplify,
   if (func.values.size() > kLargeCaller) return;
   auto suits = [&](Name method, const Signature& signature) {
     const Summary* callee = lookup(method);
-    return callee != nullptr && callee->body != nullptr && callee->cost <= kGuessBudget &&
+    return callee != nullptr && callee->body != nullptr && callee->stands_alone &&
            callee->Matches(signature) && MayMoveInto(func, *callee);
   };
   InlineInRounds(func, GuardLikelyCalls(func, suits), lookup, simplify, options);

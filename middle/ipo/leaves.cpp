@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "middle/ssa/cfg.h"
+
 namespace goral::ipo {
 
 using namespace ssa;  // NOLINT(google-build-using-namespace)
@@ -32,7 +34,9 @@ Leaves FindLeaves(const Func& func, bool allocates, std::span<const Name> helper
       is_leaf &= SuitsLeaf(value.op);
       if (value.op != Op::Call) continue;
       const Signature& signature = func.signatures[value.signature()];
-      if (signature.panics || std::ranges::count(helpers, value.symbol()) != 0) continue;
+      if (signature.panics) continue;
+      is_leaf &= !func.flags.DefersSignals();
+      if (std::ranges::count(helpers, value.symbol()) != 0) continue;
       const Summary* callee = signature.borrows ? nullptr : lookup(value.symbol());
       if (callee == nullptr || callee->leaf_height == 0) {
         is_leaf = false;
@@ -43,6 +47,8 @@ Leaves FindLeaves(const Func& func, bool allocates, std::span<const Name> helper
     }
   }
   SortUniquely(leaves.callees);
+  // Its callers have no stack check, so a signal must soon find a place to stop them.
+  if (is_leaf && func.flags.DefersSignals()) is_leaf = Loops(func, Dominators(func)).count() == 0;
   if (is_leaf && below < kMostHeight) leaves.height = static_cast<uint8_t>(below + 1);
   return leaves;
 }

@@ -5,6 +5,7 @@
 #include "middle/ipo/inline.h"
 #include "middle/ssa/cfg.h"
 #include "middle/ssa/cleanup.h"
+#include "middle/ssa/runtime.h"
 
 namespace goral::ipo {
 
@@ -27,6 +28,13 @@ std::vector<ValueId> FindGuessableCalls(const Func& func, bool only_in_loops) {
   return calls;
 }
 
+bool IsHelper(Name function) {
+  for (size_t index = 0; index < Index(Helper::kCount); ++index) {
+    if (SymbolOf(static_cast<Helper>(index)) == function) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void KeepLikelyMethods(Func& func, FunctionRef<bool(Name)> is_small) {
@@ -37,6 +45,17 @@ void KeepLikelyMethods(Func& func, FunctionRef<bool(Name)> is_small) {
   std::erase_if(func.likely_methods, [&](LikelyMethod method) {
     return std::ranges::count(keys, method.key) == 0 || !is_small(method.function);
   });
+}
+
+bool StandsAlone(const Func& func) {
+  auto is_plain = [&](ValueId id) {
+    const Value& value = func[id];
+    if (value.op == Op::Addr) return value.symbol().text().starts_with(kBytesPrefix);
+    if (value.op != Op::Call) return value.op != Op::Alloc && value.op != Op::CallIndirect;
+    return func.signatures[value.signature()].borrows && IsHelper(value.symbol());
+  };
+  return std::ranges::all_of(
+      func.layout, [&](BlockId block) { return std::ranges::all_of(func[block].values, is_plain); });
 }
 
 std::vector<ValueId> GuardLikelyCalls(Func& func, FunctionRef<bool(Name, const Signature&)> suits) {

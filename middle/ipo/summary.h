@@ -33,6 +33,7 @@ struct Summary {
   bool calls_in_loop = false;
   bool may_return_new = false;  // It allocates anything, and returns a pointer.
   bool finds_thread = false;    // It is the runtime's, and reads the goroutine register.
+  bool stands_alone = false;    // It is small, too. See likely_methods.h.
   uint8_t leaf_height = 0;      // See leaves.h.
 
   // Whether the call passes what the function takes. It may pass a closure that the function ignores.

@@ -213,6 +213,9 @@ struct FuncFlags {
   bool compact = false;        // Its size matters more than its speed.
   bool in_runtime = false;     // Part of package runtime or a package below it.
   bool assembly = false;       // Its frame is laid out as gc's are, and no signal may stop a goroutine in it.
+  bool pure = false;           // A signal may stop a goroutine in it wherever it may in its caller.
+
+  bool DefersSignals() const { return (in_runtime || nosplit) && !pure; }
 };
 
 inline constexpr std::string_view kItabPrefix = "itab:";

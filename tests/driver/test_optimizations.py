@@ -51,6 +51,20 @@ class Listings(TreeTest):
         self.assertNotIn("7700", self.listing(with_types(2), "first"))
         self.assertNotIn("7700", self.listing(with_types(4), "total"))
 
+    def test_an_unused_implementation_brings_in_nothing(self):
+        source = """
+            var counter int
+            //go:noinline
+            func rare() int { return 1 }
+            type shape interface{ area() int }
+            type calling struct{}
+            type reading struct{}
+            func (calling) area() int { return rare() + 77000 }
+            func (reading) area() int { return counter + 77001 }
+            func total(all []shape) (n int) { for _, s := range all { n += s.area() }; return n }
+        """
+        self.assertNotRegex(self.listing(source, "total"), "7700|calling|reading")
+
 
 if __name__ == "__main__":
     unittest.main()

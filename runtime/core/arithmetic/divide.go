@@ -1,6 +1,8 @@
 // Division, for machines that have no instruction for it, or only one for 32 bits. No divisor is 0. Calls of these
 // functions are no safe points, so none may grow its stack.
 
+//goral:pure
+
 package runtime
 
 import "math/bits"

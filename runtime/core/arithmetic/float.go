@@ -1,5 +1,7 @@
 // Floating-point operations that compiled code leaves to the runtime.
 
+//goral:pure
+
 package runtime
 
 import "unsafe"

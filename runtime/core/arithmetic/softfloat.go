@@ -2,6 +2,8 @@
 // of it, and those with words of 32 bits the conversions. Calls of these functions are no safe points, so none may
 // grow its stack.
 
+//goral:pure
+
 package runtime
 
 import "math/bits"

@@ -60,7 +60,7 @@ const (
 	funcInterruptible          // A signal may stop a goroutine in it.
 	funcSigpanic               // Its caller is a faultRecord.
 	funcReflectStub            // Its arguments have no static pointer map.
-	funcArithmetic             // It stands in for an instruction, and may be stopped where its caller may.
+	funcPure                   // It touches none of the runtime's state, and may be stopped where its caller may.
 	funcAssembly      = 1 << 7 // With a link register, its return address is at the bottom of its frame.
 )
 

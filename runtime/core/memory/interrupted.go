@@ -23,14 +23,14 @@ func (w *marker) pushCopies(from, to uintptr) {
 // setCardsOfInterrupted is for a goroutine that goes on after a pause, which may have scanned an object that it is still
 // filling. The first writes to a new object set no card.
 func setCardsOfInterrupted(gp *g) {
-	const mostFrames = 4 // The writer's, and those of the routines that copy or clear for it. Arithmetic goes deeper.
+	const mostFrames = 4 // The writer's, and those of the routines that copy or clear for it. Pure ones go deeper.
 	s := gp.interrupted
 	setCardsOfTargets(s.registers())
 	var u unwinder
 	u.startStopped(gp, nil)
 	for frames := 0; u.valid() && frames < mostFrames; u.next() {
 		setCardsOfTargets(u.sp(), min(u.callerSP(), gp.stack.hi))
-		if u.site.fn.flags&funcArithmetic == 0 {
+		if u.site.fn.flags&funcPure == 0 {
 			frames++
 		}
 	}

@@ -2,6 +2,8 @@
 
 // Copying, clearing and comparing memory, where a misaligned access may be emulated in a trap.
 
+//goral:pure
+
 package runtime
 
 import (

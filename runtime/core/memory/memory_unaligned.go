@@ -3,6 +3,8 @@
 // Copying, clearing and comparing memory, where an access at any address is cheap. Assigning a small array loads
 // all of it before it stores any.
 
+//goral:pure
+
 package runtime
 
 import (

@@ -30,12 +30,12 @@ func (s *signalStack) registers() (from, to uintptr) { return s.handlerSP, uintp
 
 func (gp *g) isInterrupted() bool { return hasThreads && gp.interrupted != nil }
 
-// isInterruptibleAt lets the caller of an arithmetic routine decide, since the runtime uses those too.
+// isInterruptibleAt lets the caller of a pure function decide, since the runtime uses those too.
 func (gp *g) isInterruptibleAt(sp, pc, link uintptr) bool {
 	flags := findFunc(pc).flags
-	if flags&funcArithmetic != 0 {
+	if flags&funcPure != 0 {
 		var u unwinder
-		for u.startInterrupted(gp, sp, pc, link); u.site.fn.flags&funcArithmetic != 0; {
+		for u.startInterrupted(gp, sp, pc, link); u.site.fn.flags&funcPure != 0; {
 			u.next()
 		}
 		flags = u.site.fn.flags

@@ -1,5 +1,7 @@
 // Lookups for the commonest keys, which hash in line instead of calling the type's Hasher.
 
+//goral:pure
+
 package maps
 
 import (
