@@ -10,6 +10,7 @@
 #include "middle/opt/defers.h"
 #include "middle/opt/flatten.h"
 #include "middle/opt/hoist.h"
+#include "middle/opt/intervals.h"
 #include "middle/opt/large_values.h"
 #include "middle/opt/promote.h"
 #include "middle/opt/prove.h"
@@ -63,6 +64,8 @@ constexpr Pass kPasses[] = {
     {"resimplify", kLive, kOptimizing, opt::SimplifyClean},
     // Before selects, which would hide the branches.
     {"fuzz-counters", kLive, kAlways, nullptr, AddFuzzCounters},
+    // After prove, which learns more from two tests.
+    {"intervals", kLive, kOptimizing, opt::JoinIntervalTests},
     // After prove, which learns more from a branch than from a Select, and knows loops by their first test.
     {"selects", kLive, kOptimizing, opt::MakeSelects},
     {"dead-stores", kLive, kOptimizing, opt::RemoveDeadStores},

@@ -143,7 +143,9 @@ func (g *generator) float(kind string, depth int) string {
 func (g *generator) condition(depth int) string {
 	kind := g.anyInteger()
 	comparison := g.oneOf("==", "!=", "<", "<=", ">", ">=")
-	switch choice := g.IntN(9); {
+	switch choice := g.IntN(10); {
+	case choice == 9:
+		return g.interval()
 	case choice == 0 && depth > 0:
 		return fmt.Sprintf("(%s %s %s)", g.condition(depth-1), g.oneOf("&&", "||", "!="), g.condition(depth-1))
 	case choice == 1:
@@ -158,4 +160,15 @@ func (g *generator) condition(depth int) string {
 	default:
 		return fmt.Sprintf("(%s %s %s)", g.integer(kind, depth), comparison, g.integer(kind, depth-1))
 	}
+}
+
+// interval compares one variable with two constants, which may leave it no value, or all.
+func (g *generator) interval() string {
+	v := g.variables[len(g.variables)-1-g.IntN(3)]
+	end := func() string {
+		sides := []string{v.name, g.literal(v.kind)}
+		first := g.IntN(2)
+		return fmt.Sprintf("%s(%s %s %s)", g.oneOf("", "", "!"), sides[first], g.oneOf("<", "<=", ">", ">="), sides[1-first])
+	}
+	return fmt.Sprintf("(%s %s %s)", end(), g.oneOf("&&", "||"), end())
 }
