@@ -3,6 +3,7 @@
 // Constant cases in a row are searched, and all others are tested in order. Assumes that a case can change
 // the tag's storage only if it is no constant, and then the tag is a copy.
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "frontend/ssagen/arithmetic.h"
@@ -34,6 +35,27 @@ void SearchGroups(Emitter& e, ValueId key, const std::map<int64_t, std::vector<C
     e.Jump(none);
   }
   e.Start(none);
+}
+
+struct BitField {
+  int shift;
+  uint32_t mask;
+  uint32_t Of(uint32_t hash) const { return hash >> shift & mask; }
+};
+
+// The bits in which the fewest pairs of hashes agree, of so few that their values are dense enough for a
+// table.
+BitField FindTellingBits(std::span<const uint32_t> hashes) {
+  auto width = static_cast<int>(std::bit_width(hashes.size()));
+  BitField best{};
+  size_t fewest = SIZE_MAX;
+  for (BitField field{0, (1U << width) - 1}; field.shift + width <= 32; ++field.shift) {
+    std::vector<uint32_t> counts(field.mask + 1);
+    size_t pairs = 0;
+    for (uint32_t hash : hashes) pairs += counts[field.Of(hash)]++;
+    if (pairs < fewest) std::tie(best, fewest) = std::pair(field, pairs);
+  }
+  return best;
 }
 
 }  // namespace
@@ -117,11 +139,18 @@ void Translator::TestTypes(ValueId dynamic, std::span<const SwitchCase> cases) {
   if (cases.size() <= kMostTestsInARow) {
     return SearchGroups<SwitchCase>(e_, e_.Word(0), {{0, {cases.begin(), cases.end()}}}, test);
   }
-  std::map<int64_t, std::vector<SwitchCase>> by_hash;
-  for (SwitchCase item : cases) by_hash[TypeHash(InfoOf(item.value).type)].push_back(item);
+  std::vector<uint32_t> hashes;
+  for (SwitchCase item : cases) hashes.push_back(static_cast<uint32_t>(TypeHash(InfoOf(item.value).type)));
+  BitField field = FindTellingBits(hashes);
+  std::map<int64_t, std::vector<SwitchCase>> by_key;
+  for (size_t index = 0; index < cases.size(); ++index)
+    by_key[field.Of(hashes[index])].push_back(cases[index]);
   // The hash follows two words of the descriptor.
   e_.If(e_.NotNil(dynamic), 1, [&] {
-    SearchGroups<SwitchCase>(e_, e_.Load(Ty::kI32, dynamic, int64_t{2} * e_.word_size()), by_hash, test);
+    ValueId hash = e_.Load(Ty::kI32, dynamic, int64_t{2} * e_.word_size());
+    ValueId key = e_.Binary(Family::And, e_.Binary(Family::ShrU, hash, e_.Const(Ty::kI64, field.shift)),
+                            e_.Const(Ty::kI32, field.mask));
+    SearchGroups<SwitchCase>(e_, key, by_key, test);
   });
 }
 

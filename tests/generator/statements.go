@@ -1,5 +1,10 @@
 package main
 
+import (
+	"fmt"
+	"strings"
+)
+
 // scalarPart is about arithmetic, control flow, loops and the calling convention.
 func (g *generator) scalarPart() {
 	functions := 1
@@ -130,7 +135,7 @@ func (g *generator) statement(depth int) {
 }
 
 func (g *generator) compound(depth int) {
-	switch g.IntN(8) {
+	switch g.IntN(9) {
 	case 0, 1:
 		g.line("if %s {", g.condition(2))
 		g.nested(depth)
@@ -156,6 +161,8 @@ func (g *generator) compound(depth int) {
 		g.nested(depth)
 		g.line("}()")
 		g.loops = loops
+	case 7:
+		g.typeSwitch()
 	default:
 		// A loop with two ways in.
 		name := g.fresh()
@@ -165,6 +172,24 @@ func (g *generator) compound(depth int) {
 		g.nested(1)
 		g.line("}\nif %s++; %[1]s < 3 { goto %[1]sa }\n}", name)
 	}
+}
+
+// typeSwitch has up to two dozen cases, and tries a value of each type and of some that it lacks.
+func (g *generator) typeSwitch() {
+	values := []string{"nil"}
+	var cases []string
+	for length := range 3 + g.IntN(22) {
+		kind := fmt.Sprintf("%s[%d]%s", g.oneOf("*", "[]", "chan "), length, g.anyInteger())
+		values = append(values, fmt.Sprintf("(%s)(nil)", kind))
+		if g.IntN(5) > 0 {
+			cases = append(cases, kind)
+		}
+	}
+	g.line("for _, boxed := range hide([]any{%s}) {\nswitch boxed.(type) {", strings.Join(values, ", "))
+	for index, kind := range cases {
+		g.line("case %s:\nmix(%d)", kind, index)
+	}
+	g.line("%s:\nmix(-1)\n}\n}", g.oneOf("default", "case nil"))
 }
 
 func (g *generator) loop(depth int) {
