@@ -62,8 +62,13 @@ void Duplicator::Finish() {
   }
   for (BlockId block : func_.layout) variables.Seal(block);
   // Reading adds values, so no reference to one is held across it.
+  std::vector<ValueId> constants;
   auto reaching = [&](ValueId id, BlockId at) {
-    return variable_of[id] ? variables.Read(at, *variable_of[id]) : id;
+    if (!variable_of[id]) return id;
+    if (!IsConst(func_[id].op) || func_[id].block == at) return variables.Read(at, *variable_of[id]);
+    // A phi of its versions would hide that it is a constant.
+    return constants.emplace_back(
+        func_.NewValue(at, func_[id].op, func_[id].ty, {}, func_[at].loc, func_[id].aux));
   };
   for (BlockId block : func_.layout) {
     for (ValueId id : func_[block].values) {
@@ -76,6 +81,11 @@ void Duplicator::Finish() {
     for (ValueId& control : func_[block].controls) control = reaching(control, block);
   }
   variables.Finish();
+  for (ValueId id : constants) {
+    std::vector<ValueId>& values = func_[func_[id].block].values;
+    values.insert(std::ranges::find_if(values, [&](ValueId other) { return func_[other].op != Op::Phi; }),
+                  id);
+  }
   FollowVersions(
       func_, [&](ValueId id) { return Index(id) < variable_of.size() && variable_of[id]; },
       [&](ValueId id, BlockId at) { return variables.Peek(at, *variable_of[id]); });
