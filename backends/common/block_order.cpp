@@ -28,6 +28,44 @@ bool SoonCalls(const Func& func, BlockId id) {
   return false;
 }
 
+bool SoonReturns(const Func& func, BlockId id) {
+  const Block& block = func[id];
+  bool goes_on = block.kind == BlockKind::kPlain && block.preds.size() == 1;
+  return func[goes_on ? block.succs[0].block : id].kind == BlockKind::kReturn;
+}
+
+// Whether the second successor should follow a branch. An early return is most often for a special case.
+bool PrefersSecond(const Func& func, const Block& block) {
+  if (block.succs.size() != 2 || block.kind == BlockKind::kSwitch) return false;
+  if (block.likely != 0 || block.kind == BlockKind::kRecover) return block.likely < 0;
+  for (auto is_lesser : {SoonReturns, SoonCalls}) {
+    bool first = is_lesser(func, block.succs[0].block);
+    if (first != is_lesser(func, block.succs[1].block)) return first;
+  }
+  return block.leaning < 0;
+}
+
+// 1 if the comparison mostly holds, -1 if it mostly fails, and 0 if nothing tells.
+int8_t LeaningOf(const Func& func, const Value& test) {
+  auto has = [&](auto wanted) {
+    return std::ranges::any_of(test.args, [&](ValueId id) { return wanted(func[id]); });
+  };
+  if (Is(test.op, Family::Eq, Family::Neq) &&
+      has([](const Value& arg) { return IsIntConst(arg.op) && arg.aux != 0; }))
+    return Is(test.op, Family::Eq) ? -1 : 1;
+  if (Is(test.op, Family::EqPtr, Family::NeqPtr) &&
+      has([](const Value& arg) { return arg.op == Op::ConstNil; }))
+    return test.op == Op::EqPtr ? -1 : 1;
+  if (!IsOrdering(test.op)) return 0;
+  auto is = [&](size_t index, int64_t number) {
+    const Value& bound = func[test.args[index]];
+    return IsIntConst(bound.op) && bound.aux == Wrap(bound.ty, number);
+  };
+  bool is_strict = Is(test.op, Family::Less, Family::LessU);
+  if (is(1, is_strict ? 0x80 : 0x7f) || (Is(test.op, Family::Leq) && is(0, 0))) return 1;
+  return is(0, is_strict ? 0x7f : 0x80) || (Is(test.op, Family::Less) && is(1, 0)) ? -1 : 0;
+}
+
 }  // namespace
 
 BlockOrder::BlockOrder(const Func& func) : func_(func), infos_(func.blocks.size()), loops_(1) {
@@ -40,22 +78,28 @@ BlockOrder::BlockOrder(const Func& func) : func_(func), infos_(func.blocks.size(
 bool BlockOrder::Traverse() {
   enum State : uint8_t { kNew, kOpen, kDone };
   Store<BlockId, State> states(func_.blocks.size(), kNew);
-  SmallVector<Edge, 32> stack;
+  struct Visit {
+    BlockId block;
+    uint32_t index;  // How many successors are left.
+    bool is_swapped;
+  };
+  SmallVector<Visit, 32> stack;
   bool cyclic = false;
   auto enter = [&](BlockId block) {
     cyclic |= states[block] == kOpen;
     if (states[block] != kNew) return;
     states[block] = kOpen;
-    stack.push_back({block, static_cast<uint32_t>(func_[block].succs.size())});
+    stack.push_back(
+        {block, static_cast<uint32_t>(func_[block].succs.size()), PrefersSecond(func_, func_[block])});
   };
   blocks_.reserve(func_.layout.size());
   enter(BlockId::kEntry);
   while (!stack.empty()) {
-    Edge& top = stack.back();
+    Visit& top = stack.back();
     const Block& block = func_[top.block];
     if (top.index > 0) {
       --top.index;
-      enter(block.succs[block.likely < 0 && block.succs.size() == 2 ? 1 - top.index : top.index].block);
+      enter(block.succs[top.is_swapped ? 1 - top.index : top.index].block);
     } else {
       states[top.block] = kDone;
       blocks_.push_back(top.block);
@@ -198,20 +242,8 @@ std::vector<BlockId> BlockOrder::ForEmission() const {
 
 void GuessLeanings(Unit& unit) {
   Func& func = unit.func;
-  auto is_telling = [&](ValueId id) { return IsIntConst(func[id].op) && func[id].aux != 0; };
   for (BlockId id : func.layout) {
-    Block& block = func[id];
-    if (block.kind != BlockKind::kIf) continue;
-    const Value& test = func[block.controls[0]];
-    if (Is(test.op, Family::Eq, Family::Neq) && std::ranges::any_of(test.args, is_telling))
-      block.leaning = Is(test.op, Family::Eq) ? -1 : 1;
-    if (!IsOrdering(test.op)) continue;
-    bool is_strict = Is(test.op, Family::Less, Family::LessU);
-    auto is_end_of_ascii = [&](size_t index) {
-      const Value& bound = func[test.args[index]];
-      return IsIntConst(bound.op) && bound.aux == Wrap(bound.ty, is_strict == (index == 1) ? 0x80 : 0x7f);
-    };
-    if (is_end_of_ascii(0) || is_end_of_ascii(1)) block.leaning = is_end_of_ascii(1) ? 1 : -1;
+    if (func[id].kind == BlockKind::kIf) func[id].leaning = LeaningOf(func, func[func[id].controls[0]]);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "backends/common/unit.h"
+#include "middle/opt/loop_info.h"
 #include "middle/ssa/cfg.h"
 
 namespace goral::backend {
@@ -13,12 +14,19 @@ using namespace ssa;
 constexpr int kMostDescent = 24;
 
 // A machine may get two of the others from one instruction, if they stay together.
-bool MaySink(const Value& value) {
+bool IsMovable(const Func&, const Value& value) {
   return IsPure(value.op) && !value.args.empty() && (value.args.size() <= 2 || value.op == Op::Select) &&
          !IsDivision(value.op) &&
          !Is(value.op, Family::MulHigh, Family::MulHighU, Family::AddLow, Family::SubLow);
 }
 
+bool IsLoweredAddress(const Func& func, const Value& value) {
+  return value.op >= Op::kFirstTarget && value.ty == Ty::kPtr && !value.args.empty() &&
+         !func.target->Info(value.op).reads_memory &&
+         std::ranges::none_of(value.args, [&](ValueId arg) { return func[arg].ty == Ty::kFlags; });
+}
+
+template <bool (*MaySink)(const Func&, const Value&)>
 class Sinker {
  public:
   explicit Sinker(Func& func)
@@ -41,7 +49,7 @@ class Sinker {
 
  private:
   void NoteUse(ValueId id, BlockId user) {
-    if (!MaySink(func_[id])) return;
+    if (!MaySink(func_, func_[id])) return;
     BlockId home = func_[id].block;
     BlockId& common = wanted_in_[id];
     if (dominators_.Depth(user) - dominators_.Depth(home) > kMostDescent) user = home;
@@ -97,7 +105,11 @@ class Sinker {
 }  // namespace
 
 void SinkValues(Unit& unit) {
-  if (unit.func.layout.size() > 2 && !unit.func.flags.compact) Sinker(unit.func).Run();
+  if (unit.func.layout.size() > 2 && !unit.func.flags.compact) Sinker<IsMovable>(unit.func).Run();
+}
+
+void SinkAddresses(Unit& unit) {
+  if (!unit.func.flags.compact && opt::MayHaveLoops(unit.func)) Sinker<IsLoweredAddress>(unit.func).Run();
 }
 
 }  // namespace goral::backend

@@ -96,7 +96,11 @@ void SplitLongWords(Unit& unit);
 // Cost:    linear in values.
 void SinkValues(Unit& unit);
 
-// Guesses that an integer is seldom equal to a constant other than 0, and that text is mostly ASCII.
+// Likewise after lowering, for addresses that the accesses beside them have made part of themselves.
+void SinkAddresses(Unit& unit);
+
+// Guesses that an integer is seldom negative or equal to a constant other than 0, that a pointer is seldom
+// nil, and that text is mostly ASCII.
 void GuessLeanings(Unit& unit);
 
 // Applies the target's rules, to users before their arguments.

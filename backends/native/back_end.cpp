@@ -24,6 +24,7 @@ constexpr Pass kPasses[] = {
     {"leanings", GuessLeanings, true},
     {"widen-loads", WidenLoads, true},
     {"lower", Lower},
+    {"sink-addresses", SinkAddresses, true},
     {"schedule", Schedule},
     {"byproducts", UseByproducts},
 };
