@@ -14,15 +14,22 @@ type pcFacts struct {
 	source    sourceFunc
 }
 
-type pcCache [256]pcFacts
+// Each PC has two places, of which the first holds the newer.
+type pcCache [128][2]pcFacts
 
 // factsOf needs the thread to be acquired. A signal handler may have interrupted a use of the cache, and gets the spare.
 func (mp *m) factsOf(pc uintptr) *pcFacts {
-	facts := &mp.pcs[uint32(pc)*0x9e3779b1>>24]
-	if getg() == &mp.gsignal {
+	places := &mp.pcs[uint32(pc)*0x9e3779b1>>25]
+	facts := &places[0]
+	switch {
+	case getg() == &mp.gsignal:
 		facts = &mp.sparePC
-	} else if facts.pc == pc {
+	case facts.pc == pc:
 		return facts
+	case places[1].pc == pc:
+		return &places[1]
+	default:
+		places[1] = *facts
 	}
 	*facts = pcFacts{pc: pc, fn: findFunc(pc)}
 	if facts.fn.entry != 0 {
