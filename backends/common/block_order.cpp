@@ -57,13 +57,15 @@ int8_t LeaningOf(const Func& func, const Value& test) {
       has([](const Value& arg) { return arg.op == Op::ConstNil; }))
     return test.op == Op::EqPtr ? -1 : 1;
   if (!IsOrdering(test.op)) return 0;
-  auto is = [&](size_t index, int64_t number) {
-    const Value& bound = func[test.args[index]];
+  auto is = [&](ValueId id, int64_t number) {
+    const Value& bound = func[id];
     return IsIntConst(bound.op) && bound.aux == Wrap(bound.ty, number);
   };
   bool is_strict = Is(test.op, Family::Less, Family::LessU);
-  if (is(1, is_strict ? 0x80 : 0x7f) || (Is(test.op, Family::Leq) && is(0, 0))) return 1;
-  return is(0, is_strict ? 0x7f : 0x80) || (Is(test.op, Family::Less) && is(1, 0)) ? -1 : 0;
+  ValueId lesser = test.args[0];
+  ValueId greater = test.args[1];
+  if (is(greater, is_strict ? 0x80 : 0x7f) || (Is(test.op, Family::Leq) && is(lesser, 0))) return 1;
+  return is(lesser, is_strict ? 0x7f : 0x80) || (Is(test.op, Family::Less) && is(greater, 0)) ? -1 : 0;
 }
 
 }  // namespace

@@ -96,7 +96,10 @@ void SplitLongWords(Unit& unit);
 // Cost:    linear in values.
 void SinkValues(Unit& unit);
 
-// Likewise after lowering, for addresses that the accesses beside them have made part of themselves.
+// Likewise after lowering, for addresses that the accesses beside them have made part of themselves. Only in
+// loops is that worth a second pass.
+//
+// Assumes: a target's op that makes a pointer from a number reads memory, as IntToPtr does, and so stays.
 void SinkAddresses(Unit& unit);
 
 // Guesses that an integer is seldom negative or equal to a constant other than 0, that a pointer is seldom

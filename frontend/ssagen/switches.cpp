@@ -142,7 +142,8 @@ void Translator::TestTypes(ValueId dynamic, std::span<const SwitchCase> cases) {
   std::vector<uint32_t> hashes;
   for (SwitchCase item : cases) hashes.push_back(static_cast<uint32_t>(TypeHash(InfoOf(item.value).type)));
   BitField field = FindTellingBits(hashes);
-  std::map<int64_t, std::vector<SwitchCase>> by_key;
+  // A table that reaches both ends needs no test of its bounds.
+  std::map<int64_t, std::vector<SwitchCase>> by_key = {{0, {}}, {field.mask, {}}};
   for (size_t index = 0; index < cases.size(); ++index)
     by_key[field.Of(hashes[index])].push_back(cases[index]);
   // The hash follows two words of the descriptor.

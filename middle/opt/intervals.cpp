@@ -12,10 +12,11 @@ using namespace ssa;
 
 namespace {
 
-// The values of a number from `first` to `last`, which count from the least of its type.
+// The values of a number from `first` to `last`. Both have `bias` added, which orders signed numbers as
+// unsigned.
 struct Interval {
   ValueId number;
-  uint64_t least;
+  uint64_t bias;
   uint64_t first;
   uint64_t last;
 };
@@ -29,7 +30,7 @@ std::optional<Interval> IntervalOf(const Func& func, ValueId condition, bool out
   if (!IsIntConst(bound.op)) return std::nullopt;
   uint64_t all = UINT64_MAX >> (64 - 8 * SizeOf(bound.ty, func.target->word_size));
   Interval interval{test.args[1 - side], Is(test.op, Family::Less, Family::Leq) ? all / 2 + 1 : 0, 0, all};
-  uint64_t end = (static_cast<uint64_t>(bound.aux) - interval.least) & all;
+  uint64_t end = (static_cast<uint64_t>(bound.aux) - interval.bias) & all;
   uint64_t gap = Is(test.op, Family::Less, Family::LessU) == outcome ? 1 : 0;
   bool is_lower = (side == 0) == outcome;
   if (gap > (is_lower ? all - end : end)) return std::nullopt;
@@ -45,6 +46,14 @@ bool AreSame(const Func& func, ValueId a, ValueId b) {
   return a == b || (IsConst(func[a].op) && func[a].op == func[b].op && func[a].aux == func[b].aux);
 }
 
+// Where an edge leads once it has passed a block that only makes constants.
+Edge PastConstants(const Func& func, Edge edge) {
+  const Block& block = func[edge.block];
+  bool is_idle = block.kind == BlockKind::kPlain && block.preds.size() == 1 &&
+                 std::ranges::all_of(block.values, [&](ValueId id) { return IsConst(func[id].op); });
+  return is_idle ? block.succs[0] : edge;
+}
+
 // The first test goes on to a block that only makes the second, or else to where the second may go too.
 class Joiner {
  public:
@@ -53,7 +62,7 @@ class Joiner {
         first_(first),
         way_(way),
         second_(func[first].succs[way].block),
-        outside_(func[first].succs[1 - way]) {}
+        outside_(PastConstants(func, func[first].succs[1 - way])) {}
 
   bool Run() {
     const Block& second = func_[second_];
@@ -87,12 +96,12 @@ class Joiner {
     return work;
   }
 
-  // `inside` is the outcome of the second test within the interval. It stays as it was wherever that test
-  // ran.
+  // `inside` is the outcome of the second test within the interval. That test can be rewritten in place: for
+  // every number that passed the first, its other users see the same outcome as before.
   bool Join(ValueId test, bool inside) {
     std::optional<Interval> a = IntervalOf(func_, func_[first_].controls[0], way_ == 0);
     std::optional<Interval> b = IntervalOf(func_, test, inside);
-    if (!a || !b || a->number != b->number || a->least != b->least) return false;
+    if (!a || !b || a->number != b->number || a->bias != b->bias) return false;
     uint64_t first = std::max(a->first, b->first);
     uint64_t last = std::min(a->last, b->last);
     if (first > last) return false;
@@ -104,7 +113,7 @@ class Joiner {
                                                Wrap(ty, static_cast<int64_t>(bits))));
     };
     ValueId offset = a->number;
-    if (uint64_t shift = -(first + a->least); Wrap(ty, static_cast<int64_t>(shift)) != 0)
+    if (uint64_t shift = -(first + a->bias); Wrap(ty, static_cast<int64_t>(shift)) != 0)
       offset = add(Family::Add, {offset, add(Family::Const, {}, shift)});
     ValueId width = add(Family::Const, {}, last - first);
     Forget(func_, test);

@@ -14,7 +14,7 @@ type pcFacts struct {
 	source    sourceFunc
 }
 
-// Each PC has two places, of which the first holds the newer.
+// Each PC has two places, of which the first holds the entry made last.
 type pcCache [128][2]pcFacts
 
 // factsOf needs the thread to be acquired. A signal handler may have interrupted a use of the cache, and gets the spare.
