@@ -95,10 +95,12 @@ std::optional<std::string> DiskCache::Get(Digest key, Digest seal) const {
   return entry;
 }
 
+bool DiskCache::Has(Digest key) const { return IsFile(PathOf(key)); }
+
 void DiskCache::Prefetch(std::span<const Digest> keys) const {
   if (shared_ == nullptr || !reads_) return;
   for (Digest key : keys) {
-    if (!IsFile(PathOf(key))) shared_->Request(shared_compiler_.With(key));
+    if (!Has(key)) shared_->Request(shared_compiler_.With(key));
   }
 }
 

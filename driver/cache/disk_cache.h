@@ -39,6 +39,8 @@ class DiskCache {
   bool enabled() const { return !folder_.empty(); }
   // A key has one entry at a time, which is found only with the seal that it was put with.
   std::optional<std::string> Get(Digest key, Digest seal = {}) const;
+  // Whether the folder has an entry, which may yet be damaged.
+  bool Has(Digest key) const;
   // Spares later calls of Get from waiting for the shared store one by one.
   void Prefetch(std::span<const Digest> keys) const;
   void Put(Digest key, std::string_view contents, Digest seal = {}) const;

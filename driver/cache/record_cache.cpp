@@ -6,7 +6,8 @@
 
 namespace goral::driver {
 
-void RecordCache::Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool) {
+void RecordCache::Open(const DiskCache& disk, Stamps stamps, const std::string& claims_path,
+                       ThreadPool& pool) {
   Activity activity("phase", "read the cache");
   disk_ = &disk;
   stamps_ = std::move(stamps);
@@ -16,6 +17,7 @@ void RecordCache::Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool) {
     keys.push_back(stamps_.KeyOf(home));
   }
   disk.Prefetch(keys);
+  if (!claims_path.empty()) ClaimAbsent(claims_path);
   pool.ForEach(entries_.size(), [&](size_t home) { Read(home); });
   for (const Entry& entry : entries_) {
     for (const Record& record : entry.records) {
@@ -27,10 +29,28 @@ void RecordCache::Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool) {
   }
 }
 
+void RecordCache::ClaimAbsent(const std::string& path) {
+  // Less is sooner compiled twice than waited for.
+  constexpr size_t kFewestDeclarations = 1000;
+  std::vector<size_t> homes;
+  std::vector<Digest> keys;
+  size_t declarations = 0;
+  for (size_t home = 0; home < entries_.size(); ++home) {
+    if (disk_->Has(stamps_.KeyOf(home))) continue;
+    homes.push_back(home);
+    keys.push_back(stamps_.KeyOf(home));
+    declarations += stamps_.DeclarationsOf(home);
+  }
+  if (declarations < kFewestDeclarations) return;
+  claims_.emplace(path).Take(std::move(keys));
+  for (size_t home : homes) entries_[home].is_claimed = true;
+}
+
 void RecordCache::Read(size_t home) {
   Entry& entry = entries_[home];
   entry.bytes = disk_->Get(stamps_.KeyOf(home)).value_or("");
   if (entry.bytes.empty()) return;
+  if (std::exchange(entry.is_claimed, false)) claims_->Drop(stamps_.KeyOf(home));
   Decoder in(entry.bytes);
   in.ReadNames(entry.names);
   while (!in.done()) {
@@ -57,7 +77,8 @@ void RecordCache::Add(RecordKind kind, Name name, int home, Writer write) {
 
 void RecordCache::Write(size_t home) {
   Entry& entry = entries_[home];
-  if (entry.additions.empty()) return;
+  // Even an empty entry tells those that wait that they need not claim it in turn.
+  if (entry.additions.empty() && !entry.is_claimed) return;
   // Old records keep their bytes, so the table of names only grows.
   Encoder out(entry.names);
   auto put = [&](RecordKind kind, Name name, auto write) {
@@ -78,6 +99,7 @@ void RecordCache::Write(size_t home) {
 void RecordCache::Store(ThreadPool& pool) {
   Activity activity("phase", "write the cache");
   pool.ForEach(entries_.size(), [&](size_t home) { Write(home); });
+  claims_.reset();
 }
 
 }  // namespace goral::driver

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 
+#include "driver/cache/claims.h"
 #include "driver/cache/codec.h"
 #include "driver/cache/disk_cache.h"
 #include "driver/cache/stamps.h"
@@ -29,8 +30,9 @@ class RecordCache {
 
   // It holds nothing and keeps nothing.
   RecordCache() = default;
-  // Reads all records whose stamps still hold.
-  void Open(const DiskCache& disk, Stamps stamps, ThreadPool& pool);
+  // Reads all records whose stamps still hold. With a file of claims, it first waits for the builds that are
+  // making entries that it lacks, and others then wait for its Store.
+  void Open(const DiskCache& disk, Stamps stamps, const std::string& claims_path, ThreadPool& pool);
   bool is_open() const { return disk_ != nullptr; }
 
   // Any thread may call these three.
@@ -58,6 +60,7 @@ class RecordCache {
     std::string bytes;
     std::vector<Name> names;
     std::vector<Record> records;
+    bool is_claimed = false;
     std::mutex mutex;
     std::vector<Addition> additions;
   };
@@ -66,11 +69,13 @@ class RecordCache {
     const Record* record = nullptr;
   };
 
+  void ClaimAbsent(const std::string& path);
   void Read(size_t home);
   void Write(size_t home);
 
   const DiskCache* disk_ = nullptr;
   Stamps stamps_;
+  std::optional<Claims> claims_;
   std::deque<Entry> entries_;  // By home.
   std::vector<Place> places_;
   // For each kind, by the id of the name: 1 + the index in places_, or 0.

@@ -15,11 +15,12 @@ constexpr std::array<bool, 256> kEndsWord = [] {
 
 }  // namespace
 
-void Stamps::Add(Name prefix, Digest key, int height) {
+void Stamps::Add(Name prefix, Home more) {
   longest_prefix_ = std::max(longest_prefix_, prefix.text().size());
   auto [entry, is_new] = by_prefix_.try_emplace(prefix.text(), homes_.size());
   Home& home = is_new ? homes_.emplace_back() : homes_[entry->second];
-  home = {home.key.With(prefix.text(), key), std::max(home.height, height)};
+  home = {home.key.With(prefix.text(), more.key), std::max(home.height, more.height),
+          home.declarations + more.declarations};
 }
 
 // Any dot may end a prefix. One too many costs only a needless compilation.

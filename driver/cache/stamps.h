@@ -19,6 +19,7 @@ class Stamps {
   struct Home {
     Digest key;      // Covers the package, and whatever else it depends on.
     int height = 0;  // Above that of each import.
+    size_t declarations = 0;
   };
   struct Stamp {
     Digest digest;
@@ -29,10 +30,11 @@ class Stamps {
   // Covers what all symbols depend on.
   void AddToAll(Digest key) { base_ = base_.With(key); }
   // May be called more than once for a prefix.
-  void Add(Name prefix, Digest key, int height);
+  void Add(Name prefix, Home more);
 
   size_t size() const { return homes_.size(); }
   Digest KeyOf(size_t home) const { return base_.With(homes_[home].key); }
+  size_t DeclarationsOf(size_t home) const { return homes_[home].declarations; }
   Stamp Of(Name symbol) const;
 
  private:

@@ -323,6 +323,8 @@ Expected<std::optional<Receipt>> Builder::Survey(const LoadedPackage* main) {
 Expected<void> Builder::Generate(const LoadedPackage* main, CompileOptions options) {
   std::unique_ptr<ipo::Profile> profile = GORAL_TRY(LoadProfile(ProfilePath(flags_, main)));
   options.profile = profile.get();
+  if (tree_.context().builds_side_by_side && !flags_.rebuild_all)
+    options.claims_path = GORAL_TRY(tree_.context().WorkFolder()) + "/claims";
   if (profile != nullptr) options.key = options.key.With(ReadFile(ProfilePath(flags_, main)).value_or(""));
   Reports reports(loader_.program().diagnostics(), GoVariable("GOSSAFUNC"), options.whole);
   if (reports.wants_page()) options.reports = &reports;

@@ -15,6 +15,7 @@ Expected<void> BuildSideBySide(const BuildFlags& flags, size_t count,
                                FunctionRef<bool(size_t, const Outcome&)> report) {
   // Each uses all the threads, and more at once would only take more memory.
   size_t at_once = flags.threads == 1 ? 1 : std::max(2, flags.threads / 8);
+  flags.context.builds_side_by_side = at_once > 1 && count > 1;
   std::string logs = GORAL_TRY(flags.context.NewWorkPath("log"));
   auto log_of = [&](size_t index, int file) { return fmt::format("{}.{}.{}", logs, index, file); };
   std::vector<pid_t> processes;

@@ -35,7 +35,9 @@ class TestScheduler {
       : jobs_(jobs),
         test_(test),
         // Benchmarks must have the machine to themselves.
-        at_once_(test.has_benchmarks ? 1 : std::min<size_t>(build.threads, jobs.size())) {}
+        at_once_(test.has_benchmarks ? 1 : std::min<size_t>(build.threads, jobs.size())) {
+    build.context.builds_side_by_side = at_once_ > 1;
+  }
 
   // One for each job that was started.
   Expected<std::vector<TestResult>> Run() {

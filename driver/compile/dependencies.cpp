@@ -28,10 +28,10 @@ class Finder {
     found_.stamps.AddToAll(options_.key.With(context_.options.has_exports, HomeOf(runtime).key));
     if (options_.profile != nullptr) FollowProfile(packages);
     for (const Package* package : packages) {
-      auto [key, height] = HomeOf(*package);
-      key = key.With(states_[package].guessed);
-      found_.stamps.Add(Name(ssagen::SymbolPrefix(*package)), key, height);
-      if (!of_runtime_.contains(package)) AddForeignNames(*package, key);
+      Stamps::Home home = HomeOf(*package);
+      home.key = home.key.With(states_[package].guessed);
+      found_.stamps.Add(Name(ssagen::SymbolPrefix(*package)), home);
+      if (!of_runtime_.contains(package)) AddForeignNames(*package, home.key);
     }
     return std::move(found_);
   }
@@ -109,7 +109,7 @@ class Finder {
       key = key.With(home.key);
       height = std::max(height, home.height);
     }
-    return state.home = {key, height + 1};
+    return state.home = {key, height + 1, package.objects.size()};
   }
 
   // The package may define symbols under another's prefix, or under none.
@@ -122,7 +122,7 @@ class Finder {
       if (std::string_view prefix = ssagen::PrefixOfSymbol(name); prefix.empty()) {
         found_.stamps.AddToAll(key);
       } else {
-        found_.stamps.Add(Name(prefix), key, 0);
+        found_.stamps.Add(Name(prefix), {key});
       }
     }
   }

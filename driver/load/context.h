@@ -24,6 +24,7 @@ class Context {
   std::string verb;
   std::string work_folder_parent = "/tmp";
   std::function<void()> before_exit;
+  bool builds_side_by_side = false;  // In copies of the process, which share its work folder.
 
   template <typename... Args>
   void Warn(fmt::format_string<Args...> format, Args&&... args) const {

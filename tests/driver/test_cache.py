@@ -232,6 +232,14 @@ class Builds(CacheTest):
             for n in range(6):
                 self.assertEqual(self.execute([self.root / f"p{n}"]), (0, f"{n}\n"))
 
+    def test_tests_side_by_side_compile_their_imports_once(self):
+        test = 'package p\nimport ("crypto/md5"; "testing")\nfunc TestA(t *testing.T) { t.Log(md5.Sum(nil)) }\n'
+        self.write({"go.mod": MODULE, **{f"p{n}/p_test.go": test for n in range(4)}})
+        # The assembler runs when a function is first compiled.
+        commands = self.ok("test", "-x", "-p=4", "./...", GOARCH="amd64").splitlines()
+        self.assertEqual(sum(line.endswith("md5block_amd64.s") for line in commands), 1)
+        self.assertEqual(sum(line.startswith("ok") for line in commands), 4)
+
     def test_work_that_is_saved(self):
         self.write({"go.mod": MODULE, "main.go": program("fmt.Println(1)", "fmt")})
         compiled = ("function", "fmt.(*pp).printValue")
