@@ -18,6 +18,10 @@ func entry() {
 	startWithoutLoader()
 }
 
+// QEMU computes floats in software, three times slower, until a rounded result has raised the flag for that.
+// New threads inherit the flag.
+var rounded float32 = 1
+
 func initPlatform() {
 	var at uintptr
 	commandLine, at = readStrings(initialSP + wordSize)
@@ -40,6 +44,7 @@ func initPlatform() {
 
 	if !isLibrary() {
 		openStandardFiles()
+		rounded /= 3
 	}
 	if secureMode {
 		forbidTracebacks()
