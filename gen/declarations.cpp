@@ -107,8 +107,15 @@ class Parser {
     Position position = tokens_.position();
     Relocation relocation{tokens_.ExpectName()};
     if (!description_.Values("elf_machine").empty()) {
+      auto number = [&] { return tokens_.Expect(Token::Kind::kNumber, "a number").number; };
       tokens_.Expect("elf");
-      relocation.elf = tokens_.Expect(Token::Kind::kNumber, "a number").number;
+      relocation.elf = number();
+      if (tokens_.Accept("within")) {
+        relocation.near_reach = number();
+        for (int64_t& word : relocation.near_words) word = number();
+        tokens_.Expect("elf");
+        relocation.near_elf = number();
+      }
     }
     Expression index{
         .type = Type::kRelocation, .position = position, .number = std::ssize(description_.relocations)};

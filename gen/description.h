@@ -143,6 +143,10 @@ struct Level {
 struct Relocation {
   std::string name;
   int64_t elf = 0;
+  // See backend::Relocation.
+  int64_t near_reach = 0;
+  int64_t near_words[2] = {};
+  int64_t near_elf = 0;
 };
 
 struct Description {

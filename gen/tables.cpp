@@ -210,8 +210,9 @@ std::string MachineDefinition(const Description& description, const Pair& pair) 
   machine.Member("ops", "kOpConstraints");
   machine.Member("blocks", "kBlockConstraints");
   std::string relocations;
-  for (const Relocation& relocation : description.relocations)
-    relocations += fmt::format("  {{.elf = {}}},  // {}\n", relocation.elf, relocation.name);
+  for (const auto& [name, elf, reach, words, near_elf] : description.relocations)
+    relocations +=
+        fmt::format("  {{{}, {}, {{{}, {}}}, {}}},  // {}\n", elf, reach, words[0], words[1], near_elf, name);
   if (!relocations.empty()) {
     relocations = fmt::format("constexpr backend::Relocation kRelocations[] = {{\n{}}};\n", relocations);
     machine.Member("relocations", "kRelocations");

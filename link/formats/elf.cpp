@@ -163,8 +163,25 @@ class ObjectWriter {
       contents_[at.part].Patch32(at.offset - sections_[at.part].written, to.offset + reloc.addend);
     } else {
       GORAL_CHECK(at.part <= kData);
-      PutRelocation(at, reloc.kind, to.part, to.offset + reloc.addend);
+      to.offset += reloc.addend;
+      if (!Shorten(at, reloc.kind, to)) PutRelocation(at, reloc.kind, to.part, to.offset);
     }
+  }
+
+  // Uses the relocation's form for near code, if that reaches. The linker moves nothing within a section.
+  bool Shorten(Location at, ssa::RelocKind kind, Location to) {
+    if (at.part != kText || to.part != kText || kind < ssa::RelocKind::kFirstTarget ||
+        kind >= ssa::RelocKind::kFirstForeign)
+      return false;
+    const backend::Relocation& relocation =
+        machine_.relocations[Index(kind) - Index(ssa::RelocKind::kFirstTarget)];
+    uint64_t second = at.offset + 4;
+    if (std::abs(static_cast<int64_t>(to.offset - second)) >= relocation.near_reach) return false;
+    for (int index : {0, 1})
+      contents_[kText].Patch32(at.offset - sections_[kText].written + 4 * index,
+                               relocation.near_words[index]);
+    PutRelocation(contents_[kText + kBss], second, relocation.near_elf, kText, to.offset);
+    return true;
   }
 
   void PutRelocation(Location at, ssa::RelocKind kind, uint32_t symbol, uint64_t addend) {

@@ -12,6 +12,13 @@ class Listings(TreeTest):
         text = self.ok("build", "-gcflags=-S", GOOS="linux", GOARCH=goarch)
         return re.search(rf"(?m)^\S+/app\.{function} .*\n(\t.*\n)+", text)[0]
 
+    def test_near_calls_are_direct_on_riscv64(self):
+        self.write({"go.mod": MODULE, "main.go": "package main\n//go:noinline\nfunc f() { println(7) }\nfunc main() { f() }\n"})
+        self.ok("build", "-o", "app", GOOS="linux", GOARCH="riscv64")
+        self.assertEqual(self.execute(["qemu-riscv64", self.root / "app"]), (0, "7\n"))
+        code = self.execute(["llvm-objdump-19", "--disassemble-symbols=main.main", self.root / "app"])[1]
+        self.assertRegex(code, r"nop\n.*jal\s.*<main\.f>")
+
     def test_registers_survive_a_call_of_a_leaf(self):
         source = """
             //go:noinline
