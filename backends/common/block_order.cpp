@@ -64,8 +64,11 @@ int8_t LeaningOf(const Func& func, const Value& test) {
   bool is_strict = Is(test.op, Family::Less, Family::LessU);
   ValueId lesser = test.args[0];
   ValueId greater = test.args[1];
-  if (is(greater, is_strict ? 0x80 : 0x7f) || (Is(test.op, Family::Leq) && is(lesser, 0))) return 1;
-  return is(lesser, is_strict ? 0x7f : 0x80) || (Is(test.op, Family::Less) && is(greater, 0)) ? -1 : 0;
+  if (Is(test.op, Family::Leq) && is(lesser, 0)) return 1;
+  if (Is(test.op, Family::Less) && is(greater, 0)) return -1;
+  if (func[lesser].ty == Ty::kI64) return 0;  // It is no character.
+  if (is(greater, is_strict ? 0x80 : 0x7f)) return 1;
+  return is(lesser, is_strict ? 0x7f : 0x80) ? -1 : 0;
 }
 
 }  // namespace
