@@ -105,8 +105,8 @@ struct Encoders {
 // The numbers by which the object formats know one of the target's relocations.
 struct Relocation {
   int elf;
-  // Where it refers to code that is nearer than this, the two words take the place of its instructions, and
-  // the second has the other relocation.
+  // Where it refers to code that is nearer than this, which may be 0, the two words take the place of its
+  // instructions, and the second has the other relocation.
   int64_t near_reach;
   uint32_t near_words[2];
   int near_elf;

@@ -11,18 +11,23 @@ Claims::Claims(const std::string& path) : file_(open(path.c_str(), O_WRONLY | O_
 
 Claims::~Claims() { close(file_); }
 
-void Claims::Take(std::vector<Digest> keys) const {
+std::vector<Digest> Claims::Take(std::vector<Digest> keys) const {
   std::ranges::sort(keys);
-  for (Digest key : keys) Lock(key, F_WRLCK);
+  std::vector<Digest> awaited;
+  for (Digest key : keys) {
+    if (!Lock(key, F_SETLK, F_WRLCK) && Lock(key, F_SETLKW, F_WRLCK)) awaited.push_back(key);
+  }
+  return awaited;
 }
 
-void Claims::Drop(Digest key) const { Lock(key, F_UNLCK); }
+void Claims::Drop(Digest key) const { Lock(key, F_SETLK, F_UNLCK); }
 
-void Claims::Lock(Digest key, short type) const {
-  struct flock range {
-    .l_type = type, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(key.low >> 2), .l_len = 1
-  };
-  fcntl(file_, F_SETLKW, &range);
+bool Claims::Lock(Digest key, int command, short type) const {
+  struct flock range {};
+  range.l_type = type;
+  range.l_start = static_cast<off_t>(key.low >> 2);  // It and its end must be positive.
+  range.l_len = 1;
+  return fcntl(file_, command, &range) == 0;
 }
 
 }  // namespace goral::driver

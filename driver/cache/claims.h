@@ -16,13 +16,13 @@ class Claims {
   Claims(const Claims&) = delete;
   ~Claims();
 
-  // Waits until no other process has any of the keys. It may be called once, and takes them in the same order
-  // in every process, so none wait for each other.
-  void Take(std::vector<Digest> keys) const;
+  // Waits until no other process has any of the keys, and returns those that it waited for. Every process
+  // takes its keys in one call and in the same order, so none can deadlock.
+  std::vector<Digest> Take(std::vector<Digest> keys) const;
   void Drop(Digest key) const;
 
  private:
-  void Lock(Digest key, short type) const;
+  bool Lock(Digest key, int command, short type) const;
 
   int file_;
 };

@@ -44,13 +44,14 @@ class DiskCache {
   // Spares later calls of Get from waiting for the shared store one by one.
   void Prefetch(std::span<const Digest> keys) const;
   void Put(Digest key, std::string_view contents, Digest seal = {}) const;
+  // Likewise, but only in the folder.
+  void Keep(Digest key, std::string_view contents, Digest seal = {}) const;
   // Removes what has not been used for days, and then the oldest entries while there are too many bytes. It
   // looks at most once an hour.
   void Trim() const;
 
  private:
   std::string PathOf(Digest key) const;
-  void Keep(Digest key, std::string_view contents, Digest seal = {}) const;
 
   std::string folder_;
   bool reads_;

@@ -42,7 +42,9 @@ void RecordCache::ClaimAbsent(const std::string& path) {
     declarations += stamps_.DeclarationsOf(home);
   }
   if (declarations < kFewestDeclarations) return;
-  claims_.emplace(path).Take(std::move(keys));
+  std::vector<Digest> awaited = claims_.emplace(path).Take(std::move(keys));
+  // If the other build failed or could not write, this one would only keep the next waiting for the same.
+  if (!std::ranges::all_of(awaited, [&](Digest key) { return disk_->Has(key); })) return claims_.reset();
   for (size_t home : homes) entries_[home].is_claimed = true;
 }
 
@@ -77,8 +79,11 @@ void RecordCache::Add(RecordKind kind, Name name, int home, Writer write) {
 
 void RecordCache::Write(size_t home) {
   Entry& entry = entries_[home];
-  // Even an empty entry tells those that wait that they need not claim it in turn.
-  if (entry.additions.empty() && !entry.is_claimed) return;
+  if (entry.additions.empty()) {
+    // An empty entry tells those that wait that they need not claim it in turn.
+    if (entry.is_claimed) disk_->Keep(stamps_.KeyOf(home), Encoder().TakeWithNames());
+    return;
+  }
   // Old records keep their bytes, so the table of names only grows.
   Encoder out(entry.names);
   auto put = [&](RecordKind kind, Name name, auto write) {

@@ -15,7 +15,6 @@ Expected<void> BuildSideBySide(const BuildFlags& flags, size_t count,
                                FunctionRef<bool(size_t, const Outcome&)> report) {
   // Each uses all the threads, and more at once would only take more memory.
   size_t at_once = flags.threads == 1 ? 1 : std::max(2, flags.threads / 8);
-  flags.context.builds_side_by_side = at_once > 1 && count > 1;
   std::string logs = GORAL_TRY(flags.context.NewWorkPath("log"));
   auto log_of = [&](size_t index, int file) { return fmt::format("{}.{}.{}", logs, index, file); };
   std::vector<pid_t> processes;
@@ -24,6 +23,7 @@ Expected<void> BuildSideBySide(const BuildFlags& flags, size_t count,
     while (goes_on && processes.size() < std::min(count, next + at_once)) {
       auto work = [&]() -> Expected<void> {
         size_t index = processes.size();
+        flags.context.builds_side_by_side = at_once > 1 && count > 1;
         for (int file : {STDOUT_FILENO, STDERR_FILENO}) dup2(GORAL_TRY(CreateLog(log_of(index, file))), file);
         return build(index);
       };

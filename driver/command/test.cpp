@@ -35,9 +35,7 @@ class TestScheduler {
       : jobs_(jobs),
         test_(test),
         // Benchmarks must have the machine to themselves.
-        at_once_(test.has_benchmarks ? 1 : std::min<size_t>(build.threads, jobs.size())) {
-    build.context.builds_side_by_side = at_once_ > 1;
-  }
+        at_once_(test.has_benchmarks ? 1 : std::min<size_t>(build.threads, jobs.size())) {}
 
   // One for each job that was started.
   Expected<std::vector<TestResult>> Run() {
@@ -78,6 +76,7 @@ class TestScheduler {
     Pipe report = at_once_ > 1 ? GORAL_TRY(MakePipe()) : Pipe();
     auto test = [&]() -> Expected<void> {
       if (at_once_ > 1) {
+        job.tree.context().builds_side_by_side = true;
         dup2(errors.writer, STDERR_FILENO);
         dup2(report.writer, STDOUT_FILENO);
         close(errors.reader);

@@ -53,9 +53,9 @@ struct CompileOptions {
 
   // Null if results must neither come from the cache nor go there.
   const DiskCache* cache = nullptr;
-  std::string
-      claims_path;  // Set if other builds of the command run beside this one, and fill the same cache.
-  Digest key;       // Covers the target, and whatever else changes the code of all packages.
+  // Set if other builds of the command run beside this one, and fill the same cache.
+  std::string claims_path;
+  Digest key;  // Covers the target, and whatever else changes the code of all packages.
   std::function<Digest(const types::Package&)> source_key;  // Covers its own Go files and embedded files.
 };
 

@@ -24,7 +24,7 @@ class Context {
   std::string verb;
   std::string work_folder_parent = "/tmp";
   std::function<void()> before_exit;
-  bool builds_side_by_side = false;  // In copies of the process, which share its work folder.
+  bool builds_side_by_side = false;  // Set in a copy of the process that builds beside other copies.
 
   template <typename... Args>
   void Warn(fmt::format_string<Args...> format, Args&&... args) const {
