@@ -46,6 +46,7 @@ constexpr SettingDecl kSettings[] = {
     {"plain_calls", Part::kArchitecture, kNumber},
     {"fewest_table_cases", Part::kArchitecture, kNumber},
     {"supports_pie", Part::kArchitecture, kNumber},
+    {"position_independent", Part::kArchitecture, kNumber},
     {"stack_align", Part::kArchitecture, kNumber, kAlways},
     {"function_align", Part::kArchitecture, kNumber, kWithRegisters},
     {"symbol_align", Part::kArchitecture, kNumber},
@@ -332,6 +333,21 @@ Pair LoadPair(const std::filesystem::path& systems, const std::filesystem::path&
 }
 
 }  // namespace
+
+std::string CodeVariant(const Pair& pair) {
+  // These serve the driver, the link step, or the system's own conventions. A new setting counts.
+  constexpr std::string_view kOthers[] = {"object_format", "elf_",  "coff_",        "macho_",
+                                          "emulator",      "host_", "also_runs_on", "least_level",
+                                          "platform_",     "needs", "syscall_",     "through_libraries"};
+  std::string variant;
+  for (const SettingDecl& decl : kSettings) {
+    auto names_it = [&](std::string_view start) { return decl.key.starts_with(start); };
+    if (decl.part == Part::kArchitecture || std::ranges::any_of(kOthers, names_it)) continue;
+    for (const Token& token : ValuesOf(pair.settings, std::string(decl.key)))
+      variant += fmt::format("{}={} ", decl.key, token.text);
+  }
+  return variant;
+}
 
 std::string ContentsOf(const std::string& path) {
   std::ifstream stream(path);

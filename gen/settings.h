@@ -21,4 +21,7 @@ std::vector<Statement> LoadArchitecture(const std::string& path, Description& de
 // Reads each SYSTEM.pair of `folder`, with the SYSTEM.system of `systems`.
 void LoadPairs(const std::filesystem::path& systems, const std::string& folder, Description& description);
 
+// Spells those settings of the system and the pair that bear on the code of a function with Go's conventions.
+std::string CodeVariant(const Pair& pair);
+
 }  // namespace goral::gen

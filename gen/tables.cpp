@@ -5,6 +5,7 @@
 
 #include "gen/cpp_writer.h"
 #include "gen/output.h"
+#include "gen/settings.h"
 
 namespace goral::gen {
 namespace {
@@ -164,6 +165,7 @@ std::string TargetDefinition(const Description& description, const Pair& pair) {
   target.Member("goos", Quoted(pair.system));
   target.Member("goarch", Quoted(description.name));
   target.Member("folder", Quoted(description.folder));
+  target.Member("code_variant", Quoted(CodeVariant(pair)));
   target.Lists("std::string_view", {"aliases", "build_tags"});
   target.Scalars({"level_variable"});
   std::string levels;
@@ -176,8 +178,8 @@ std::string TargetDefinition(const Description& description, const Pair& pair) {
     target.Member("level", "kLevels[0].name");
     target.Member("level_mask", "kLevels[0].includes");
   }
-  target.Scalars({"emulator", "host_machine", "also_runs_on", "object_format", "single_threaded", "has_host",
-                  "host_memory", "host_starts", "checks_nil", "word_size"});
+  target.Scalars({"position_independent", "emulator", "host_machine", "also_runs_on", "object_format",
+                  "single_threaded", "has_host", "host_memory", "host_starts", "checks_nil", "word_size"});
   int64_t address_size = description.Number("address_size");
   target.Member("address_size",
                 std::to_string(address_size != 0 ? address_size : description.Number("word_size")));

@@ -37,7 +37,7 @@ Name::Name(std::string_view text, uint64_t hash) {
       [&] {
         uint32_t id = next_id++;
         GORAL_CHECK(id < kMaxNames);
-        texts[id] = {PermanentText(text).data(), text.size()};
+        texts[id] = {PermanentText(text).data(), text.size(), hash};
         return id;
       });
 }

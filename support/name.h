@@ -20,6 +20,8 @@ class Name {
 
   // Valid until the process ends.
   std::string_view text() const { return {texts[id_].data, texts[id_].size}; }
+  // Of the text, so it is the same in every process.
+  uint64_t hash() const { return texts[id_].hash; }
   bool empty() const { return id_ == 0; }
   uint32_t id() const { return id_; }
   static constexpr Name FromId(uint32_t id) {
@@ -36,6 +38,7 @@ class Name {
   struct Text {
     const char* data;
     size_t size;
+    uint64_t hash;
   };
   // Untouched pages cost nothing, and a fixed array lets text() go without a lock.
   static Text texts[];  // NOLINT(readability-identifier-naming)

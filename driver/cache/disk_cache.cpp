@@ -81,6 +81,12 @@ DiskCache DiskCache::SharedThrough(SharedCache* shared) const {
   return cache;
 }
 
+DiskCache DiskCache::Unshared() const {
+  DiskCache cache = *this;
+  cache.shared_ = nullptr;
+  return cache;
+}
+
 std::optional<std::string> DiskCache::Get(Digest key, Digest seal) const {
   if (!enabled() || !reads_) return std::nullopt;
   std::string path = PathOf(key);

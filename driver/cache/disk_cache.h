@@ -35,6 +35,8 @@ class DiskCache {
   // A cache of the same folder that also uses `shared`, if that is not null. It is for keys that mean the
   // same on any machine.
   DiskCache SharedThrough(SharedCache* shared) const;
+  // Likewise one that uses only the folder.
+  DiskCache Unshared() const;
 
   bool enabled() const { return !folder_.empty(); }
   // A key has one entry at a time, which is found only with the seal that it was put with.

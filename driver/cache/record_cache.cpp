@@ -5,12 +5,27 @@
 #include "support/check.h"
 
 namespace goral::driver {
+namespace {
 
-void RecordCache::Open(const DiskCache& disk, Stamps stamps, const std::string& claims_path,
+void ForEachRecord(std::string_view entry, std::vector<Name>& names, auto visit) {
+  Decoder in(entry);
+  in.ReadNames(names);
+  while (!in.done()) {
+    auto kind = static_cast<RecordKind>(in.Number());
+    Name name = in.ReadName();
+    std::optional<Digest> stamp = in.Number() != 0 ? std::optional(in.ReadDigest()) : std::nullopt;
+    visit(kind, name, stamp, in.Bytes());
+  }
+}
+
+}  // namespace
+
+void RecordCache::Open(const DiskCache& disk, Stamps stamps, Digest kind, const std::string& claims_path,
                        ThreadPool& pool) {
   Activity activity("phase", "read the cache");
   disk_ = &disk;
   stamps_ = std::move(stamps);
+  newest_.emplace(disk, kind);
   std::vector<Digest> keys;
   for (size_t home = 0; home < stamps_.size(); ++home) {
     entries_.emplace_back();
@@ -19,6 +34,7 @@ void RecordCache::Open(const DiskCache& disk, Stamps stamps, const std::string& 
   disk.Prefetch(keys);
   if (!claims_path.empty()) ClaimAbsent(claims_path);
   pool.ForEach(entries_.size(), [&](size_t home) { Read(home); });
+  ReadEarlier(pool);
   for (const Entry& entry : entries_) {
     for (const Record& record : entry.records) {
       std::vector<uint32_t>& indices = indices_[static_cast<size_t>(record.kind)];
@@ -53,14 +69,30 @@ void RecordCache::Read(size_t home) {
   entry.bytes = disk_->Get(stamps_.KeyOf(home)).value_or("");
   if (entry.bytes.empty()) return;
   if (std::exchange(entry.is_claimed, false)) claims_->Drop(stamps_.KeyOf(home));
-  Decoder in(entry.bytes);
-  in.ReadNames(entry.names);
-  while (!in.done()) {
-    Record record{static_cast<RecordKind>(in.Number()), in.ReadName()};
-    bool holds = in.Number() == 0 || in.ReadDigest() == stamps_.Of(record.name).digest;
-    record.bytes = in.Bytes();
-    if (holds) entry.records.push_back(record);
+  ForEachRecord(entry.bytes, entry.names,
+                [&](RecordKind kind, Name name, std::optional<Digest> stamp, std::string_view bytes) {
+                  if (!stamp || stamp == stamps_.Of(name).digest)
+                    entry.records.push_back({kind, name, bytes});
+                });
+}
+
+void RecordCache::ReadEarlier(ThreadPool& pool) {
+  std::unordered_map<uint64_t, Entry*> absent;
+  for (size_t home = 0; home < entries_.size(); ++home) {
+    if (entries_[home].bytes.empty()) absent[stamps_.IdentityOf(home)] = &entries_[home];
   }
+  if (absent.empty()) return;
+  std::vector<NewestEntries::Note> notes = newest_->Read();
+  std::erase_if(notes, [&](const NewestEntries::Note& note) { return !absent.contains(note.package); });
+  pool.ForEach(notes.size(), [&](size_t index) {
+    Entry& entry = *absent.at(notes[index].package);
+    entry.bytes = newest_->EntryOf(notes[index]).value_or("");
+    if (entry.bytes.empty()) return;
+    entry.is_earlier = true;
+    ForEachRecord(entry.bytes, entry.names, [&](RecordKind kind, Name name, auto, std::string_view bytes) {
+      if (kind == RecordKind::kSymbol) entry.records.push_back({RecordKind::kEarlierSymbol, name, bytes});
+    });
+  });
 }
 
 std::optional<Decoder> RecordCache::Find(RecordKind kind, Name name) const {
@@ -84,6 +116,10 @@ void RecordCache::Write(size_t home) {
     if (entry.is_claimed) disk_->Keep(stamps_.KeyOf(home), Encoder().TakeWithNames());
     return;
   }
+  if (entry.is_earlier) {
+    entry.names.clear();
+    entry.records.clear();
+  }
   // Old records keep their bytes, so the table of names only grows.
   Encoder out(entry.names);
   auto put = [&](RecordKind kind, Name name, auto write) {
@@ -104,6 +140,11 @@ void RecordCache::Write(size_t home) {
 void RecordCache::Store(ThreadPool& pool) {
   Activity activity("phase", "write the cache");
   pool.ForEach(entries_.size(), [&](size_t home) { Write(home); });
+  std::vector<NewestEntries::Note> written;
+  for (size_t home = 0; home < entries_.size(); ++home) {
+    if (!entries_[home].additions.empty()) written.push_back({stamps_.IdentityOf(home), stamps_.KeyOf(home)});
+  }
+  newest_->Add(std::move(written));
   claims_.reset();
 }
 

@@ -9,6 +9,7 @@
 #include "driver/cache/claims.h"
 #include "driver/cache/codec.h"
 #include "driver/cache/disk_cache.h"
+#include "driver/cache/newest_entries.h"
 #include "driver/cache/stamps.h"
 #include "support/thread_pool.h"
 
@@ -21,6 +22,9 @@ enum class RecordKind : uint8_t {
   kGroup,    // Under the first member's name: all members.
   kEffects,  // Under a package's prefix and a dot: its initializers that must run.
   kOrder,    // Likewise: the order of its initializers.
+  // Never stored: a symbol of the package's newest entry, for other source or another system, if this build
+  // found none of its own.
+  kEarlierSymbol,
   kCount,
 };
 
@@ -31,8 +35,10 @@ class RecordCache {
   // It holds nothing and keeps nothing.
   RecordCache() = default;
   // Reads all records whose stamps still hold. With a file of claims, it first waits for the builds that are
-  // making entries that it lacks, and others then wait for its Store.
-  void Open(const DiskCache& disk, Stamps stamps, const std::string& claims_path, ThreadPool& pool);
+  // making entries that it lacks, and others then wait for its Store. Builds of one `kind` learn of each
+  // other's earlier symbols.
+  void Open(const DiskCache& disk, Stamps stamps, Digest kind, const std::string& claims_path,
+            ThreadPool& pool);
   bool is_open() const { return disk_ != nullptr; }
 
   // Any thread may call these three.
@@ -42,7 +48,7 @@ class RecordCache {
   // `write` runs in Store.
   void Add(RecordKind kind, Name name, int home, Writer write);
 
-  // Rewrites the entries that have gained records.
+  // Rewrites the entries that have gained records. Nothing may be looked for afterwards.
   void Store(ThreadPool& pool);
 
  private:
@@ -61,6 +67,7 @@ class RecordCache {
     std::vector<Name> names;
     std::vector<Record> records;
     bool is_claimed = false;
+    bool is_earlier = false;  // The above are another entry's.
     std::mutex mutex;
     std::vector<Addition> additions;
   };
@@ -71,11 +78,13 @@ class RecordCache {
 
   void ClaimAbsent(const std::string& path);
   void Read(size_t home);
+  void ReadEarlier(ThreadPool& pool);
   void Write(size_t home);
 
   const DiskCache* disk_ = nullptr;
   Stamps stamps_;
   std::optional<Claims> claims_;
+  std::optional<NewestEntries> newest_;
   std::deque<Entry> entries_;  // By home.
   std::vector<Place> places_;
   // For each kind, by the id of the name: 1 + the index in places_, or 0.

@@ -20,7 +20,7 @@ void Stamps::Add(Name prefix, Home more) {
   auto [entry, is_new] = by_prefix_.try_emplace(prefix.text(), homes_.size());
   Home& home = is_new ? homes_.emplace_back() : homes_[entry->second];
   home = {home.key.With(prefix.text(), more.key), std::max(home.height, more.height),
-          home.declarations + more.declarations};
+          home.declarations + more.declarations, (is_new ? prefix.hash() : home.identity) + more.identity};
 }
 
 // Any dot may end a prefix. One too many costs only a needless compilation.

@@ -20,6 +20,7 @@ class Stamps {
     Digest key;      // Covers the package, and whatever else it depends on.
     int height = 0;  // Above that of each import.
     size_t declarations = 0;
+    uint64_t identity = 0;  // Stays the same whatever is edited, and for every target.
   };
   struct Stamp {
     Digest digest;
@@ -35,6 +36,7 @@ class Stamps {
   size_t size() const { return homes_.size(); }
   Digest KeyOf(size_t home) const { return base_.With(homes_[home].key); }
   size_t DeclarationsOf(size_t home) const { return homes_[home].declarations; }
+  uint64_t IdentityOf(size_t home) const { return homes_[home].identity; }
   Stamp Of(Name symbol) const;
 
  private:

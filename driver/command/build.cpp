@@ -1,6 +1,9 @@
 // goral build.
 #include <unistd.h>
 
+#include <algorithm>
+#include <map>
+
 #include "driver/command/builder.h"
 #include "driver/command/named_packages.h"
 #include "driver/command/progress.h"
@@ -42,6 +45,15 @@ Expected<bool> CompilesAlone(const SourceTree& tree, const BuildFlags& flags, co
   return GORAL_TRY(flags.context.RunInCopy(compile)) == 0;
 }
 
+// A step takes code from one that has ended, for another system of its kind. So the first of each kind go
+// first.
+void PutOffLaterOfKind(std::vector<Step>& steps, std::span<const std::unique_ptr<SourceTree>> trees) {
+  std::map<Digest, int> counts;
+  std::map<const SourceTree*, int> ranks;
+  for (const std::unique_ptr<SourceTree>& tree : trees) ranks[tree.get()] = counts[CodeKindOf(*tree)]++;
+  std::ranges::stable_sort(steps, {}, [&](const Step& step) { return ranks.at(step.tree); });
+}
+
 Expected<void> BuildForAll(const std::vector<const ssa::Target*>& targets, BuildFlags& flags,
                            const Arguments& patterns, const std::string& output) {
   std::vector<std::unique_ptr<SourceTree>> trees;
@@ -56,6 +68,7 @@ Expected<void> BuildForAll(const std::vector<const ssa::Target*>& targets, Build
     }
     if (!packages.libraries.empty()) steps.push_back({&tree, packages.libraries, false});
   }
+  PutOffLaterOfKind(steps, trees);
   ProgressLine line;
   auto show = [&](size_t index) {
     if (index == steps.size()) return;

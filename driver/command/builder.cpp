@@ -43,6 +43,13 @@ Expected<std::string> FindLinker(const ssa::Target& target) {
   return Error("cannot find the linker {} in PATH; install it, on Debian with: apt install lld-19", name);
 }
 
+ssa::Target TargetFor(const LoadSettings& settings) {
+  ssa::Target target = *settings.target;
+  target.position_independent |=
+      link::WriterFor(target).NeedsIndependentCode(target, settings.is_position_independent);
+  return target;
+}
+
 link::Options LinkOptions(const BuildFlags& flags, const LinkerFlags& linker) {
   link::Options options{.strip_symbols = linker.strip,
                         .strip_debug_info = linker.strip_debug_info,
@@ -136,15 +143,13 @@ Builder::Builder(const SourceTree& tree, const BuildFlags& flags, std::unique_pt
                  Loader* anticipated)
     : tree_(tree),
       flags_(flags),
-      target_(*tree.settings().target),
+      target_(TargetFor(tree.settings())),
       own_cache_(OwnCache(flags)),
       cache_program_(std::move(cache_program)),
       cache_(own_cache_.SharedThrough(cache_program_.get())),
       loader_(anticipated != nullptr ? *anticipated : *new Loader(tree, flags.threads, &cache_, &own_cache_)),
       messages_(flags.json) {
   if (anticipated != nullptr) loader_.Resume(flags.threads, &cache_, &own_cache_);
-  target_.position_independent =
-      link::WriterFor(target_).NeedsIndependentCode(target_, tree.settings().is_position_independent);
 }
 
 void Builder::AddRuntime() {
@@ -263,16 +268,15 @@ Arguments Builder::AssemblerFlagsOf(const LoadedPackage& loaded) const {
 Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
   const ssa::Target& target = target_;
   bool verify = GoVariable("GORAL_VERIFY") == "1";
-  CompileOptions options{
-      .target = &target,
-      .main = main ? &main->package : nullptr,
-      .verify = verify,
-      .checks_races = tree_.settings().checks_races,
-      .describes_data = tree_.settings().describes_data,
-      .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
-      .link = LinkOptions(flags_, linker_),
-      .cache = cache_.enabled() ? &cache_ : nullptr,
-      .key = Digest().With(TargetName(target), target.level, target.position_independent, verify)};
+  CompileOptions options{.target = &target,
+                         .main = main ? &main->package : nullptr,
+                         .verify = verify,
+                         .checks_races = tree_.settings().checks_races,
+                         .describes_data = tree_.settings().describes_data,
+                         .dump_ssa = GoVariable("GORAL_DUMP_SSA"),
+                         .link = LinkOptions(flags_, linker_),
+                         .cache = cache_.enabled() ? &cache_ : nullptr,
+                         .key = CodeKindOf(tree_).With(verify)};
   options.tracks_variables =
       !target.has_host && !options.link.strip_symbols && !options.link.strip_debug_info;
   options.key = options.key.With(options.checks_races, options.describes_data, options.tracks_variables);
@@ -293,7 +297,7 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
 
 Expected<Receipt> Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = GORAL_TRY(OptionsFor(main));
-  Digest slot = options.key.With(main != nullptr, LinksEveryCommand(tree_), flags_.is_fleeting);
+  Digest slot = options.key.With(target_.goos, main != nullptr, LinksEveryCommand(tree_), flags_.is_fleeting);
   Digest inputs = Digest().With(linker_.strip, linker_.strip_debug_info, flags_.build_mode);
   inputs = inputs.With(linker_.link_mode, linker_.external_linker, Join(linker_.external_flags, "\n"),
                        linker_.archiver, linker_.header);
@@ -490,6 +494,11 @@ Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) 
                                 : MoveOutput(made, output, &identity));
   receipt->NoteOutput(*inputs, output, identity);
   return {};
+}
+
+Digest CodeKindOf(const SourceTree& tree) {
+  ssa::Target target = TargetFor(tree.settings());
+  return Digest().With(target.goarch, target.code_variant, target.level, target.position_independent);
 }
 
 std::string WithExecutableSuffix(const SourceTree& tree, std::string name) {

@@ -99,4 +99,7 @@ std::string ExecutableName(const SourceTree& tree, const Site& site);
 std::string CommandName(const Site& site);
 std::string WithExecutableSuffix(const SourceTree& tree, std::string name);
 
+// Targets that agree in this compile the same SSA to the same code.
+Digest CodeKindOf(const SourceTree& tree);
+
 }  // namespace goral::driver

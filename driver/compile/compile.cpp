@@ -215,7 +215,7 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   auto& cache = *new RecordCache;
   Dependencies dependencies = FindDependencies(context, options);
   if (options.cache != nullptr)
-    cache.Open(*options.cache, std::move(dependencies.stamps), options.claims_path, pool);
+    cache.Open(*options.cache, std::move(dependencies.stamps), options.key, options.claims_path, pool);
   auto& pipeline = *new Pipeline(context, options, pool, cache, std::move(dependencies.opaque));
   ssagen::DeclareRuntime(context);
   if (std::vector<Name> unused; options.main == nullptr) {

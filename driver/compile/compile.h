@@ -55,7 +55,7 @@ struct CompileOptions {
   const DiskCache* cache = nullptr;
   // Set if other builds of the command run beside this one, and fill the same cache.
   std::string claims_path;
-  Digest key;  // Covers the target, and whatever else changes the code of all packages.
+  Digest key;  // Covers what changes the code of all packages, but for the target's system.
   std::function<Digest(const types::Package&)> source_key;  // Covers its own Go files and embedded files.
 };
 

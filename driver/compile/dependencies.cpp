@@ -25,7 +25,8 @@ class Finder {
     AddWithImports(runtime, of_runtime_);
     for (const Package* package : packages) FollowLinks(*package);
     if (options_.cache == nullptr) return std::move(found_);
-    found_.stamps.AddToAll(options_.key.With(context_.options.has_exports, HomeOf(runtime).key));
+    found_.stamps.AddToAll(
+        options_.key.With(context_.target.goos, context_.options.has_exports, HomeOf(runtime).key));
     if (options_.profile != nullptr) FollowProfile(packages);
     for (const Package* package : packages) {
       Stamps::Home home = HomeOf(*package);
@@ -109,7 +110,7 @@ class Finder {
       key = key.With(home.key);
       height = std::max(height, home.height);
     }
-    return state.home = {key, height + 1, package.objects.size()};
+    return state.home = {key, height + 1, package.objects.size(), package.folder.hash()};
   }
 
   // The package may define symbols under another's prefix, or under none.

@@ -126,7 +126,7 @@ void Pipeline::CompleteAll(std::vector<Unit*> units) {
       std::lock_guard lock(mutex_);
       waiting_.push_back(unit);
     } else if ((unit->symbol = context_.Define(unit->name).data)) {
-      PackFrame(*unit);
+      link::PackFrame(*unit->symbol, context_.target, options_.tracks_variables);
       Follow(*unit, units);
     }
   }
@@ -155,10 +155,6 @@ bool Pipeline::DeclareThroughUser(Unit& unit) {
   return unit.is_declared = true;
 }
 
-void Pipeline::PackFrame(Unit& unit) const {
-  link::PackFrame(*unit.symbol, context_.target, options_.tracks_variables);
-}
-
 // For a unit that is prepared or in the cache. A leaf may be wanted by several threads at once.
 void Pipeline::Make(Unit& unit) {
   using enum Unit::Making;
@@ -166,8 +162,7 @@ void Pipeline::Make(Unit& unit) {
     return unit.making.wait(kUnderWay);
   if (!RecallSymbol(cache_, unit)) {
     auto footprint_of = [&](Name callee) { return FootprintOf(unit, callee); };
-    Generate(unit, footprint_of, context_.program.diagnostics());
-    PackFrame(unit);
+    Generate(unit, options_, cache_, footprint_of, context_.program.diagnostics());
   }
   unit.making = kDone;
   unit.making.notify_all();

@@ -36,7 +36,6 @@ class Pipeline {
   Unit& UnitOf(Name name);
   void Request(std::span<Unit* const> units);
   void Translate(Unit& unit);
-  void PackFrame(Unit& unit) const;
   void Make(Unit& unit);
   ssa::Footprint FootprintOf(const Unit& caller, Name callee);
   void RequestLeafHelpers();

@@ -7,6 +7,8 @@
 #include "backends/backend.h"
 #include "driver/compile/unit_cache.h"
 #include "driver/report/reports.h"
+#include "link/packed_frame.h"
+#include "middle/path/fingerprint.h"
 #include "middle/path/passes.h"
 #include "middle/ssa/text.h"
 #include "support/check.h"
@@ -42,6 +44,32 @@ std::vector<Name> MarksOf(const ssa::Func& func) {
     }
   }
   return marks;
+}
+
+void Compile(Unit& unit, path::Function& live, FunctionRef<ssa::Footprint(Name)> footprint_of,
+             Diagnostics& diagnostics) {
+  Code& code = *unit.code;
+  path::RunLive(live);
+  ssa::Func* func = live.func.get();
+  if (backend::HasHugeFrame(*func)) {
+    const ssa::Loc& loc = func->locs[ssa::LocId::kFunc];
+    diagnostics.Error(Pos::kNone, "{}:{}: stack frame too large (>1GB)", loc.file.text(), loc.line);
+    unit.symbol = std::make_unique<ssa::Symbol>();
+    return;
+  }
+  if (code.report != nullptr) NoteBoundsChecks(*code.report, *func);
+  Page* page = PageOf(code);
+  func->marks = MarksOf(*func);
+  backend::Options backend{code.settings.optimize, code.settings.verify,
+                           code.print_assembly || page != nullptr ? &code.assembly : nullptr,
+                           code.settings.dump};
+  if (code.settings.optimize) backend.footprint_of = &footprint_of;
+  unit.symbol = std::make_unique<ssa::Symbol>(backend::CompileFunction(*func, backend));
+  // These stay until the end.
+  unit.symbol->relocs.shrink_to_fit();
+  unit.symbol->keeps.shrink_to_fit();
+  if (page != nullptr)
+    page->AddAssembly(code.print_assembly ? code.assembly : std::exchange(code.assembly, {}));
 }
 
 }  // namespace
@@ -99,30 +127,32 @@ void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find
   for (Unit* member : members) path::PutAside(*member->code);
 }
 
-void Generate(Unit& unit, FunctionRef<ssa::Footprint(Name)> footprint_of, Diagnostics& diagnostics) {
+void Generate(Unit& unit, const CompileOptions& options, const RecordCache& cache,
+              FunctionRef<ssa::Footprint(Name)> footprint_of, Diagnostics& diagnostics) {
   Activity activity("function", unit.name.text());
-  Code& code = *unit.code;
-  Recording recording(code);
-  std::unique_ptr<ssa::Func> func = path::RunLive(code);
-  if (backend::HasHugeFrame(*func)) {
-    const ssa::Loc& loc = func->locs[ssa::LocId::kFunc];
-    diagnostics.Error(Pos::kNone, "{}:{}: stack frame too large (>1GB)", loc.file.text(), loc.line);
-    unit.symbol = std::make_unique<ssa::Symbol>();
+  Recording recording(*unit.code);
+  path::Function live = path::TakeLive(*unit.code);
+  Digest function = cache.is_open() ? options.key.With(path::FingerprintOf(live)) : Digest();
+  std::unique_ptr<ssa::Symbol> earlier = RecallEarlierCode(cache, unit, function, footprint_of);
+  if (earlier != nullptr && !options.verify) {
+    unit.symbol = std::move(earlier);
     return;
   }
-  if (code.report != nullptr) NoteBoundsChecks(*code.report, *func);
-  Page* page = PageOf(code);
-  func->marks = MarksOf(*func);
-  backend::Options backend{code.settings.optimize, code.settings.verify,
-                           code.print_assembly || page != nullptr ? &code.assembly : nullptr,
-                           code.settings.dump};
-  if (code.settings.optimize) backend.footprint_of = &footprint_of;
-  unit.symbol = std::make_unique<ssa::Symbol>(backend::CompileFunction(*func, backend));
-  // These stay until the end.
-  unit.symbol->relocs.shrink_to_fit();
-  unit.symbol->keeps.shrink_to_fit();
-  if (page != nullptr)
-    page->AddAssembly(code.print_assembly ? code.assembly : std::exchange(code.assembly, {}));
+  std::vector<Name> asked;
+  auto noting = [&](Name callee) {
+    asked.push_back(callee);
+    return footprint_of(callee);
+  };
+  Compile(unit, live, noting, diagnostics);
+  link::PackFrame(*unit.symbol, *options.target, options.tracks_variables);
+  if (earlier != nullptr) {
+    GORAL_CHECK(AreAlike(*earlier, *unit.symbol));
+    unit.symbol = std::move(earlier);
+    return;
+  }
+  std::ranges::sort(asked, ipo::ByIdOfName);
+  unit.code->origin =
+      OriginOf(function, {asked.begin(), std::unique(asked.begin(), asked.end())}, footprint_of);
 }
 
 }  // namespace goral::driver

@@ -1,6 +1,7 @@
 // Takes a unit through each stage of middle/path and through its back end, with the reports that are wanted.
 #pragma once
 
+#include "driver/cache/record_cache.h"
 #include "driver/compile/unit.h"
 #include "frontend/ssagen/context.h"
 
@@ -14,7 +15,9 @@ void Begin(Unit& unit, ssagen::Definition definition, const CompileOptions& opti
 void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find,
              std::span<const Name> leaf_helpers);
 
-// Gives a prepared unit its symbol. `footprint_of` is asked for each direct callee.
-void Generate(Unit& unit, FunctionRef<ssa::Footprint(Name)> footprint_of, Diagnostics& diagnostics);
+// Gives a prepared unit its symbol, which is an earlier build's if that compiled the same. `footprint_of` is
+// asked for each direct callee.
+void Generate(Unit& unit, const CompileOptions& options, const RecordCache& cache,
+              FunctionRef<ssa::Footprint(Name)> footprint_of, Diagnostics& diagnostics);
 
 }  // namespace goral::driver

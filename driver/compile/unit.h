@@ -16,10 +16,17 @@ namespace goral::driver {
 struct Report;
 struct Unit;
 
+// What a function's code was made from. Another build that comes to the same may take that code.
+struct Origin {
+  Digest digest;            // Of the function, the options, and the footprints of these.
+  std::vector<Name> asked;  // The callees that the back end asked about.
+};
+
 // What a unit has once its function is translated.
 struct Code : path::Function {
   Unit* unit = nullptr;
   std::vector<Unit*> callees;
+  Origin origin;
   Report* report = nullptr;  // If one is wanted.
   bool print_assembly = false;
   std::string assembly;

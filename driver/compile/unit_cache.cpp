@@ -58,9 +58,44 @@ bool HasSymbol(const RecordCache& cache, const Unit& unit) {
 bool RecallSymbol(const RecordCache& cache, Unit& unit) {
   std::optional<Decoder> in = IsKept(unit) ? cache.Find(RecordKind::kSymbol, unit.name) : std::nullopt;
   if (!in) return false;
+  in->Section();
   unit.symbol = std::make_unique<ssa::Symbol>();
   Decode(*in, *unit.symbol);
   return unit.recalled.has_symbol = true;
+}
+
+Origin OriginOf(Digest function, std::vector<Name> asked, FunctionRef<ssa::Footprint(Name)> footprint_of) {
+  for (Name callee : asked) {
+    if (auto [is_known, stack, registers] = footprint_of(callee); is_known)
+      function = function.With(callee.hash(), stack, registers);
+  }
+  return {function, std::move(asked)};
+}
+
+std::unique_ptr<ssa::Symbol> RecallEarlierCode(const RecordCache& cache, Unit& unit, Digest function,
+                                               FunctionRef<ssa::Footprint(Name)> footprint_of) {
+  std::optional<Decoder> in = cache.Find(RecordKind::kEarlierSymbol, unit.name);
+  if (!in) return nullptr;
+  Decoder earlier = in->Section();
+  if (earlier.done()) return nullptr;
+  Digest digest = earlier.ReadDigest();
+  std::vector<Name> asked;
+  while (!earlier.done()) asked.push_back(earlier.ReadName());
+  Origin origin = OriginOf(function, std::move(asked), footprint_of);
+  if (origin.digest != digest) return nullptr;
+  unit.code->origin = std::move(origin);
+  auto symbol = std::make_unique<ssa::Symbol>();
+  Decode(*in, *symbol);
+  return symbol;
+}
+
+bool AreAlike(const ssa::Symbol& first, const ssa::Symbol& second) {
+  auto bytes_of = [](const ssa::Symbol& symbol) {
+    Encoder out;
+    Encode(out, symbol);
+    return out.TakeWithNames();
+  };
+  return bytes_of(first) == bytes_of(second);
 }
 
 std::vector<Unit*> NeededCallees(const RecordCache& cache, Unit& caller, std::vector<Unit*> callees) {
@@ -90,7 +125,14 @@ void KeepSymbol(RecordCache& cache, const Unit& unit) {
   // A symbol of no package, such as type:[]int, goes with one that needs it.
   int home = -1;
   for (const Unit* at = &unit; home < 0 && at != nullptr; at = at->first_user) home = cache.HomeOf(at->name);
-  cache.Add(RecordKind::kSymbol, unit.name, home, [&unit](Encoder& out) { Encode(out, *unit.symbol); });
+  cache.Add(RecordKind::kSymbol, unit.name, home, [&unit](Encoder& out) {
+    out.Section([&] {
+      if (unit.code == nullptr) return;
+      out.Write(unit.code->origin.digest);
+      for (Name callee : unit.code->origin.asked) out.Write(callee);
+    });
+    Encode(out, *unit.symbol);
+  });
 }
 
 void KeepSummaries(RecordCache& cache, std::span<Unit* const> members) {

@@ -157,15 +157,16 @@ void RunGrouped(Group group) {
   Run(kGrouped, group);
 }
 
-std::unique_ptr<ssa::Func> RunLive(Function& function) {
+Function TakeLive(Function& function) {
   bool is_offered = function.summary.body != nullptr;
   Function live{.settings = function.settings,
                 .func = is_offered ? std::make_unique<ssa::Func>(*function.func) : std::move(function.func),
                 .packed = is_offered ? function.packed : std::move(function.packed),
                 .escapes = std::move(function.escapes)};
   Unpack(live, kRoomToGrow);
-  Run(kLive, live);
-  return std::move(live.func);
+  return live;
 }
+
+void RunLive(Function& live) { Run(kLive, live); }
 
 }  // namespace goral::path

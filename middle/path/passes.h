@@ -28,8 +28,10 @@ std::span<const Pass> AllPasses();
 
 void RunTranslated(Function& function);
 void RunGrouped(Group group);
-// Gives the function for the back end. A body that others may inline stays as it is.
-std::unique_ptr<ssa::Func> RunLive(Function& function);
+// Gives all that the last stage reads. A body that others may inline stays as it is.
+Function TakeLive(Function& function);
+// Leaves the function for the back end.
+void RunLive(Function& live);
 
 // Between two stages a function may wait for all the others, so this makes it small. Until the next stage,
 // only a body that is offered for inlining may be read.

@@ -51,6 +51,8 @@ struct Target {
   std::string_view goos;
   std::string_view goarch;
   std::string_view folder;  // In rules/. Machines that differ in byte order or word size share one.
+  // Systems of one machine that agree in this get the same code from the same SSA, but for their conventions.
+  std::string_view code_variant;
   std::span<const std::string_view> aliases;     // Other names by which people know the machine.
   std::span<const std::string_view> build_tags;  // Besides GOOS and GOARCH.
   std::string_view level_variable;               // Such as GOAMD64. Empty if there are no levels.
@@ -59,7 +61,7 @@ struct Target {
   std::string_view level;  // The variable's value.
   uint32_t level_mask = 0;
   bool soft_floats = false;           // No float is ever in a float register.
-  bool position_independent = false;  // Likewise set in a copy, for -buildmode=pie.
+  bool position_independent = false;  // Always, or else likewise in a copy, for -buildmode=pie.
   std::string_view emulator;
   std::string_view host_machine;           // What uname calls a machine that needs no emulator.
   std::string_view also_runs_on;           // Likewise for one that is of another GOARCH.
