@@ -78,7 +78,7 @@ set(profile_generate -fprofile-generate)
 # The counts of threads are not exact, and so which code draws a warning varies.
 set(profile_use -fprofile-use -fprofile-correction -Wno-coverage-mismatch -Wno-missing-profile -Wno-error)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  foreach(library syntax types ssagen ssa opt ipo backends link cache compile)
+  foreach(library support syntax types ssagen ssa opt ipo path backends link cache load compile)
     target_compile_options(goral_${library} PRIVATE ${profile_${GORAL_PROFILE}})
   endforeach()
   if(GORAL_PROFILE STREQUAL generate)

@@ -25,9 +25,11 @@ set_source_files_properties(command/flags.cpp command/json.cpp command/cache_pro
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(goral_load PUBLIC GORAL_VERSION="${PROJECT_VERSION}")
 
-add_executable(goral command/main.cpp)
+add_executable(goral command/main.cpp own_fmt.cpp)
+set_source_files_properties(own_fmt.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fkeep-inline-functions>)
 target_link_libraries(goral goral_command)
-target_link_options(goral PRIVATE -static-libstdc++ -static-libgcc)
+target_link_options(goral PRIVATE -static-libstdc++ -static-libgcc -Wl,--as-needed)
 set_target_properties(goral PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Linking the command makes GOROOT's tools only if their source has changed. The target `tools` also makes them

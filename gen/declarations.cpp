@@ -110,7 +110,8 @@ class Parser {
       auto number = [&] { return tokens_.Expect(Token::Kind::kNumber, "a number").number; };
       tokens_.Expect("elf");
       relocation.elf = number();
-      if (tokens_.Accept("within")) {
+      relocation.is_distance = tokens_.Accept("distance");
+      if (!relocation.is_distance && tokens_.Accept("within")) {
         relocation.near_reach = number();
         for (int64_t& word : relocation.near_words) word = number();
         tokens_.Expect("elf");

@@ -147,6 +147,7 @@ struct Relocation {
   int64_t near_reach = 0;
   int64_t near_words[2] = {};
   int64_t near_elf = 0;
+  bool is_distance = false;
 };
 
 struct Description {

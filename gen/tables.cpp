@@ -212,9 +212,9 @@ std::string MachineDefinition(const Description& description, const Pair& pair) 
   machine.Member("ops", "kOpConstraints");
   machine.Member("blocks", "kBlockConstraints");
   std::string relocations;
-  for (const auto& [name, elf, reach, words, near_elf] : description.relocations)
-    relocations +=
-        fmt::format("  {{{}, {}, {{{}, {}}}, {}}},  // {}\n", elf, reach, words[0], words[1], near_elf, name);
+  for (const auto& [name, elf, reach, words, near_elf, is_distance] : description.relocations)
+    relocations += fmt::format("  {{{}, {}, {{{}, {}}}, {}, {}}},  // {}\n", elf, reach, words[0], words[1],
+                               near_elf, is_distance, name);
   if (!relocations.empty()) {
     relocations = fmt::format("constexpr backend::Relocation kRelocations[] = {{\n{}}};\n", relocations);
     machine.Member("relocations", "kRelocations");

@@ -132,11 +132,17 @@ std::string Write(Program program, const Options& options, const std::string& pa
   std::vector<const ssa::Symbol*> placed;
   for (const ssa::Symbol* symbol : program.symbols)
     (symbol->debug_type != nullptr ? debug_types : placed).push_back(symbol);
+  for (const ssa::Symbol& symbol : made) placed.push_back(&symbol);
+  std::vector<const ssa::Symbol*> parts;
+  auto await_table = [&]() -> std::span<const ssa::Symbol* const> {
+    pool.Wait();
+    for (size_t next = parts.size(); next < table.size(); ++next) parts.push_back(&table[next]);
+    return parts;
+  };
+  std::string failure = WriterFor(target).Write(
+      {target, placed, await_table, options, debug_types, program.go_version}, path, pool);
   pool.Wait();
-  for (const auto* symbols : {&table, &made}) {
-    for (const ssa::Symbol& symbol : *symbols) placed.push_back(&symbol);
-  }
-  return WriterFor(target).Write({target, placed, options, debug_types, program.go_version}, path, pool);
+  return failure;
 }
 
 }  // namespace goral::link

@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,14 +33,25 @@ bool WriteFile(const std::string& path, std::string_view text) {
   return std::fclose(file) == 0 && complete;
 }
 
+bool ExchangeFile(const std::string& from, const std::string& to) {
+  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) == 0 ||
+         rename(from.c_str(), to.c_str()) == 0;
+}
+
 std::vector<FolderEntry> ListFolder(const std::string& path) {
   std::vector<FolderEntry> entries;
-  std::error_code error;
-  for (std::filesystem::directory_iterator at(path, error), end; at != end; at.increment(error)) {
-    bool is_link = at->is_symlink(error);
-    entries.push_back(
-        {std::string(BaseName(at->path().native())), !is_link && at->is_directory(error), is_link});
+  // std::filesystem would take each entry's whole path apart, for a tenth of a build that changes nothing.
+  DIR* folder = opendir(path.c_str());
+  if (folder == nullptr) return entries;
+  while (const dirent* entry = readdir(folder)) {
+    std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
+    struct stat status {};
+    status.st_mode = DTTOIF(entry->d_type);
+    if (entry->d_type == DT_UNKNOWN) fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
+    entries.push_back({std::string(name), S_ISDIR(status.st_mode), S_ISLNK(status.st_mode)});
   }
+  closedir(folder);
   std::ranges::sort(entries, {}, &FolderEntry::name);
   return entries;
 }

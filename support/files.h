@@ -16,6 +16,9 @@ struct FolderEntry {
 
 std::optional<std::string> ReadFile(const std::string& path);
 bool WriteFile(const std::string& path, std::string_view text);
+// Renames a file. One that had the new name may get the old: ext4 starts to write a file to the disk if it
+// simply replaces another, which takes a tenth of a rebuild.
+bool ExchangeFile(const std::string& from, const std::string& to);
 // Sorted by name. Empty if the folder cannot be read.
 std::vector<FolderEntry> ListFolder(const std::string& path);
 bool IsFolder(const std::string& path);

@@ -110,6 +110,7 @@ struct Relocation {
   int64_t near_reach;
   uint32_t near_words[2];
   int near_elf;
+  bool is_distance;  // Its four bytes get the address less their own.
 };
 
 // From `llvm` on, the members are the settings of the .target file.

@@ -94,8 +94,10 @@ void Assemblies::AssembleNamed() {
 
 const ssagen::Assembled* Assemblies::Find(Part& part, Name symbol) {
   bool is_private = symbol.text().find('<') != std::string_view::npos;
-  if (!is_private && !Mentions(part.loaded->contents, part.flags, LastWordOf(symbol))) return nullptr;
+  if (!part.is_assembled && !is_private && !Mentions(part.loaded->contents, part.flags, LastWordOf(symbol)))
+    return nullptr;
   std::call_once(part.assembled, [&] { Assemble(part); });
+  part.is_assembled = true;
   auto found = part.symbols.find(symbol);
   return found != part.symbols.end() ? &found->second : nullptr;
 }

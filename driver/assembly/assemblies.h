@@ -1,6 +1,7 @@
 // Runs GOROOT's assembler on a package when the program first needs something that its files may define.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <mutex>
 #include <unordered_map>
@@ -28,6 +29,7 @@ class Assemblies : public ssagen::Assembly {
     const LoadedPackage* loaded = nullptr;
     std::vector<std::string> flags;
     std::once_flag assembled;
+    std::atomic<bool> is_assembled = false;
     std::unordered_map<Name, ssagen::Assembled> symbols;
   };
 

@@ -125,7 +125,8 @@ void DiskCache::Keep(Digest key, std::string_view contents, Digest seal) const {
   std::ofstream file(draft, std::ios::binary);
   file << contents << Checksum(key.With(seal), contents);
   file.close();
-  if (!file || rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
+  if (file) ExchangeFile(draft, path);
+  unlink(draft.c_str());
 }
 
 void DiskCache::Trim() const {

@@ -32,7 +32,8 @@ struct BuildFlags {
   bool dry_run = false;
   bool rebuild_all = false;
   bool keeps_work = false;
-  bool is_fleeting = false;  // The executable is only run and then removed, so as with go it needs no DWARF.
+  bool is_fleeting =
+      false;  // The executable is only run and then removed, so as with go it needs no symbols.
   bool trim_paths = false;
   std::string mod;
   std::string mod_file;

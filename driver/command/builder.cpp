@@ -13,7 +13,6 @@
 #include "driver/command/c_link.h"
 #include "driver/command/cache_program.h"
 #include "driver/command/environment.h"
-#include "driver/command/link_process.h"
 #include "driver/command/output.h"
 #include "driver/command/progress.h"
 #include "driver/load/embed.h"
@@ -170,6 +169,7 @@ void Builder::PrintMessages() { messages_.Print(loader_.TakeMessages(flags_.erro
 Expected<void> Builder::Finish(Expected<void> result) {
   if (!result.ok() && result.failure().message.empty() && !has_go_refused_ && !has_withheld_errors_)
     messages_.Fail(Subject());
+  link_process_.reset();
   if (cache_program_ != nullptr) cache_program_->Close();
   return result;
 }
@@ -281,7 +281,7 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
       !target.has_host && !options.link.strip_symbols && !options.link.strip_debug_info;
   options.key = options.key.With(options.checks_races, options.describes_data, options.tracks_variables);
   // The code keeps its variables even so, and thereby shares the cache with builds that describe them.
-  options.link.strip_debug_info |= flags_.is_fleeting && !options.describes_data;
+  options.link.strip_symbols |= flags_.is_fleeting && !options.describes_data;
   options.link.debug_section_type = tree_.settings().foreign.debug_section_type;
   options.link.foreign_relocations = tree_.settings().foreign.relocations;
   options.link.has_c = loader_.HasC();
@@ -390,22 +390,24 @@ Expected<Arguments> Builder::LinkerCommand(const CompileOptions& options, const 
   return command;
 }
 
+Expected<void> Builder::PrepareLinker(CompileOptions& options) {
+  if (link_folder_.empty()) MakeFolders(link_folder_ = GORAL_TRY(tree_.context().NewWorkPath("link")));
+  // An archive keeps the object's name, and a signature the executable's.
+  options.object_path = link_folder_ + (lld_.empty() ? "/a.out" : "/go.o");
+  Arguments command = lld_.empty() ? Arguments() : GORAL_TRY(LinkerCommand(options, link_folder_ + "/a.out"));
+  if (link_process_ && link_process_->arguments() == command) return {};
+  link_process_.emplace(command, link_folder_ + "/log");
+  if (!command.empty() && !options.link.has_c && !flags_.dry_run) link_process_->StartEarly();
+  return {};
+}
+
 Expected<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   CompileOptions options = GORAL_TRY(OptionsFor(&main));
-  std::string executable = GORAL_TRY(tree_.context().NewWorkPath("exe"));
-  Arguments command;
-  options.object_path = executable;
-  if (!lld_.empty()) {
-    // An archive keeps the object's name, and a signature the executable's.
-    std::string folder = GORAL_TRY(tree_.context().NewWorkPath("link"));
-    MakeFolders(folder);
-    options.object_path = folder + "/go.o";
-    executable = folder + "/a.out";
-    command = GORAL_TRY(LinkerCommand(options, executable));
-    if (flags_.print_commands || flags_.dry_run) fmt::print(stderr, "{}\n", ShellWords(command));
-  }
-  LinkProcess linker(command, executable + ".log");
-  if (!command.empty() && !options.link.has_c && !flags_.dry_run) linker.StartEarly();
+  GORAL_TRY(PrepareLinker(options));
+  LinkProcess& linker = *link_process_;
+  std::string executable = link_folder_ + "/a.out";
+  if (!lld_.empty() && (flags_.print_commands || flags_.dry_run))
+    fmt::print(stderr, "{}\n", ShellWords(linker.arguments()));
   // A writer that needs no linker keeps the mode of the file.
   if (lld_.empty() && !flags_.dry_run) close(open(executable.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0777));
   bool is_huge = false;
@@ -414,6 +416,7 @@ Expected<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
     is_huge = size >= uint64_t{2040} << 20;
     linker.Go();
   };
+  std::string object = options.object_path;
   Expected<void> generated = Generate(&main, std::move(options));
   Activity activity("phase", "link");
   int status = GORAL_TRY(linker.Wait());
@@ -425,6 +428,12 @@ Expected<std::string> Builder::MakeExecutable(const LoadedPackage& main) {
   }
   GORAL_TRY(generated);
   if (status != 0) return Reported();
+  // Freeing the object's pages takes a while, which need not be at the end.
+  if (int file = object != executable && !flags_.keeps_work ? open(object.c_str(), O_RDONLY | O_CLOEXEC) : -1;
+      file >= 0) {
+    unlink(object.c_str());
+    loader_.pool().Submit([file] { close(file); });
+  }
   return executable;
 }
 
@@ -472,8 +481,13 @@ Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) 
   std::optional<Receipt> receipt = GORAL_TRY(Survey(&main));
   std::optional<Digest> inputs = receipt ? receipt->Match(tree_.settings()) : std::nullopt;
   if (inputs && !is_library && !flags_.dry_run && receipt->Refresh(*inputs, output)) return {};
-  if (inputs && spares_output_ && (spared_ = receipt->DigestOfResult(*inputs))) return {};
+  if (inputs && spares_output_ && (digest_ = receipt->DigestOfResult(*inputs))) return {};
   std::optional<std::string> result = inputs ? receipt->Result(*inputs) : std::nullopt;
+  if (!result && receipt) {
+    // Loading leaves a core idle at times, and unless there are other objects the survey tells lld enough.
+    CompileOptions options = GORAL_TRY(OptionsFor(&main));
+    if (!options.link.has_c && !options.link.has_objects) GORAL_TRY(PrepareLinker(options));
+  }
   if (!result) GORAL_TRY(Check(&main));
   if (!flags_.dry_run) GORAL_TRY(CheckOutput(output));
   std::string made = result ? "" : GORAL_TRY(MakeExecutable(main));
@@ -486,7 +500,7 @@ Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) 
     inputs = receipt->Store(loader_, LinkedFiles(tree_.settings(), loader_, linker_));
     if (result) receipt->StoreResult(*inputs, *result);
   }
-  if (spares_output_) receipt->NoteDigestOfResult(*inputs, Digest::Of(*result));
+  if (spares_output_) receipt->NoteDigestOfResult(*inputs, digest_.emplace(Digest::Of(*result)));
   if (is_library) return WriteLibrary(output, *result);
   Digest identity;
   GORAL_TRY(made.empty()        ? WriteOutput(output, *result, &identity)

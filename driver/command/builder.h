@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "driver/command/build_flags.h"
+#include "driver/command/link_process.h"
 #include "driver/command/messages.h"
 #include "driver/command/receipt.h"
 #include "driver/command/version_control.h"
@@ -36,9 +37,9 @@ class Builder {
   // From now on, errors of syntax and types fail without a word: the caller will have them found again.
   void WithholdErrors() { withholds_errors_ = true; }
 
-  // Lets Link write nothing if the cache knows the executable's digest, which `spared` then has.
+  // Has Link find the executable's digest, and write nothing if the cache knows that.
   void SpareOutput() { spares_output_ = true; }
-  const std::optional<Digest>& spared() const { return spared_; }
+  const std::optional<Digest>& digest() const { return digest_; }
 
   // After a failure: whether it came before anything was compiled, and whether the go command reported it.
   bool has_failed_to_load() const { return has_failed_to_load_; }
@@ -70,6 +71,8 @@ class Builder {
   Expected<void> Check(LoadedPackage* main);
   Expected<void> Generate(const LoadedPackage* main, CompileOptions options);
   Expected<Arguments> LinkerCommand(const CompileOptions& options, const std::string& output) const;
+  // Makes link_process_ that for the options, unless it is, and gives them the object's path.
+  Expected<void> PrepareLinker(CompileOptions& options);
   // Returns its path, in the work folder.
   Expected<std::string> MakeExecutable(const LoadedPackage& main);
   Expected<std::string> ReadResult(const LoadedPackage& main, const std::string& path) const;
@@ -84,12 +87,14 @@ class Builder {
   std::optional<Checkout> checkout_;
   std::string lld_;     // Empty if nothing is linked, or the target's writer needs no linker.
   LinkerFlags linker_;  // Those that fit the main package.
+  std::string link_folder_;
+  std::optional<LinkProcess> link_process_;
   BuildMessages messages_;
   bool has_failed_to_load_ = false;
   bool has_go_refused_ = false;
   bool withholds_errors_ = false;
   bool spares_output_ = false;
-  std::optional<Digest> spared_;
+  std::optional<Digest> digest_;
   bool has_withheld_errors_ = false;
 };
 

@@ -26,10 +26,11 @@ void LinkProcess::StartEarly() {
   Expected<Pipe> pipe = MakePipe();
   if (!pipe.ok()) return;
   gate_ = pipe.value().writer;
-  command_.input = pipe.value().reader;
-  command_.arguments.insert(command_.arguments.begin() + 1, "@/proc/self/fd/0");
-  process_ = Start(command_);
-  close(command_.input);
+  Command waiting = command_;
+  waiting.input = pipe.value().reader;
+  waiting.arguments.insert(waiting.arguments.begin() + 1, "@/proc/self/fd/0");
+  process_ = Start(waiting);
+  close(waiting.input);
 }
 
 void LinkProcess::Go() {

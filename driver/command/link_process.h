@@ -17,6 +17,7 @@ class LinkProcess {
   LinkProcess(const LinkProcess&) = delete;
   LinkProcess& operator=(const LinkProcess&) = delete;
 
+  const std::vector<std::string>& arguments() const { return command_.arguments; }
   // Starts an lld, which then waits for Go.
   void StartEarly();
   // Says that the object is written.

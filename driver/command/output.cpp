@@ -31,13 +31,6 @@ bool TakesFilesAsTheyAre(const std::string& folder) {
          getxattr(folder.c_str(), "system.posix_acl_default", nullptr, 0) <= 0;
 }
 
-// ext4 starts to write a file to the disk if it replaces another, which takes a tenth of a rebuild. After an
-// exchange, the old file goes with the work folder.
-bool Rename(const std::string& from, const std::string& to) {
-  return renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) == 0 ||
-         rename(from.c_str(), to.c_str()) == 0;
-}
-
 }  // namespace
 
 bool MayOverwrite(const std::string& path) {
@@ -80,7 +73,7 @@ Expected<void> CopyOutput(const std::string& executable, const std::string& path
 Expected<void> MoveOutput(const std::string& executable, const std::string& path, Digest* identity) {
   bool may_move = !IsDevice(path) && TakesFilesAsTheyAre(JoinPath(path, ".."));
   int file = open(executable.c_str(), O_RDONLY | O_CLOEXEC);
-  bool is_moved = may_move && Rename(executable, path);
+  bool is_moved = may_move && ExchangeFile(executable, path);  // The old file goes with the work folder.
   if (identity != nullptr) *identity = FileIdentity(file);
   close(file);
   return is_moved ? Expected<void>() : CopyOutput(executable, path, identity);

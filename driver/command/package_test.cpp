@@ -131,7 +131,11 @@ class PackageTest {
       return ReportPass(report, *output, test_.shows_passes, "\t(cached)");
     }
     spares_executable = false;
-    if (!IsFile(executable_) && GORAL_TRY(job_.tree.context().RunInCopy(build)) != 0) return ReportNotBuilt();
+    if (!IsFile(executable_)) {
+      executable_digest_.clear();
+      unlink(DigestPath().c_str());  // The source may have changed since.
+      if (GORAL_TRY(job_.tree.context().RunInCopy(build)) != 0) return ReportNotBuilt();
+    }
     TestCache cache = OpenCache(key);
     command.arguments.insert(command.arguments.end() - std::ssize(test_.passed_on), cache.LogFlag());
     return Execute(command, &cache);
@@ -157,11 +161,9 @@ class PackageTest {
 
   // In the key, the executable's digest takes the place of its path.
   TestCache OpenCache(Arguments key) {
-    if (executable_digest_.empty() && IsFile(executable_))
-      executable_digest_ = Digest::Of(ReadFile(executable_).value_or("")).Hex();
-    std::ranges::replace(
-        key, executable_,
-        executable_digest_.empty() ? ReadFile(DigestPath()).value_or("") : executable_digest_);
+    if (executable_digest_.empty()) executable_digest_ = ReadFile(DigestPath()).value_or("");
+    if (executable_digest_.empty()) executable_digest_ = Digest::Of(ReadFile(executable_).value_or("")).Hex();
+    std::ranges::replace(key, executable_, executable_digest_);
     return {job_.tree.settings(), site_, key, job_.folder + "/inputs"};
   }
 
@@ -173,9 +175,10 @@ class PackageTest {
     if (has_tests) {
       LoadedPackage* main = AddTestMain(job_.tree, site_, builder.loader());
       // With -work, a debugger finds the source beside the executable.
-      if (main) WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
+      if (main && job_.build.keeps_work)
+        WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
       built = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
-      if (builder.spared() && !WriteFile(DigestPath(), builder.spared()->Hex()))
+      if (builder.digest() && !WriteFile(DigestPath(), builder.digest()->Hex()))
         return Error("cannot write {}: {}", DigestPath(), std::strerror(errno));
     } else {
       // The go command refuses a command that it could not stamp, even though it links none here.
@@ -272,7 +275,7 @@ class PackageTest {
   const Site& site_;
   const ssa::Target& target_;
   std::string executable_;
-  std::string executable_digest_;  // Once it is written.
+  std::string executable_digest_;  // Once it is needed.
 };
 
 }  // namespace

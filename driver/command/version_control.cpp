@@ -1,10 +1,11 @@
 // Git is asked directly, since most builds are in a git repository. All else is left to the go command.
 #include "driver/command/version_control.h"
 
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "driver/load/process.h"
 #include "support/files.h"
@@ -12,6 +13,13 @@
 
 namespace goral::driver {
 namespace {
+
+std::string Spelled(std::time_t time, const char* format) {
+  std::tm parts{};
+  gmtime_r(&time, &parts);
+  char text[64];
+  return {text, std::strftime(text, sizeof text, format, &parts)};
+}
 
 // As for the go command, the file .git of a worktree or a submodule does not count.
 std::string RepositoryOf(std::string folder) {
@@ -138,18 +146,16 @@ Expected<std::optional<Checkout>> FindCheckout(const SourceTree& tree, const Sit
 
   std::string_view fields = *commit;
   checkout.revision = CutAt(fields, ":");
-  std::tm time = fmt::gmtime(
-      static_cast<std::time_t>(std::strtoll(std::string(CutAt(fields, ":")).c_str(), nullptr, 10)));
-  checkout.time = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", time);
+  std::time_t time = std::strtoll(std::string(CutAt(fields, ":")).c_str(), nullptr, 10);
+  checkout.time = Spelled(time, "%Y-%m-%dT%H:%M:%SZ");
   if (!IsFile(root + "/go.mod")) return {checkout};
   std::string_view major = MajorOf(*main.module);
   if (fields.find("tag: ") != std::string_view::npos)
     checkout.version = GORAL_TRY(git.HighestVersion("--points-at=HEAD", *main.module, major));
   if (checkout.version.empty()) {
-    checkout.version =
-        fmt::format("{}{:%Y%m%d%H%M%S}-{:.12}",
-                    Successor(GORAL_TRY(git.HighestVersion("--merged=HEAD", *main.module, major)), major),
-                    time, checkout.revision);
+    checkout.version = fmt::format(
+        "{}{}-{:.12}", Successor(GORAL_TRY(git.HighestVersion("--merged=HEAD", *main.module, major)), major),
+        Spelled(time, "%Y%m%d%H%M%S"), checkout.revision);
   }
   if (checkout.is_modified) checkout.version += "+dirty";
   return {checkout};

@@ -1,6 +1,7 @@
 #include "driver/compile/compile.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <set>
 
@@ -32,8 +33,11 @@ std::vector<std::pair<std::string_view, const Unit*>> SortedByName(std::span<Uni
     std::string_view name = unit->name.text();
     groups[name.empty() ? 0 : static_cast<unsigned char>(name[0])].emplace_back(name, unit);
   }
-  pool.ForEach(groups.size(), [&](size_t letter) {
-    std::ranges::sort(groups[letter], {}, [](const auto& item) { return item.first; });
+  std::vector<size_t> letters(groups.size());
+  std::iota(letters.begin(), letters.end(), 0);
+  std::ranges::sort(letters, std::greater(), [&](size_t letter) { return groups[letter].size(); });
+  pool.ForEach(letters.size(), [&](size_t index) {
+    std::ranges::sort(groups[letters[index]], {}, [](const auto& item) { return item.first; });
   });
   auto joined = groups | std::views::join;
   return {joined.begin(), joined.end()};

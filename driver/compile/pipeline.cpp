@@ -77,7 +77,7 @@ void Pipeline::Translate(Unit& unit) {
 
 void Pipeline::MarkLive(Name name, Unit* user, std::vector<Unit*>& found) {
   Unit& unit = UnitOf(name);
-  if (unit.live || (user != nullptr && !follows_(name))) return;
+  if (unit.live) return;
   unit.live = true;
   unit.first_user = user;
   live_.push_back(&unit);
@@ -88,19 +88,26 @@ void Pipeline::Follow(Unit& unit, std::vector<Unit*>& found) {
   const ssa::Symbol& symbol = *unit.symbol;
   // Most are live already, and need no lock.
   std::vector<Name> fresh;
+  auto note = [&](Name name) {
+    if (!IsLive(name)) __builtin_prefetch(fresh.emplace_back(name).text().data());
+  };
   for (const ssa::Reloc& reloc : symbol.relocs) {
-    if (!reloc.weak && !IsLive(reloc.target)) fresh.push_back(reloc.target);
+    if (!reloc.weak) note(reloc.target);
   }
-  std::ranges::copy_if(symbol.keeps, std::back_inserter(fresh), [&](Name kept) { return !IsLive(kept); });
+  std::ranges::for_each(symbol.keeps, note);
+  std::erase_if(fresh, [&](Name name) { return !follows_(name); });
   if (fresh.empty() && symbol.conditional.empty() && symbol.marks.empty()) return;
   std::lock_guard lock(mutex_);
   for (Name name : fresh) MarkLive(name, &unit, found);
+  auto reach = [&](Name target, Unit* user) {
+    if (follows_(target)) MarkLive(target, user, found);
+  };
   for (auto [key, target] : symbol.conditional) {
-    live_keys_.contains(key) ? MarkLive(target, &unit, found) : conditional_[key].push_back({target, &unit});
+    live_keys_.contains(key) ? reach(target, &unit) : conditional_[key].push_back({target, &unit});
   }
   for (Name key : symbol.marks) {
     if (!live_keys_.insert(key).second) continue;
-    for (auto [target, user] : std::exchange(conditional_[key], {})) MarkLive(target, user, found);
+    for (auto [target, user] : std::exchange(conditional_[key], {})) reach(target, user);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "frontend/ssagen/names.h"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "frontend/syntax/unicode.h"
 #include "support/limit.h"

@@ -78,7 +78,9 @@ class ObjectFile {
         word_(image.target.word_size) {}
 
   std::string Write(const std::string& path, ThreadPool& pool) {
-    if (layout_.Place(sections_) >= kMostNearBytes) return std::string(kTooMuchData);
+    layout_.Place(sections_);
+    layout_.PlaceFunctionTable(sections_);
+    if (layout_.size() >= kMostNearBytes) return std::string(kTooMuchData);
     AddImports();
     if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
     pool.Submit([&] {
@@ -120,7 +122,7 @@ class ObjectFile {
   // The symbol import:LIBRARY:NAME is the word in which the loader leaves that function's address.
   void AddImports() {
     std::map<std::string_view, std::map<std::string_view, Name>> libraries;
-    for (const Symbol* symbol : image_.symbols) {
+    for (const Symbol* symbol : layout_.symbols()) {
       for (const ssa::Reloc& reloc : symbol->relocs) {
         if (layout_.Find(reloc.target).part != kNowhere) continue;
         std::string_view name = reloc.target.text();
@@ -285,7 +287,7 @@ class ObjectFile {
     ListSymbol("runtime.pclntab", {kFunctionTable}, kStatic);
     ListSymbol("runtime.epclntab", End(kFunctionTable), kStatic);
     ListSymbol("go:func.*", {kFunctionTable}, kStatic);
-    for (const Symbol* symbol : image_.symbols) {
+    for (const Symbol* symbol : layout_.symbols()) {
       std::string_view name = symbol->name.text();
       if (name != kEntrySymbol && !name.starts_with(ssa::kExportPrefix) && !IsAnonymous(name))
         ListSymbol(name, layout_.Find(symbol->name), kStatic);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
 #include <ostream>
 #include <utility>
 
@@ -79,20 +80,27 @@ class ObjectWriter {
     if (std::cmp_greater(sections_[kText].size, machine_.code_limit))
       return fmt::format("the program's code takes over {} MiB, which is as far as a call reaches on {}",
                          machine_.code_limit >> 20, target_.goarch);
+    if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
+    PlaceContents();
     std::string unsaved = Save(path, [&](std::ostream& file) {
       file_ = &file;
-      if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
+      ListSections();
       pool.Submit([&] {
-        ListSections();
-        PlaceContents();
         AddContents();
         AddGoBuildId();
         AddFloatAbi();
         AddSystemNotes();
-        ListSymbols();
-        ListImports();
+      });
+      Digest of_debug_info;
+      std::vector<const Symbol*> globals;
+      pool.Submit([&] {
+        for (int index = kFirstDebug; index < kSectionCount; ++index) Flush(index, of_debug_info);
+        globals = ListLocals();
       });
       pool.Wait();
+      digest_ = digest_.With(of_debug_info);
+      ListGlobals(globals);
+      ListImports();
       WriteRest();
     });
     if (!failure_.empty() || !unsaved.empty()) return failure_.empty() ? unsaved : failure_;
@@ -101,32 +109,38 @@ class ObjectWriter {
     std::string id = ("0x" + digest_.Hex() + digest_.With("more").Hex()).substr(0, 42);
     return Save(LinkerInputsOf(path), [&](std::ostream& file) {
       file << "--build-id=" << (image_.options.has_objects ? "sha1" : id);
+      // With less to do, lld's threads cost more than they save.
+      if (constexpr uint64_t kLarge = 32 << 20; file_size_ < kLarge) file << " --threads=1";
     });
   }
 
  private:
-  // The sections before kGoNote go to the file as they are made, so their places must be known first. Some of
-  // the room for relocations stays a hole.
+  // The sections before kGoNote and those of DWARF go to the file from two threads, so their places must be
+  // known first. Some of the room for relocations stays a hole.
   void PlaceContents() {
     uint64_t counts[kBss + 1] = {};
     ForEachSymbol<Reads::kFields>(layout_.symbols(), [&](const Symbol& symbol) {
       counts[layout_.Find(symbol.name).part] += symbol.relocs.size();
     });
+    layout_.PlaceFunctionTable(sections_);
     for (int index = kText; index < kGoNote; ++index) {
       if (index != kBss)
         Allot(index, index < kBss ? sections_[index].size : counts[index - kBss] * 3 * word_);
     }
+    for (int index = kFirstDebug; index < kSectionCount; ++index) Allot(index, contents_[index].size());
   }
 
   void Allot(int index, uint64_t size) {
     sections_[index].file_offset = std::exchange(file_size_, AlignUp(file_size_ + size, 8));
   }
 
-  void Flush(int index) {
+  void Flush(int index) { Flush(index, digest_); }
+  void Flush(int index, Digest& digest) {
     ElfSection& section = sections_[index];
     std::string_view bytes = contents_[index].bytes();
     if (bytes.empty()) return;
-    digest_ = digest_.With(bytes);
+    digest = digest.With(bytes);
+    std::lock_guard lock(file_mutex_);
     file_->seekp(static_cast<std::streamoff>(section.file_offset + section.written)) << bytes;
     section.written += bytes.size();
     contents_[index].Clear();
@@ -168,13 +182,18 @@ class ObjectWriter {
     }
   }
 
-  // Uses the relocation's form for near code, if that reaches. The linker moves nothing within a section.
+  // Fills in a distance, or uses the relocation's form for near code if that reaches. The linker moves
+  // nothing within a section.
   bool Shorten(Location at, ssa::RelocKind kind, Location to) {
     if (at.part != kText || to.part != kText || kind < ssa::RelocKind::kFirstTarget ||
         kind >= ssa::RelocKind::kFirstForeign)
       return false;
     const backend::Relocation& relocation =
         machine_.relocations[Index(kind) - Index(ssa::RelocKind::kFirstTarget)];
+    if (relocation.is_distance) {
+      contents_[kText].Patch32(at.offset - sections_[kText].written, to.offset - at.offset);
+      return true;
+    }
     uint64_t second = at.offset + 4;
     if (std::abs(static_cast<int64_t>(to.offset - second)) >= relocation.near_reach) return false;
     for (int index : {0, 1})
@@ -187,7 +206,7 @@ class ObjectWriter {
   void PutRelocation(Location at, ssa::RelocKind kind, uint32_t symbol, uint64_t addend) {
     ssa::ForeignRelocation type = image_.Describe(machine_, kind);
     if (type.completes_pair) {
-      symbol = ListSymbol(".Lpair", STB_LOCAL, STT_NOTYPE, {at.part, at.offset - 4}, 0);
+      symbol = ListSymbol(pair_name_, STB_LOCAL, STT_NOTYPE, {at.part, at.offset - 4}, 0);
       addend = 0;
     }
     PutRelocation(contents_[at.part + kBss], at.offset, type.elf, symbol, addend);
@@ -269,56 +288,74 @@ class ObjectWriter {
     return offset;
   }
 
-  // Returns its number. The local ones must come first.
-  uint32_t ListSymbol(std::string_view name, int binding, int type, Location place, uint64_t size,
-                      int visibility = STV_DEFAULT) {
-    Assembler& out = contents_[kSymbols];
+  size_t SymbolSize() const { return sections_[kSymbols].entry_size; }
+
+  // `name` is an offset among the strings.
+  void PutSymbol(Assembler& out, uint32_t name, int binding, int type, Location place, uint64_t size,
+                 int visibility = STV_DEFAULT) const {
     auto put_extent = [&] {
       PutWord(out, place.offset);
       PutWord(out, size);
     };
-    out.Put(AddString(name), 4);
+    out.Put(name, 4);
     if (word_ == 4) put_extent();
     out.Put(ELF64_ST_INFO(binding, type), 1);
     out.Put(visibility, 1);
     out.Put(place.part, 2);
     if (word_ == 8) put_extent();
-    if (binding == STB_LOCAL) ++sections_[kSymbols].info;
-    return symbol_count_++;
+  }
+
+  // Returns its number. The local ones must come first.
+  uint32_t ListSymbol(uint32_t name, int binding, int type, Location place, uint64_t size,
+                      int visibility = STV_DEFAULT) {
+    PutSymbol(contents_[kSymbols], name, binding, type, place, size, visibility);
+    return contents_[kSymbols].size() / SymbolSize() - 1;
   }
 
   void ListSections() {
-    ListSymbol("", STB_LOCAL, STT_NOTYPE, {}, 0);
+    ListSymbol(AddString(""), STB_LOCAL, STT_NOTYPE, {}, 0);
     for (int section = kText; section <= kBss; ++section)
-      ListSymbol("", STB_LOCAL, STT_SECTION, {static_cast<Part>(section)}, 0);
+      ListSymbol(0, STB_LOCAL, STT_SECTION, {static_cast<Part>(section)}, 0);
+    pair_name_ = AddString(".Lpair");
   }
 
-  void ListSymbols() {
+  // Returns the others.
+  std::vector<const Symbol*> ListLocals() {
+    auto list = [&](std::string_view name, int type, Location place, uint64_t size) {
+      PutSymbol(plain_locals_, AddString(name), STB_LOCAL, type, place, size);
+    };
     // Tools for Go look for these names of gc's.
-    ListSymbol("runtime.text", STB_LOCAL, STT_NOTYPE, {kText}, 0);
-    ListSymbol("runtime.etext", STB_LOCAL, STT_NOTYPE, {kText, sections_[kText].size}, 0);
-    ListSymbol("go:func.*", STB_LOCAL, STT_NOTYPE, {kFunctionTable}, 0);
+    list("runtime.text", STT_NOTYPE, {kText}, 0);
+    list("runtime.etext", STT_NOTYPE, {kText, sections_[kText].size}, 0);
+    list("go:func.*", STT_NOTYPE, {kFunctionTable}, 0);
     std::vector<const Symbol*> globals;
-    for (const Symbol* symbol : layout_.symbols()) {
-      std::string_view name = symbol->name.text();
+    ForEachSymbol<Reads::kNames>(layout_.symbols(), [&](const Symbol& symbol) {
+      std::string_view name = symbol.name.text();
       if (name == kEntrySymbol || name.starts_with(ssa::kExportPrefix)) {
-        globals.push_back(symbol);
-      } else if (!IsAnonymous(name) && !image_.options.strip_symbols) {
-        Location place = layout_.Find(symbol->name);
-        ListSymbol(name, STB_LOCAL, place.part == kText ? STT_FUNC : STT_OBJECT, place, symbol->size);
+        globals.push_back(&symbol);
+      } else if (!image_.options.strip_symbols && !IsAnonymous(name)) {
+        Location place = layout_.Find(symbol.name);
+        list(name, place.part == kText ? STT_FUNC : STT_OBJECT, place, symbol.size);
       }
-    }
+    });
+    return globals;
+  }
+
+  void ListGlobals(std::span<const Symbol* const> globals) {
+    contents_[kSymbols].Append(plain_locals_.bytes());
+    sections_[kSymbols].info = contents_[kSymbols].size() / SymbolSize();
     for (const Symbol* symbol : globals) {
       std::string_view name = symbol->name.text();
       int visibility = CutPrefix(name, ssa::kExportPrefix) ? STV_HIDDEN : STV_DEFAULT;
-      ListSymbol(name, STB_GLOBAL, STT_FUNC, layout_.Find(symbol->name), symbol->size, visibility);
+      ListSymbol(AddString(name), STB_GLOBAL, STT_FUNC, layout_.Find(symbol->name), symbol->size, visibility);
     }
   }
 
   void ListImports() {
     for (const auto& [name, uses] : imports_) {
       int type = image_.Describe(machine_, uses[0].second->kind).is_thread_local ? STT_TLS : STT_NOTYPE;
-      uint32_t number = ListSymbol(name.substr(ssa::kImportPrefix.size()), STB_GLOBAL, type, {}, 0);
+      uint32_t number =
+          ListSymbol(AddString(name.substr(ssa::kImportPrefix.size())), STB_GLOBAL, type, {}, 0);
       for (auto [at, reloc] : uses) PutRelocation(at, reloc->kind, number, reloc->addend);
     }
   }
@@ -374,9 +411,12 @@ class ObjectWriter {
   uint8_t word_;
   std::vector<Assembler> contents_;
   std::ostream* file_ = nullptr;
+  std::mutex file_mutex_;
+  // The local symbols that no relocation names. Another thread lists them, and they go after the others.
+  Assembler plain_locals_{target_.big_endian};
+  uint32_t pair_name_ = 0;
   uint64_t file_size_ = AlignUp(HeaderSize() + kSectionCount * SectionHeaderSize(), 8);
   Digest digest_;
-  uint32_t symbol_count_ = 0;
   std::map<std::string_view, std::vector<std::pair<Location, const ssa::Reloc*>>> imports_;
   ElfSection sections_[kSectionCount] = {
       {},

@@ -7,6 +7,7 @@
 #include "backends/common/assembler.h"
 #include "backends/common/machine.h"
 #include "link/formats/dwarf.h"
+#include "link/formats/prefetch.h"
 #include "link/formats/writer.h"
 #include "support/align.h"
 #include "support/function_ref.h"
@@ -41,30 +42,27 @@ class Layout {
     });
   }
 
-  // Sets the `size` and `align` of the sections. Returns the sum of their sizes.
+  // Sets the `size` and `align` of the sections but the function table's. Describe needs no more than this.
   template <typename Section>
-  uint64_t Place(Section* sections, uint64_t room_before_code = 0) {
+  void Place(Section* sections, uint64_t room_before_code = 0) {
     const Part parts[] = {Part::kText, Part::kReadOnly, Part::kData, Part::kBss};
     for (size_t at = 0; at < std::size(parts); ++at) {
       Define(Name(kSectionStarts[at]), {parts[at]});
       sections[parts[at]].size = 1;  // So that no symbol has the offset 0.
     }
     sections[Part::kText].size += room_before_code;
-    uint64_t least_align = backend::MachineOf(image_.target).symbol_align;
-    uint64_t total = 0;
-    for (const ssa::Symbol* symbol : symbols_) {
-      Section& section = sections[PartOf(*symbol)];
-      uint64_t align = std::max<uint64_t>(symbol->align, least_align);
-      uint64_t offset = AlignUp(section.size, align);
-      uint64_t end = offset + std::max<uint64_t>(symbol->size, symbol->bytes.size());
-      section.align = std::max(section.align, align);
-      total += end - section.size;
-      section.size = end;
-      Define(symbol->name, {PartOf(*symbol), offset});
-      if (symbol->packed_frame != nullptr) functions_.push_back({symbol, offset});
-    }
-    return total;
+    Append(sections, symbols_);
   }
+
+  // It waits for the pool.
+  void PlaceFunctionTable(auto* sections) {
+    std::span<const ssa::Symbol* const> table = image_.function_table();
+    Append(sections, table);
+    symbols_.insert(symbols_.end(), table.begin(), table.end());
+  }
+
+  // Of all the sections.
+  uint64_t size() const { return size_; }
 
   // Appends each symbol's bytes to its section, and then hands over its relocations with their places.
   void Fill(const auto* sections, FunctionRef<Assembler&(Part)> contents,
@@ -96,6 +94,22 @@ class Layout {
   std::span<const PlacedCode> functions() const { return functions_; }
 
  private:
+  template <typename Section>
+  void Append(Section* sections, std::span<const ssa::Symbol* const> symbols) {
+    uint64_t least_align = backend::MachineOf(image_.target).symbol_align;
+    ForEachSymbol<Reads::kFields>(symbols, [&](const ssa::Symbol& symbol) {
+      Section& section = sections[PartOf(symbol)];
+      uint64_t align = std::max<uint64_t>(symbol.align, least_align);
+      uint64_t offset = AlignUp(section.size, align);
+      uint64_t end = offset + std::max<uint64_t>(symbol.size, symbol.bytes.size());
+      section.align = std::max(section.align, align);
+      size_ += end - section.size;
+      section.size = end;
+      Define(symbol.name, {PartOf(symbol), offset});
+      if (symbol.packed_frame != nullptr) functions_.push_back({&symbol, offset});
+    });
+  }
+
   static Part PartOf(const ssa::Symbol& symbol) {
     switch (symbol.section) {
       case ssa::Section::kText: return Part::kText;
@@ -111,6 +125,7 @@ class Layout {
   std::vector<const ssa::Symbol*> symbols_;
   std::vector<Location> places_;  // By the id of the name.
   std::vector<PlacedCode> functions_;
+  uint64_t size_ = 0;
 };
 
 }  // namespace goral::link

@@ -75,8 +75,9 @@ class ObjectFile {
 
   std::string Write(const std::string& path, ThreadPool& pool) {
     layout_.GroupConstantsWithAddresses();
-    if (layout_.Place(sections_, image_.MarkedGoBuildId(Digest()).size()) >= kMostNearBytes)
-      return std::string(kTooMuchData);
+    layout_.Place(sections_, image_.MarkedGoBuildId(Digest()).size());
+    layout_.PlaceFunctionTable(sections_);
+    if (layout_.size() >= kMostNearBytes) return std::string(kTooMuchData);
     PlaceImports();
     ListAnchors();
     if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });

@@ -14,7 +14,7 @@ inline void PrefetchBytes(const void* start, size_t size) {
     __builtin_prefetch(static_cast<const char*>(start) + at);
 }
 
-enum class Reads : uint8_t { kFields, kContents, kFrames };
+enum class Reads : uint8_t { kFields, kNames, kContents, kFrames };
 
 // Calls visit(symbol) for each in order.
 template <Reads kReads>
@@ -25,7 +25,9 @@ void ForEachSymbol(std::span<const ssa::Symbol* const> symbols, auto visit) {
   };
   for (size_t at = 0; at < symbols.size(); ++at) {
     PrefetchBytes(ahead(at, 3), sizeof(ssa::Symbol));
-    if constexpr (kReads == Reads::kContents) {
+    if constexpr (kReads == Reads::kNames) {
+      __builtin_prefetch(ahead(at, 1)->name.text().data());
+    } else if constexpr (kReads == Reads::kContents) {
       const ssa::Symbol& next = *ahead(at, 1);
       PrefetchBytes(next.bytes.data(), next.bytes.size());
       PrefetchBytes(next.relocs.data(), next.relocs.size() * sizeof(ssa::Reloc));

@@ -46,7 +46,9 @@ struct List : Writer {
 
 class Linker : Module {
  public:
-  explicit Linker(const Image& image) : image_(image), symbols_(image.symbols), options_(image.options) {
+  explicit Linker(const Image& image)
+      : image_(image), symbols_(image.symbols.begin(), image.symbols.end()), options_(image.options) {
+    std::ranges::copy(image.function_table(), std::back_inserter(symbols_));
     const ssa::Target& target = image.target;
     // Addresses and pcs fit 32 bits, so they serve as offsets.
     for (std::string_view start : kSectionStarts) placed_[Name(start)] = {};
@@ -325,7 +327,7 @@ class Linker : Module {
   }
 
   const Image& image_;
-  std::span<const Symbol* const> symbols_;
+  std::vector<const Symbol*> symbols_;
   const Options& options_;
   FuncType all_registers_;
   std::unordered_map<Name, Placed> placed_;

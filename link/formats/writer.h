@@ -57,6 +57,8 @@ struct Options {
 struct Image {
   const ssa::Target& target;
   std::span<const ssa::Symbol* const> symbols;
+  // Gives the symbols that follow those. The pool is still making them, so this waits for all its tasks.
+  FunctionRef<std::span<const ssa::Symbol* const>()> function_table;
   Options options;
   std::span<const ssa::Symbol* const> debug_types;
   std::string_view go_version;

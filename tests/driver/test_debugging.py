@@ -140,6 +140,8 @@ class Debugging(TreeTest):
                     self.assertTrue(any(all(state.get(name, value) == value for name, value in values.items())
                                         for state in known or [{}]), (call, line, values))
                 shown = {re.split("[:.]", name)[0] for _, _, values in stops for name in values}
+                if arch in ("mips", "mipsle"):  # DWARF knows only the halves of their float registers.
+                    shown.add("f")
                 self.assertEqual(SHOWN - shown if stops else set(), set())
 
     def test_variables_leave_the_code_alone(self):

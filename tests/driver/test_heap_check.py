@@ -29,13 +29,13 @@ var (
 // The compiler follows an address that passes through a view in plain sight, so these take two functions.
 //
 //go:noinline
-func storeHidden(to **node, addr uintptr) { storeNumber((*uint64)(unsafe.Pointer(to)), uint64(addr)) }
+func storeHidden(to **node, addr uintptr) { storeNumber((*uint)(unsafe.Pointer(to)), uint(addr)) }
 
 //go:noinline
-func storeNumber(to *uint64, number uint64) { *to = number }
+func storeNumber(to *uint, number uint) { *to = number }
 
 //go:noinline
-func loadNumber(from *uint64) uint64 { return *from }
+func loadNumber(from *uint) uint { return *from }
 
 //go:noinline
 func store(to **node, n *node) { *to = n }
@@ -44,7 +44,7 @@ func store(to **node, n *node) { *to = n }
 func leakFrame(to **node) {
 	var local node
 	p := &local
-	storeHidden(to, uintptr(loadNumber((*uint64)(unsafe.Pointer(&p)))))
+	storeHidden(to, uintptr(loadNumber((*uint)(unsafe.Pointer(&p)))))
 }
 
 //go:noinline

@@ -91,10 +91,10 @@ class Profiles(TreeTest):
         self.assertEqual(self.decisions("-pgo=off"), [])
 
     def test_other_callees_still_run(self):
-        total = self.ok("run", ".")
         self.write({"default.pgo": HOT})
         for target in TARGETS:
             goos, goarch = target.split("/")
+            total = self.ok("run", "-pgo=off", ".", GOOS=goos, GOARCH=goarch)
             self.assertEqual(self.ok("run", ".", GOOS=goos, GOARCH=goarch, GORAL_VERIFY="1"), total, target)
 
     def test_a_changed_profile_changes_the_executable(self):

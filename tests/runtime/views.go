@@ -49,6 +49,13 @@ var ways = []struct {
 	{"atomic function", func(to, from *[4]*item) {
 		atomic.StoreUint64((*uint64)(unsafe.Pointer(to)), *(*uint64)(unsafe.Pointer(from)))
 	}},
+	{"atomic swap", func(to, from *[4]*item) {
+		atomic.SwapUint64((*uint64)(unsafe.Pointer(to)), *(*uint64)(unsafe.Pointer(from)))
+	}},
+	{"atomic comparison", func(to, from *[4]*item) {
+		word := (*uint64)(unsafe.Pointer(to))
+		atomic.CompareAndSwapUint64(word, *word, *(*uint64)(unsafe.Pointer(from)))
+	}},
 	{"atomic method", func(to, from *[4]*item) {
 		(*atomic.Uintptr)(unsafe.Pointer(to)).Store(uintptr(unsafe.Pointer(from[0])))
 	}},

@@ -135,7 +135,9 @@ std::string ExecuteNative(const Machine& machine, const gen::Description& descri
   for (const Symbol& symbol : symbols) pointers.push_back(&symbol);
   TemporaryFolder folder;
   ThreadPool pool(1);
-  EXPECT_EQ(link::WriterFor(target).Write({target, pointers}, folder.path + "/program.o", pool), "");
+  auto no_table = [] { return std::span<const Symbol* const>(); };
+  EXPECT_EQ(link::WriterFor(target).Write({target, pointers, no_table}, folder.path + "/program.o", pool),
+            "");
   setenv("GORAL_TEST_FOLDER", folder.path.c_str(), 1);
   auto run = [](const std::string& command) {
     return std::system(("cd \"$GORAL_TEST_FOLDER\" && " + command).c_str()) == 0;
