@@ -448,14 +448,24 @@ Expected<std::string> Builder::ReadResult(const LoadedPackage& main, const std::
 }
 
 Expected<void> Builder::Link(LoadedPackage& main, const std::string& output) {
+  Expected<void> chosen = ChooseLinker(main);
+  return Finish(chosen.ok() ? Deliver(main, output) : chosen);
+}
+
+std::optional<Digest> Builder::KnownDigest(const LoadedPackage& main) {
+  if (!ChooseLinker(main).ok()) return std::nullopt;
+  Expected<std::optional<Receipt>> receipt = Survey(&main);
+  if (!receipt.ok() || !receipt.value()) return std::nullopt;
+  std::optional<Digest> inputs = receipt.value()->Match(tree_.settings());
+  return inputs ? receipt.value()->DigestOfResult(*inputs) : std::nullopt;
+}
+
+// Finds the linker with its flags, and the checkout that it is to record.
+Expected<void> Builder::ChooseLinker(const LoadedPackage& main) {
   for (const LinkerFlags& given : flags_.linker) {
     if (Fits(given.pattern, main)) linker_ = given;
   }
   linker_.strip_debug_info |= !CompilerFlagsOf(main).has_debug_info;
-  return Finish(LinkUnfinished(main, output));
-}
-
-Expected<void> Builder::LinkUnfinished(LoadedPackage& main, const std::string& output) {
   const ssa::Target& target = *tree_.settings().target;
   if (!link::WriterFor(target).Supports(target, LinkOptions(flags_, linker_).mode))
     return Error("-buildmode={} not supported on {}", flags_.build_mode, TargetName(target));
@@ -473,7 +483,7 @@ Expected<void> Builder::LinkUnfinished(LoadedPackage& main, const std::string& o
   lld_ = GORAL_TRY(FindLinker(target));
   if (flags_.version_control == "true" || (flags_.version_control == "auto" && !main.is_test_main))
     checkout_ = GORAL_TRY(FindCheckout(tree_, main.site, flags_.version_control == "true"));
-  return Deliver(main, output);
+  return {};
 }
 
 Expected<void> Builder::Deliver(LoadedPackage& main, const std::string& output) {

@@ -32,6 +32,8 @@ class Builder {
   Expected<void> Compile();
   // Checks and compiles them, and links `main`.
   Expected<void> Link(LoadedPackage& main, const std::string& output);
+  // The digest of what Link would make, if the cache knows it. It neither parses nor reports anything.
+  std::optional<Digest> KnownDigest(const LoadedPackage& main);
   // Says why the loader's Load failed.
   Failure RefuseToLoad();
   // From now on, errors of syntax and types fail without a word: the caller will have them found again.
@@ -60,7 +62,7 @@ class Builder {
   void PrintMessages();
   Expected<void> Finish(Expected<void> result);
   Expected<void> CompileUnfinished();
-  Expected<void> LinkUnfinished(LoadedPackage& main, const std::string& output);
+  Expected<void> ChooseLinker(const LoadedPackage& main);
   Expected<void> Deliver(LoadedPackage& main, const std::string& output);
   void CheckMain(const LoadedPackage& loaded);
   void CheckStrings();

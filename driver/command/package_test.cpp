@@ -8,6 +8,7 @@
 
 #include "driver/command/builder.h"
 #include "driver/command/c_compiler.h"
+#include "driver/command/environment.h"
 #include "driver/command/launcher.h"
 #include "driver/command/output.h"
 #include "driver/command/test_cache.h"
@@ -85,7 +86,11 @@ class PackageTest {
     // If the test's result is known too, nothing needs the executable.
     bool spares_executable = IsCacheable() && job_.build.is_fleeting;
     auto build = [&] { return Build(has_tests, spares_executable); };
-    if (GORAL_TRY(job_.tree.context().RunInCopy(build)) != 0 || !GORAL_TRY(Vet())) return ReportNotBuilt();
+    // A cache program needs threads of this process.
+    if (has_tests && spares_executable && GoVariable("GOCACHEPROG").empty()) GORAL_TRY(LookForDigest());
+    if (executable_digest_.empty() && GORAL_TRY(job_.tree.context().RunInCopy(build)) != 0)
+      return ReportNotBuilt();
+    if (!GORAL_TRY(Vet())) return ReportNotBuilt();
     if (!has_tests) {
       TestReport report = GORAL_TRY(TestReport::Open(job_));
       std::string uncovered = GORAL_TRY(ReportUncovered(job_));
@@ -167,13 +172,26 @@ class PackageTest {
     return {job_.tree.settings(), site_, key, job_.folder + "/inputs"};
   }
 
+  // Most packages of a run have not changed, and a copy of the process would be much of their cost.
+  Expected<void> LookForDigest() {
+    builder_ = GORAL_TRY(Builder::Make(job_.tree, job_.build, job_.anticipated));
+    main_ = AddTestMain(job_.tree, site_, builder_->loader());
+    if (std::optional<Digest> digest = main_ != nullptr ? builder_->KnownDigest(*main_) : std::nullopt)
+      executable_digest_ = digest->Hex();
+    builder_->loader().Suspend();
+    return {};
+  }
+
+  // It runs in a copy of the process, so the compiler's memory is free again while the tests run.
   Expected<void> Build(bool has_tests, bool spares_executable) const {
     std::signal(SIGINT, SIG_DFL);
-    Builder& builder = *GORAL_TRY(Builder::Make(job_.tree, job_.build, job_.anticipated));
+    if (builder_ != nullptr) builder_->loader().Resume(job_.build.threads);
+    Builder& builder =
+        builder_ != nullptr ? *builder_ : *GORAL_TRY(Builder::Make(job_.tree, job_.build, job_.anticipated));
     if (spares_executable) builder.SpareOutput();
     Expected<void> built;
     if (has_tests) {
-      LoadedPackage* main = AddTestMain(job_.tree, site_, builder.loader());
+      LoadedPackage* main = builder_ != nullptr ? main_ : AddTestMain(job_.tree, site_, builder.loader());
       // With -work, a debugger finds the source beside the executable.
       if (main && job_.build.keeps_work)
         WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
@@ -276,6 +294,8 @@ class PackageTest {
   const ssa::Target& target_;
   std::string executable_;
   std::string executable_digest_;  // Once it is needed.
+  Builder* builder_ = nullptr;     // If LookForDigest has begun the build.
+  LoadedPackage* main_ = nullptr;
 };
 
 }  // namespace

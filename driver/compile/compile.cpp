@@ -217,7 +217,7 @@ bool CompileProgram(types::Program& program, const CompileOptions& options, Thre
   // Taking these apart would only delay the end of the process, so they stay.
   auto& context = *new ssagen::Context(program, *options.target, std::move(translation));
   auto& cache = *new RecordCache;
-  Dependencies dependencies = FindDependencies(context, options);
+  Dependencies dependencies = FindDependencies(context, options, pool);
   if (options.cache != nullptr)
     cache.Open(*options.cache, std::move(dependencies.stamps), options.key, options.claims_path, pool);
   auto& pipeline = *new Pipeline(context, options, pool, cache, std::move(dependencies.opaque));

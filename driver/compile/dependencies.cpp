@@ -19,11 +19,13 @@ class Finder {
  public:
   Finder(ssagen::Context& context, const CompileOptions& options) : context_(context), options_(options) {}
 
-  Dependencies Run() {
+  Dependencies Run(ThreadPool& pool) {
     std::vector<const Package*> packages = context_.program.Packages();
     const Package& runtime = *context_.program.FindPackage(Name("runtime"));
     AddWithImports(runtime, of_runtime_);
-    for (const Package* package : packages) FollowLinks(*package);
+    std::vector<std::vector<Link>> links(packages.size());
+    pool.ForEach(packages.size(), [&](size_t index) { links[index] = LinksOf(*packages[index]); });
+    for (size_t index = 0; index < packages.size(); ++index) FollowLinks(*packages[index], links[index]);
     if (options_.cache == nullptr) return std::move(found_);
     found_.stamps.AddToAll(
         options_.key.With(context_.target.goos, context_.options.has_exports, HomeOf(runtime).key));
@@ -45,28 +47,39 @@ class Finder {
     Stamps::Home home;
   };
 
-  void FollowLinks(const Package& package) {
+  // A declaration that another defines.
+  struct Link {
+    const types::Object& object;
+    const types::Object& definer;
+    Name symbol;
+  };
+
+  std::vector<Link> LinksOf(const Package& package) const {
+    std::vector<Link> links;
+    for (const types::Object* object : package.objects) {
+      if (object->linkname.empty() && (!object->AsFunc() || object->AsFunc()->has_body)) continue;
+      if (const types::Object& definer = context_.Definer(*object); &definer != object)
+        links.push_back({*object, definer, ssagen::OwnName(definer)});
+    }
+    return links;
+  }
+
+  void FollowLinks(const Package& package, std::span<const Link> all) {
     PackageSet visible;
-    auto follow = [&](const types::Object& object) {
-      const types::Object& definer = context_.Definer(object);
-      if (&definer == &object) return;
+    for (const auto& [object, definer, symbol] : all) {
       bool is_visible = of_runtime_.contains(definer.package);
       if (!is_visible) {
         AddWithImports(package, visible);
         is_visible = visible.contains(definer.package);
       }
-      Name symbol = ssagen::OwnName(definer);
       if (!is_visible && definer.AsFunc()) {
         found_.opaque.insert(symbol);
         states_[definer.package].opaque.insert(symbol.text());
       }
       // An opaque function is as good as a missing one, so packages that bring one change nothing here.
-      if (!is_visible && symbol == ssagen::OwnName(object)) return;
+      if (!is_visible && symbol == ssagen::OwnName(object)) continue;
       Digest& links = states_[&package].links;
       links = links.With(object.name.text(), symbol.text(), is_visible ? definer.package->path.text() : "");
-    };
-    for (const types::Object* object : package.objects) {
-      if (!object->linkname.empty() || (object->AsFunc() && !object->AsFunc()->has_body)) follow(*object);
     }
   }
 
@@ -143,8 +156,8 @@ std::unordered_set<const Package*> RuntimeAndImports(const types::Program& progr
   return packages;
 }
 
-Dependencies FindDependencies(ssagen::Context& context, const CompileOptions& options) {
-  return Finder(context, options).Run();
+Dependencies FindDependencies(ssagen::Context& context, const CompileOptions& options, ThreadPool& pool) {
+  return Finder(context, options).Run(pool);
 }
 
 }  // namespace goral::driver

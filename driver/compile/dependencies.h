@@ -16,7 +16,7 @@ struct Dependencies {
   std::unordered_set<Name> opaque;
 };
 
-Dependencies FindDependencies(ssagen::Context& context, const CompileOptions& options);
+Dependencies FindDependencies(ssagen::Context& context, const CompileOptions& options, ThreadPool& pool);
 
 std::unordered_set<const types::Package*> RuntimeAndImports(const types::Program& program);
 

@@ -52,12 +52,12 @@ bool Loader::Anticipate(std::span<const Site> sites, bool with_tests,
   });
   if (is_usable) DeclareAll(settled);
   for (auto& [path, loaded] : by_path_) loaded.is_anticipated = true;
-  pool_.reset();
+  Suspend();
   return is_usable && !diagnostics_.has_errors();
 }
 
 void Loader::Resume(int threads, const DiskCache* cache, const DiskCache* own_cache) {
-  pool_.emplace(threads);
+  Resume(threads);
   cache_ = cache;
   own_cache_ = own_cache;
 }

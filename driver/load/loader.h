@@ -69,6 +69,9 @@ class Loader {
   bool Anticipate(std::span<const Site> sites, bool with_tests, std::span<const std::string_view> library);
   // In such a copy.
   void Resume(int threads, const DiskCache* cache, const DiskCache* own_cache);
+  // Ends its threads, so that the process may be copied, and starts them again.
+  void Suspend() { pool_.reset(); }
+  void Resume(int threads) { pool_.emplace(threads); }
 
   // Each names a package for the next Load. The second gives it these files and its internal tests.
   LoadedPackage& Add(const Site& site);

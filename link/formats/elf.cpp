@@ -82,28 +82,33 @@ class ObjectWriter {
                          machine_.code_limit >> 20, target_.goarch);
     if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
     PlaceContents();
+    std::string failure;
     std::string unsaved = Save(path, [&](std::ostream& file) {
       file_ = &file;
       ListSections();
-      pool.Submit([&] {
-        AddContents();
-        AddGoBuildId();
-        AddFloatAbi();
-        AddSystemNotes();
-      });
+      Share code;
+      Share rest;
       Digest of_debug_info;
       std::vector<const Symbol*> globals;
       pool.Submit([&] {
         for (int index = kFirstDebug; index < kSectionCount; ++index) Flush(index, of_debug_info);
         globals = ListLocals();
       });
+      pool.Submit([&] { AddContents(false, rest); });
+      pool.Submit([&] { AddContents(true, code); });
       pool.Wait();
+      failure = code.failure.empty() ? rest.failure : code.failure;
+      digest_ = code.digest.With(rest.digest);
+      AddGoBuildId();
+      AddFloatAbi();
+      AddSystemNotes();
       digest_ = digest_.With(of_debug_info);
       ListGlobals(globals);
-      ListImports();
+      for (auto& [name, uses] : rest.imports) std::ranges::copy(uses, std::back_inserter(code.imports[name]));
+      ListImports(code.imports);
       WriteRest();
     });
-    if (!failure_.empty() || !unsaved.empty()) return failure_.empty() ? unsaved : failure_;
+    if (!failure.empty() || !unsaved.empty()) return failure.empty() ? unsaved : failure;
     // GNU's id has 20 bytes, and covers symbols and DWARF too. lld would take longer to work one out, but
     // only it sees the other objects.
     std::string id = ("0x" + digest_.Hex() + digest_.With("more").Hex()).substr(0, 42);
@@ -115,14 +120,25 @@ class ObjectWriter {
   }
 
  private:
-  // The sections before kGoNote and those of DWARF go to the file from two threads, so their places must be
-  // known first. Some of the room for relocations stays a hole.
+  using Imports = std::map<std::string_view, std::vector<std::pair<Location, const ssa::Reloc*>>>;
+
+  // What comes of the sections that one thread writes.
+  struct Share {
+    Digest digest;
+    Imports imports;
+    std::string failure;
+  };
+
+  // The sections before kGoNote and those of DWARF go to the file from several threads, so their places must
+  // be known first. Some of the room for relocations stays a hole.
   void PlaceContents() {
     uint64_t counts[kBss + 1] = {};
     ForEachSymbol<Reads::kFields>(layout_.symbols(), [&](const Symbol& symbol) {
-      counts[layout_.Find(symbol.name).part] += symbol.relocs.size();
+      Part part = layout_.Find(symbol.name).part;
+      counts[part] += symbol.relocs.size();
+      if (part != kBss) (part == kText ? code_ : data_).push_back(&symbol);
     });
-    layout_.PlaceFunctionTable(sections_);
+    std::ranges::copy(layout_.PlaceFunctionTable(sections_), std::back_inserter(data_));
     for (int index = kText; index < kGoNote; ++index) {
       if (index != kBss)
         Allot(index, index < kBss ? sections_[index].size : counts[index - kBss] * 3 * word_);
@@ -134,7 +150,6 @@ class ObjectWriter {
     sections_[index].file_offset = std::exchange(file_size_, AlignUp(file_size_ + size, 8));
   }
 
-  void Flush(int index) { Flush(index, digest_); }
   void Flush(int index, Digest& digest) {
     ElfSection& section = sections_[index];
     std::string_view bytes = contents_[index].bytes();
@@ -146,33 +161,35 @@ class ObjectWriter {
     contents_[index].Clear();
   }
 
-  void AddContents() {
+  // Of the code, or of all else.
+  void AddContents(bool of_code, Share& share) {
     constexpr uint32_t kFlushedFrom = 64 << 10;
-    ForEachSymbol<Reads::kContents>(layout_.symbols(), [&](const Symbol& symbol) {
+    ForEachSymbol<Reads::kContents>(of_code ? code_ : data_, [&](const Symbol& symbol) {
       auto [part, offset] = layout_.Find(symbol.name);
-      if (part == kBss) return;
       Assembler& out = contents_[part];
       uint64_t start = offset - sections_[part].written;
       PadTo(out, start);
       out.Append(symbol.bytes);
       PadTo(out, start + symbol.size);
-      for (const ssa::Reloc& reloc : symbol.relocs) Relocate(symbol, {part, offset + reloc.offset}, reloc);
+      for (const ssa::Reloc& reloc : symbol.relocs)
+        Relocate(symbol, {part, offset + reloc.offset}, reloc, share);
       if (out.size() < kFlushedFrom) return;
-      Flush(part);
-      if (part <= kData) Flush(part + kBss);
+      Flush(part, share.digest);
+      if (part <= kData) Flush(part + kBss, share.digest);
     });
     for (int index = kText; index < kGoNote; ++index) {
-      Flush(index);
+      if ((index == kText || index == kText + kBss) != of_code) continue;
+      Flush(index, share.digest);
       std::exchange(contents_[index], Assembler(target_.big_endian));  // An assignment would keep the room.
     }
   }
 
-  void Relocate(const Symbol& symbol, Location at, const ssa::Reloc& reloc) {
+  void Relocate(const Symbol& symbol, Location at, const ssa::Reloc& reloc, Share& share) {
     Location to = layout_.Find(reloc.target);
     if (to.part == kNowhere && reloc.target.text().starts_with(ssa::kImportPrefix)) {
-      imports_[reloc.target.text()].emplace_back(at, &reloc);
+      share.imports[reloc.target.text()].emplace_back(at, &reloc);
     } else if (to.part == kNowhere) {
-      if (!reloc.weak && failure_.empty()) failure_ = Undefined(symbol, reloc.target.text());
+      if (!reloc.weak && share.failure.empty()) share.failure = Undefined(symbol, reloc.target.text());
     } else if (reloc.kind == ssa::RelocKind::kOffset) {
       contents_[at.part].Patch32(at.offset - sections_[at.part].written, to.offset + reloc.addend);
     } else {
@@ -206,6 +223,7 @@ class ObjectWriter {
   void PutRelocation(Location at, ssa::RelocKind kind, uint32_t symbol, uint64_t addend) {
     ssa::ForeignRelocation type = image_.Describe(machine_, kind);
     if (type.completes_pair) {
+      GORAL_CHECK(at.part == kText);  // Only that thread may list symbols.
       symbol = ListSymbol(pair_name_, STB_LOCAL, STT_NOTYPE, {at.part, at.offset - 4}, 0);
       addend = 0;
     }
@@ -351,8 +369,8 @@ class ObjectWriter {
     }
   }
 
-  void ListImports() {
-    for (const auto& [name, uses] : imports_) {
+  void ListImports(const Imports& imports) {
+    for (const auto& [name, uses] : imports) {
       int type = image_.Describe(machine_, uses[0].second->kind).is_thread_local ? STT_TLS : STT_NOTYPE;
       uint32_t number =
           ListSymbol(AddString(name.substr(ssa::kImportPrefix.size())), STB_GLOBAL, type, {}, 0);
@@ -388,7 +406,7 @@ class ObjectWriter {
     for (int index = 0; index < kSectionCount; ++index) {
       const ElfSection& section = sections_[index];
       if (index >= kGoNote && contents_[index].size() > 0) Allot(index, contents_[index].size());
-      Flush(index);
+      Flush(index, digest_);
       head.Put(names[index], 4);
       head.Put(section.type, 4);
       for (uint64_t word : {section.flags, uint64_t{0}, section.written > 0 ? section.file_offset : 0,
@@ -407,7 +425,8 @@ class ObjectWriter {
   const ssa::Target& target_;
   const Machine& machine_;
   Layout<Part> layout_;
-  std::string failure_;
+  std::vector<const Symbol*> code_;
+  std::vector<const Symbol*> data_;  // Without those of BSS.
   uint8_t word_;
   std::vector<Assembler> contents_;
   std::ostream* file_ = nullptr;
@@ -417,7 +436,6 @@ class ObjectWriter {
   uint32_t pair_name_ = 0;
   uint64_t file_size_ = AlignUp(HeaderSize() + kSectionCount * SectionHeaderSize(), 8);
   Digest digest_;
-  std::map<std::string_view, std::vector<std::pair<Location, const ssa::Reloc*>>> imports_;
   ElfSection sections_[kSectionCount] = {
       {},
       {".text", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR, kCodePage},

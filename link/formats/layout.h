@@ -54,11 +54,12 @@ class Layout {
     Append(sections, symbols_);
   }
 
-  // It waits for the pool.
-  void PlaceFunctionTable(auto* sections) {
+  // It waits for the pool, and returns the table's symbols.
+  std::span<const ssa::Symbol* const> PlaceFunctionTable(auto* sections) {
     std::span<const ssa::Symbol* const> table = image_.function_table();
     Append(sections, table);
     symbols_.insert(symbols_.end(), table.begin(), table.end());
+    return table;
   }
 
   // Of all the sections.
