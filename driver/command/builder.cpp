@@ -281,7 +281,7 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
       !target.has_host && !options.link.strip_symbols && !options.link.strip_debug_info;
   options.key = options.key.With(options.checks_races, options.describes_data, options.tracks_variables);
   // The code keeps its variables even so, and thereby shares the cache with builds that describe them.
-  options.link.strip_symbols |= flags_.is_fleeting && !options.describes_data;
+  options.link.strip_symbols |= flags_.is_fleeting && !options.describes_data && !linker_.says_what_to_strip;
   options.link.debug_section_type = tree_.settings().foreign.debug_section_type;
   options.link.foreign_relocations = tree_.settings().foreign.relocations;
   options.link.has_c = loader_.HasC();
@@ -298,7 +298,8 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
 Expected<Receipt> Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = GORAL_TRY(OptionsFor(main));
   Digest slot = options.key.With(target_.goos, main != nullptr, LinksEveryCommand(tree_), flags_.is_fleeting);
-  Digest inputs = Digest().With(linker_.strip, linker_.strip_debug_info, flags_.build_mode);
+  Digest inputs =
+      Digest().With(linker_.strip, linker_.strip_debug_info, linker_.says_what_to_strip, flags_.build_mode);
   inputs = inputs.With(linker_.link_mode, linker_.external_linker, Join(linker_.external_flags, "\n"),
                        linker_.archiver, linker_.header);
   if (linker_.build_id) inputs = inputs.With(*linker_.build_id);

@@ -79,8 +79,12 @@ CompilerFlags ParseCompilerFlags(Flags& flags, std::string_view value) {
 LinkerFlags ParseLinkerFlags(Flags& flags, std::string_view value) {
   LinkerFlags given;
   Flags tool(flags.context(), flags.verb());
-  tool.Bool("s", given.strip);
-  tool.Bool("w", given.strip_debug_info);
+  for (auto [name, setting] : {std::pair{"s", &given.strip}, std::pair{"w", &given.strip_debug_info}}) {
+    tool.Add(name, "", [&, setting = setting](const std::string& text) {
+      *setting = tool.ToBool(text);
+      given.says_what_to_strip = true;
+    });
+  }
   tool.Add("X definition", "", [&](std::string_view definition) {
     std::string_view variable = definition.substr(0, definition.find('='));
     if (variable == definition || variable.find('.') == std::string_view::npos)

@@ -24,6 +24,7 @@ struct LinkerFlags {
   std::string pattern;
   bool strip = false;
   bool strip_debug_info = false;
+  bool says_what_to_strip = false;
   std::optional<std::string> build_id;
   std::map<std::string, std::string> strings;  // Of -X, by importpath.name.
   std::string header;                          // Of -H: a GOOS, or windowsgui.

@@ -180,8 +180,8 @@ class CacheTest(TreeTest):
             # No edit shows in a file's time.
             os.utime(self.root / name, (1e9, 1e9))
 
-    def traced(self, *flags):
-        self.built("-debug-trace=trace.json", *flags)
+    def traced(self, *flags, **env):
+        self.built("-debug-trace=trace.json", *flags, **env)
         return {(event["cat"], event["name"]) for event in json.loads((self.root / "trace.json").read_text())}
 
 
@@ -250,6 +250,30 @@ class Builds(CacheTest):
         self.assertIn(compiled, self.traced("-a"))
         self.ok("clean", "-cache")
         self.assertEqual(self.entries(), [])
+
+    def test_only_what_sees_an_edit_gets_new_code(self):
+        steps = "".join(f"x = x*{n} ^ a[{n}]; y += x; z ^= y\n" for n in range(3, 200))
+        users = {"inlines": "low.Small(x)", "callsLeaf": "low.Leaf(x, y)", "ignores": "low.Other(x)"}
+        main = "".join(f"func {name}(a []int) (x, y, z int) {{\n{steps}x += {call}\nreturn\n}}\n" for name, call in users.items())
+        low = ("package low\nfunc Small(x int) int { return %s }\n//go:noinline\nfunc Leaf(x, y int) int { return %s }\n"
+               "//go:noinline\nfunc Other(x int) int { println(); return x }\n")
+        self.write({"go.mod": MODULE, "main.go": 'package main\nimport "example.com/app/low"\n' + main +
+                    "func main() { a := make([]int, 200); inlines(a); callsLeaf(a); ignores(a) }\n"})
+        many_registers = "x*y/(x+y)*(x-y)%(y+3)"
+        for small, leaf, wanted in (("x", "x", set(users)), ("-x", "x", {"inlines"}), ("-x", many_registers, {"callsLeaf"})):
+            self.write({"low/low.go": low % (small, leaf)})
+            made = self.traced(GORAL_VERIFY="0", GOARCH="amd64")
+            self.assertEqual({name for name in users if ("making code for", "main." + name) in made}, wanted)
+            self.assertTrue((self.root / "out").read_bytes() == self.built(GOCACHE="off", GOARCH="amd64"))
+
+    def test_systems_of_one_machine_share_code(self):
+        self.write({"go.mod": MODULE, "main.go": program("fmt.Println(time.Now())", "fmt", "time")})
+        for target, is_new in (("linux/arm64", True), ("darwin/arm64", False), ("windows/arm64", False), ("linux/amd64", True),
+                               ("freebsd/amd64", False), ("darwin/amd64", True), ("windows/amd64", False)):
+            env = dict(zip(("GOOS", "GOARCH"), target.split("/")))
+            made = self.traced(GORAL_VERIFY="0", **env)
+            self.assertEqual(("making code for", "time.Time.appendFormat") in made, is_new, target)
+            self.assertTrue((self.root / "out").read_bytes() == self.built(GOCACHE="off", **env), target)
 
     def test_tests_that_are_up_to_date_are_not_built(self):
         test = 'package %s\nimport "testing"\nfunc Test%s(t *testing.T) {}\n'

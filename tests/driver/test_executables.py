@@ -82,6 +82,12 @@ func main() {
 
 @goral_only
 class Executables(TreeTest):
+    def test_what_is_only_run_is_stripped_unless_the_flags_say_otherwise(self):
+        body = 'f, _ := elf.Open("/proc/self/exe"); println(f.Section(".symtab") != nil, f.Section(".debug_info") != nil)'
+        self.write({"main.go": program(body, "debug/elf")})
+        for flags, kept in (("", "false false"), ("-s=false", "true true"), ("-w", "true false"), ("-s", "false false")):
+            self.assertEqual(self.ok("run", "-ldflags=" + flags, "main.go"), kept + "\n", flags)
+
     def test_gosym_and_the_runtime_agree(self):
         self.write({"go.mod": MODULE, "main.go": INSPECTOR})
         head = "<nil> example.com/app true\n"
