@@ -57,11 +57,7 @@ ValueId CallOnPair(Emitter& e, Helper helper, const IntrinsicCall& call) {
   e.Check(e.Equal(misalignment, e.Word(0)), Helper::panicUnaligned);
   Args args;
   for (const Operand& arg : call.args) args.push_back(arg[0]);
-  ValueId result = e.Runtime(helper, args)[0];
-  // Through a view, the number may be two pointers.
-  if ((helper == Helper::pairSwap || helper == Helper::pairCompareSwap) && e.ViewNote(call[0]) != 0)
-    e.Runtime(Helper::noteCopy, {call[0], e.Word(8)});
-  return result;
+  return e.Runtime(helper, args)[0];
 }
 
 constexpr Helper PairHelper(Family family) {

@@ -34,6 +34,16 @@ Operands InvokeStatic(Emitter& e, const PreparedCall& call) {
   return e.Call(call.callee.symbol, ValueId::kNone, call.args, call.callee.results, ValueId::kNone, pointers);
 }
 
+// Numbers may become pointers through a view, and the methods of sync/atomic would not know that it is one.
+void NoteAtomicWrite(Emitter& e, const PreparedCall& call) {
+  const types::Func* func = call.callee.declaration;
+  if (func == nullptr || call.args.size() < 2 || call.args[0].type->kind != Kind::kPointer ||
+      e.ViewNote(call.args[0][0]) == 0)
+    return;
+  if (func->package->in_goroot && func->package->path.text() == "sync/atomic")
+    e.Runtime(Helper::noteCopy, {call.args[0][0], e.Word(call.args[1].type->size)});
+}
+
 void NoteLikelyMethods(Emitter& e, const Type* interface, const Callee& callee) {
   std::vector<ssa::LikelyMethod>& likely = e.func().likely_methods;
   if (e.func().flags.in_runtime || std::ranges::count(likely, callee.symbol, &ssa::LikelyMethod::key) != 0)
@@ -140,7 +150,11 @@ PreparedCall PrepareMethod(Emitter& e, const Place& x, const types::Member& meth
 
 Operands Invoke(Emitter& e, const PreparedCall& call) {
   switch (call.callee.form) {
-    case Callee::Form::kStatic: return InvokeStatic(e, call);
+    case Callee::Form::kStatic: {
+      Operands results = InvokeStatic(e, call);
+      NoteAtomicWrite(e, call);
+      return results;
+    }
     case Callee::Form::kInterface: return InvokeMethod(e, call);
     case Callee::Form::kBuiltin: return InvokeBuiltin(e, call.callee.builtin, call.args);
     case Callee::Form::kClosure: break;

@@ -56,6 +56,13 @@ var ways = []struct {
 		word := (*uint64)(unsafe.Pointer(to))
 		atomic.CompareAndSwapUint64(word, *word, *(*uint64)(unsafe.Pointer(from)))
 	}},
+	{"atomic sum", func(to, from *[4]*item) {
+		word := (*uint64)(unsafe.Pointer(to))
+		atomic.AddUint64(word, *(*uint64)(unsafe.Pointer(from))-*word)
+	}},
+	{"atomic method of 64 bits", func(to, from *[4]*item) {
+		(*atomic.Uint64)(unsafe.Pointer(to)).Store(*(*uint64)(unsafe.Pointer(from)))
+	}},
 	{"atomic method", func(to, from *[4]*item) {
 		(*atomic.Uintptr)(unsafe.Pointer(to)).Store(uintptr(unsafe.Pointer(from[0])))
 	}},
