@@ -186,8 +186,7 @@ Expected<void> BuildFlags::AddInstrumentation(LoadSettings& settings) const {
     settings.tags.insert(settings.tags.end(), {"race", "goral.race"});
   }
   if (fuzzes && target.has_host) return Error("-fuzz flag is not supported on {}", TargetName(target));
-  bool is_stripped = !linker.empty() && linker.back().pattern.empty() &&
-                     (linker.back().strip || linker.back().strip_debug_info);
+  bool is_stripped = !linker.empty() && linker.back().pattern.empty() && linker.back().StripsDebugInfo();
   settings.describes_data =
       !is_stripped && !target.has_host && std::ranges::any_of(compiler, [](const CompilerFlags& given) {
         return !given.package.optimize && given.has_debug_info;

@@ -50,8 +50,8 @@ ssa::Target TargetFor(const LoadSettings& settings) {
 }
 
 link::Options LinkOptions(const BuildFlags& flags, const LinkerFlags& linker) {
-  link::Options options{.strip_symbols = linker.strip,
-                        .strip_debug_info = linker.strip_debug_info,
+  link::Options options{.strip_symbols = linker.strip.value_or(false),
+                        .strip_debug_info = linker.StripsDebugInfo(),
                         .go_build_id = linker.build_id,
                         .has_console = linker.header != "windowsgui"};
   if (flags.build_mode == "pie") options.mode = link::BuildMode::kPositionIndependent;
@@ -277,11 +277,13 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
                          .link = LinkOptions(flags_, linker_),
                          .cache = cache_.enabled() ? &cache_ : nullptr,
                          .key = CodeKindOf(tree_).With(verify)};
-  options.tracks_variables =
-      !target.has_host && !options.link.strip_symbols && !options.link.strip_debug_info;
+  options.tracks_variables = !target.has_host && !options.link.strip_debug_info;
   options.key = options.key.With(options.checks_races, options.describes_data, options.tracks_variables);
   // The code keeps its variables even so, and thereby shares the cache with builds that describe them.
-  options.link.strip_symbols |= flags_.is_fleeting && !options.describes_data && !linker_.says_what_to_strip;
+  if (flags_.is_fleeting && !options.describes_data) {
+    options.link.strip_symbols = linker_.strip.value_or(true);
+    options.link.strip_debug_info = linker_.strip_debug_info.value_or(true);
+  }
   options.link.debug_section_type = tree_.settings().foreign.debug_section_type;
   options.link.foreign_relocations = tree_.settings().foreign.relocations;
   options.link.has_c = loader_.HasC();
@@ -298,8 +300,7 @@ Expected<CompileOptions> Builder::OptionsFor(const LoadedPackage* main) const {
 Expected<Receipt> Builder::ReceiptFor(const LoadedPackage* main) const {
   CompileOptions options = GORAL_TRY(OptionsFor(main));
   Digest slot = options.key.With(target_.goos, main != nullptr, LinksEveryCommand(tree_), flags_.is_fleeting);
-  Digest inputs =
-      Digest().With(linker_.strip, linker_.strip_debug_info, linker_.says_what_to_strip, flags_.build_mode);
+  Digest inputs = Digest().With(options.link.strip_symbols, options.link.strip_debug_info, flags_.build_mode);
   inputs = inputs.With(linker_.link_mode, linker_.external_linker, Join(linker_.external_flags, "\n"),
                        linker_.archiver, linker_.header);
   if (linker_.build_id) inputs = inputs.With(*linker_.build_id);
@@ -466,7 +467,7 @@ Expected<void> Builder::ChooseLinker(const LoadedPackage& main) {
   for (const LinkerFlags& given : flags_.linker) {
     if (Fits(given.pattern, main)) linker_ = given;
   }
-  linker_.strip_debug_info |= !CompilerFlagsOf(main).has_debug_info;
+  if (!CompilerFlagsOf(main).has_debug_info) linker_.strip_debug_info = true;
   const ssa::Target& target = *tree_.settings().target;
   if (!link::WriterFor(target).Supports(target, LinkOptions(flags_, linker_).mode))
     return Error("-buildmode={} not supported on {}", flags_.build_mode, TargetName(target));

@@ -137,8 +137,7 @@ Expected<std::vector<std::string>> CLinkCommand(const CLink& link) {
   if (!is_mingw) add({"-Wl,--build-id=sha1", "-pthread"});
   add(is_mingw ? MinGwFlags(link.options) : ModeFlags(link.options.mode, is_static));
   if (is_static && (is_mingw || link.options.mode == link::BuildMode::kExecutable)) add({"-static"});
-  if (link.options.strip_symbols || link.options.strip_debug_info)
-    add({link.options.strip_symbols ? "-s" : "-Wl,-S"});
+  if (link.options.strip_debug_info) add({link.options.strip_symbols ? "-s" : "-Wl,-S"});
   add(link.objects);
   if (is_mingw) add({"-l:crt2.o"});
   add(flags);

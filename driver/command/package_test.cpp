@@ -175,10 +175,14 @@ class PackageTest {
   // Most packages of a run have not changed, and a copy of the process would be much of their cost.
   Expected<void> LookForDigest() {
     builder_ = GORAL_TRY(Builder::Make(job_.tree, job_.build, job_.anticipated));
+    // Only a test that runs has anything to say after an interrupt.
+    auto* handler = std::signal(SIGINT, SIG_DFL);
+    if (handler == SIG_IGN) std::signal(SIGINT, SIG_IGN);
     main_ = AddTestMain(job_.tree, site_, builder_->loader());
     if (std::optional<Digest> digest = main_ != nullptr ? builder_->KnownDigest(*main_) : std::nullopt)
       executable_digest_ = digest->Hex();
     builder_->loader().Suspend();
+    std::signal(SIGINT, handler);
     return {};
   }
 

@@ -79,12 +79,8 @@ CompilerFlags ParseCompilerFlags(Flags& flags, std::string_view value) {
 LinkerFlags ParseLinkerFlags(Flags& flags, std::string_view value) {
   LinkerFlags given;
   Flags tool(flags.context(), flags.verb());
-  for (auto [name, setting] : {std::pair{"s", &given.strip}, std::pair{"w", &given.strip_debug_info}}) {
-    tool.Add(name, "", [&, setting = setting](const std::string& text) {
-      *setting = tool.ToBool(text);
-      given.says_what_to_strip = true;
-    });
-  }
+  tool.Add("s", "", [&](const std::string& text) { given.strip = tool.ToBool(text); });
+  tool.Add("w", "", [&](const std::string& text) { given.strip_debug_info = tool.ToBool(text); });
   tool.Add("X definition", "", [&](std::string_view definition) {
     std::string_view variable = definition.substr(0, definition.find('='));
     if (variable == definition || variable.find('.') == std::string_view::npos)

@@ -22,9 +22,8 @@ struct CompilerFlags {
 
 struct LinkerFlags {
   std::string pattern;
-  bool strip = false;
-  bool strip_debug_info = false;
-  bool says_what_to_strip = false;
+  std::optional<bool> strip;
+  std::optional<bool> strip_debug_info;
   std::optional<std::string> build_id;
   std::map<std::string, std::string> strings;  // Of -X, by importpath.name.
   std::string header;                          // Of -H: a GOOS, or windowsgui.
@@ -32,6 +31,9 @@ struct LinkerFlags {
   std::string external_linker;  // Empty for the C compiler.
   Arguments external_flags;
   std::string archiver = "ar";
+
+  // Unless -w is given, it follows -s.
+  bool StripsDebugInfo() const { return strip_debug_info.value_or(strip.value_or(false)); }
 };
 
 struct AssemblerFlags {

@@ -384,7 +384,7 @@ class Format : public Writer {
         fmt::format("-entry:{}", kEntrySymbol),
         "-out:" + output,
         object};
-    if (!options.strip_symbols)
+    if (!options.strip_symbols || !options.strip_debug_info)
       arguments.emplace_back(options.strip_debug_info ? "-debug:symtab" : "-debug:dwarf");
     return arguments;
   }

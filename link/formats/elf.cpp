@@ -477,7 +477,7 @@ class Elf : public Writer {
       arguments.insert(arguments.end(), {"-pie", "--no-dynamic-linker", "--pack-dyn-relocs=relr"});
     // lld's own choice differs by machine, and may use up much of the 2 GiB that absolute addresses reach.
     if (options.mode == BuildMode::kExecutable) arguments.emplace_back("--image-base=0x200000");
-    if (options.strip_symbols || options.strip_debug_info)
+    if (options.strip_debug_info)
       arguments.emplace_back(options.strip_symbols ? "--strip-all" : "--strip-debug");
     return arguments;
   }

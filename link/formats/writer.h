@@ -42,7 +42,7 @@ enum class BuildMode : uint8_t { kExecutable, kPositionIndependent, kLibrary, kA
 
 struct Options {
   BuildMode mode = BuildMode::kExecutable;
-  bool strip_symbols = false;  // It implies the next.
+  bool strip_symbols = false;
   bool strip_debug_info = false;
   std::optional<std::string>
       go_build_id;  // By default it follows from the contents. If empty, there is none.
@@ -68,7 +68,7 @@ struct Image {
   // The same between the marks by which tools find it in code, or nothing.
   std::string MarkedGoBuildId(Digest contents) const;
 
-  bool HasDebugInfo() const { return !options.strip_symbols && !options.strip_debug_info; }
+  bool HasDebugInfo() const { return !options.strip_debug_info; }
   // Every format knows a relocation by its number in ELF.
   ssa::ForeignRelocation Describe(const backend::Machine& machine, ssa::RelocKind kind) const;
 };

@@ -397,6 +397,21 @@ func Fail() { panic(1) }
 
 
 class TestResults(CacheTest):
+    def test_an_interrupt_ends_the_search_for_one(self):
+        self.write({"go.mod": MODULE, "a_test.go": 'package app\nimport _ "example.com/app/slow"\n',
+                    "slow/a.go": "package slow\n"})
+        os.mkfifo(self.root / "slow/b.go")  # Opening it waits.
+        with subprocess.Popen([GORAL, "test", "."], cwd=self.root, env=self.env, start_new_session=True,
+                              stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as test:
+            try:
+                time.sleep(0.5)
+                os.killpg(test.pid, signal.SIGINT)
+                self.assertNotEqual(test.wait(30), 0)
+            finally:
+                if test.poll() is None:
+                    os.killpg(test.pid, signal.SIGKILL)
+
     def test_kept_until_an_input_changes(self):
         self.write({"go.mod": MODULE, "testdata/in": "good", "a_test.go": """package app
 import ("os"; "testing")

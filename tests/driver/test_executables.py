@@ -82,16 +82,19 @@ func main() {
 
 @goral_only
 class Executables(TreeTest):
-    def test_what_is_only_run_is_stripped_unless_the_flags_say_otherwise(self):
-        body = 'f, _ := elf.Open("/proc/self/exe"); println(f.Section(".symtab") != nil, f.Section(".debug_info") != nil)'
+    def test_what_is_stripped(self):
+        body = 'f, _ := elf.Open("/proc/self/exe"); s, _ := f.Symbols(); println(len(s) > 99, f.Section(".debug_info") != nil)'
         self.write({"main.go": program(body, "debug/elf")})
-        for flags, kept in (("", "false false"), ("-s=false", "true true"), ("-w", "true false"), ("-s", "false false")):
+        for flags, kept in (("", "false false"), ("-s=false", "true false"), ("-w=false", "false true"), ("-w", "false false")):
             self.assertEqual(self.ok("run", "-ldflags=" + flags, "main.go"), kept + "\n", flags)
+        for flags, kept in (("", "true true"), ("-s", "false false"), ("-w", "true false"), ("-s -w=false", "false true")):
+            self.ok("build", "-ldflags=" + flags, "main.go")
+            self.assertEqual(self.execute([self.root / "main"]), (0, kept + "\n"), flags)
 
     def test_gosym_and_the_runtime_agree(self):
         self.write({"go.mod": MODULE, "main.go": INSPECTOR})
         head = "<nil> example.com/app true\n"
-        self.assertEqual(self.ok("run", "-ldflags=-w", "."), head + "ET_EXEC false\ntrue 4 false true 2\n")
+        self.assertEqual(self.ok("run", "-ldflags=-s=false", "."), head + "ET_EXEC false\ntrue 4 false true 2\n")
         self.assertEqual(self.ok("run", "-ldflags=-s", "."), head + "ET_EXEC false\ntrue 4 false false 2\n")
         for arch in WITH_PIE:
             with self.subTest(arch=arch):
