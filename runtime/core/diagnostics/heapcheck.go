@@ -65,8 +65,11 @@ func noteAllocated(addr uintptr) {
 func checkHeap(when checkTime) {
 	w := &heapCheck.marker
 	heapCheck.when = when
-	unfinished := marking.full
-	marking.full = nil
+	// The check's marker spills into the list of work, from which a helper that is still awake must take nothing.
+	lock(&marking.lock)
+	unfinished, wasOpen := marking.full, marking.open
+	marking.full, marking.open = nil, false
+	unlock(&marking.lock)
 	hideDeferLinks()
 	for s := range allSpans {
 		s.checkObjects()
@@ -93,7 +96,9 @@ func checkHeap(when checkTime) {
 	}
 	heapCheck.goroutine = nil
 	hideDeferLinks()
-	marking.full = unfinished
+	lock(&marking.lock)
+	marking.full, marking.open = unfinished, wasOpen
+	unlock(&marking.lock)
 }
 
 // checkCards reports whether a card is missing that a goroutine stopped by a signal may be about to set. Only a
