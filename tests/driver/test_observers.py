@@ -277,6 +277,18 @@ class Observers(TreeTest):
         self.assertEqual(set(re.findall(r"main\.(\w+)\+", leaks)), {"leak", "leakInPair"})
 
     @goral_only
+    def test_the_heap_profile_has_128_of_the_program_s_frames(self):
+        self.write({"main.go": """package main
+import ("os"; "runtime"; "runtime/pprof")
+var kept []byte
+//go:noinline
+func deep(n int) { if n > 1 { deep(n - 1) } else { kept = make([]byte, 1<<20) } }
+//go:noinline
+func root() { deep(127) }
+func main() { runtime.MemProfileRate = 1; root(); runtime.GC(); pprof.Lookup("heap").WriteTo(os.Stdout, 1) }
+"""})
+        self.assertRegex(self.ok("run", "main.go"), r"(#.*main\.deep.*\n){127}#.*main\.root")
+
     def test_threads_have_stacks(self):
         self.write({"go.mod": MODULE, "main.go": WAITS})
         self.assertIn("main.main", self.ok("run", ".", "threadcreate"))

@@ -87,7 +87,8 @@ func recordSample(addr, size uintptr) {
 	if getg() != getg().m.curg {
 		return
 	}
-	var pcs [profileDepth]uintptr
+	const allocatorFrames = 6 // At most. A profile hides them, so they must not count.
+	var pcs [profileDepth + allocatorFrames]uintptr
 	stack := pcs[:callers(2, pcs[:])]
 	hash := memhash(unsafe.Pointer(&pcs), size, uintptr(len(stack))*wordSize)
 
