@@ -196,7 +196,7 @@ class PackageTest {
     Expected<void> built;
     if (has_tests) {
       LoadedPackage* main = builder_ != nullptr ? main_ : AddTestMain(job_.tree, site_, builder.loader());
-      // With -work, a debugger finds the source beside the executable.
+      // A test, or with -work a debugger, finds the source beside the executable.
       if (main && job_.build.keeps_work)
         WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
       built = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
