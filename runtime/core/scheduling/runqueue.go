@@ -34,6 +34,8 @@ type p struct {
 	switches uint32
 	syscalls uint32
 
+	switchesAtStart uint32 // When the world last started.
+
 	runNext    uintptr // A *g that goes before the queue.
 	head, tail uint32
 	queue      [queueSize]uintptr // Of *g; goroutines.all keeps them alive.

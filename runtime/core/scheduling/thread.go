@@ -156,9 +156,12 @@ func LockOSThread() {
 	if !hasThreads {
 		return
 	}
+	// If this goroutine yielded in between, others might leave all ps to threads that only the spawner can make.
+	mp := acquirem()
 	if atomic.Cas(&spawner.started, 0, 1) {
 		startThread(runSpawner, nil)
 	}
+	releasem(mp)
 	gp := getg()
 	gp.m.externalLocks++
 	gp.m.lockedG, gp.boundM = gp, gp.m

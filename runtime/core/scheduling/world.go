@@ -22,9 +22,31 @@ const preemptGuard = ^uintptr(0) >> (wordSize / 8 * 3) &^ 0xfff
 
 // stopTheWorld returns with no other goroutine running, and the caller not preemptible.
 func stopTheWorld() {
+	// In a loop of stops, nearly every request to yield comes during one, and is lost.
+	if hasThreads && (atomic.Load(&getg().m.p.expired) != 0 || takeStranded()) {
+		Gosched()
+	}
 	for !tryStopTheWorld() {
 		Gosched()
 	}
+}
+
+// takeStranded takes work from a p that has run nothing since the last stop, and reports whether there was any. A loop
+// of stops could take that p back each time before its thread has woken.
+func takeStranded() (found bool) {
+	mp := acquirem()
+	for _, pp := range activeProcessors() {
+		if own := mp.p; pp == own || own.hasWork() || atomic.Load(&pp.switches) != pp.switchesAtStart {
+			continue
+		} else if gp := pp.takeNext(); gp != nil {
+			own.push(gp)
+			found = true
+		} else {
+			found = own.stealHalf(pp)
+		}
+	}
+	releasem(mp)
+	return found
 }
 
 // tryStopTheWorld fails if another goroutine is already doing so.
@@ -87,7 +109,8 @@ func startTheWorld() {
 	atomic.Store(&sched.stopping, 0)
 	active := activeProcessors()
 	for i := len(active) - 1; i >= 0; i-- {
-		if pp := active[i]; pp == mp.p {
+		pp := active[i]
+		if pp.switchesAtStart = pp.switches; pp == mp.p {
 			continue
 		} else if hasThreads && pp.hasWork() {
 			atomic.Store(&pp.status, pRunning)
