@@ -81,7 +81,7 @@ class ObjectWriter {
       return fmt::format("the program's code takes over {} MiB, which is as far as a call reaches on {}",
                          machine_.code_limit >> 20, target_.goarch);
     if (image_.HasDebugInfo()) pool.Submit([&] { AddDebugSections(); });
-    PlaceContents();
+    PlaceContents(pool);
     std::string failure;
     std::string unsaved = Save(path, [&](std::ostream& file) {
       file_ = &file;
@@ -131,13 +131,14 @@ class ObjectWriter {
 
   // The sections before kGoNote and those of DWARF go to the file from several threads, so their places must
   // be known first. Some of the room for relocations stays a hole.
-  void PlaceContents() {
+  void PlaceContents(ThreadPool& pool) {
     uint64_t counts[kBss + 1] = {};
     ForEachSymbol<Reads::kFields>(layout_.symbols(), [&](const Symbol& symbol) {
       Part part = layout_.Find(symbol.name).part;
       counts[part] += symbol.relocs.size();
       if (part != kBss) (part == kText ? code_ : data_).push_back(&symbol);
     });
+    pool.Wait();  // For DWARF.
     std::ranges::copy(layout_.PlaceFunctionTable(sections_), std::back_inserter(data_));
     for (int index = kText; index < kGoNote; ++index) {
       if (index != kBss)

@@ -54,7 +54,7 @@ class Layout {
     Append(sections, symbols_);
   }
 
-  // It waits for the pool, and returns the table's symbols.
+  // Returns the table's symbols. Describe must not be running.
   std::span<const ssa::Symbol* const> PlaceFunctionTable(auto* sections) {
     std::span<const ssa::Symbol* const> table = image_.function_table();
     Append(sections, table);

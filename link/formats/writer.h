@@ -57,7 +57,7 @@ struct Options {
 struct Image {
   const ssa::Target& target;
   std::span<const ssa::Symbol* const> symbols;
-  // Gives the symbols that follow those. The pool is still making them, so this waits for all its tasks.
+  // Gives the symbols that follow those. It may have to wait for the pool, which is making them.
   FunctionRef<std::span<const ssa::Symbol* const>()> function_table;
   Options options;
   std::span<const ssa::Symbol* const> debug_types;
