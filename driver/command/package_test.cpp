@@ -197,8 +197,7 @@ class PackageTest {
     if (has_tests) {
       LoadedPackage* main = builder_ != nullptr ? main_ : AddTestMain(job_.tree, site_, builder.loader());
       // A test, or with -work a debugger, finds the source beside the executable.
-      if (main && job_.build.keeps_work)
-        WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
+      if (main) WriteFile(job_.folder + "/_testmain.go", main->contents.files[0].text);
       built = main ? builder.Link(*main, executable_) : builder.RefuseToLoad();
       if (builder.digest() && !WriteFile(DigestPath(), builder.digest()->Hex()))
         return Error("cannot write {}: {}", DigestPath(), std::strerror(errno));
