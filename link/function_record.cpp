@@ -19,6 +19,7 @@ enum FuncFlag : uint32_t {
   kSigpanic = 8,
   kReflectStub = 16,
   kPure = 32,
+  kUnbound = 64,
   kAssembly = 128
 };
 
@@ -39,14 +40,13 @@ uint32_t FlagsOf(const Symbol& symbol, const ssa::Target& target) {
   // The wrappers of the runtime's methods have no source, and so only their symbols tell.
   bool interruptible =
       !own.nosplit && !own.assembly && !own.in_runtime && ssa::PrefixOfSymbol(name) != "runtime";
-  // Even the runtime may be stopped in these, so that no pause waits for a large copy.
-  interruptible |= IsOneOf(name, {"runtime.memmove", "runtime.memclrNoHeapPointers", "runtime.memequal"});
   uint32_t flags = 0;
   if (own.topframe) flags |= kTopFrame;
   if (own.wrapper) flags |= kWrapper;
   if (own.assembly) flags |= kAssembly;
   if (interruptible) flags |= kInterruptible;
   if (own.pure && !interruptible) flags |= kPure;
+  if (own.unbound) flags |= kUnbound;
   if (name == "runtime.sigpanic" && !target.checks_nil) flags |= kSigpanic;
   if (IsOneOf(name, {"reflect.makeFuncStub", "reflect.methodValueCall"})) flags |= kReflectStub;
   return flags;

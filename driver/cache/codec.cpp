@@ -24,7 +24,7 @@ GORAL_FIELDS(ssa::PackedFrame, display_name, flags, has_fixed_variables, loops, 
 GORAL_FIELDS(ssa::Footprint, is_known, stack, registers)
 GORAL_FIELDS(ssa::FrameInfo::Loops, begin, end)
 GORAL_FIELDS(ssa::FuncFlags, nosplit, noinline, wrapper, topframe, returns_twice, runs_once, compact,
-             in_runtime, assembly, pure)
+             in_runtime, assembly, pure, unbound)
 GORAL_FIELDS(ssa::DebugType, form, kind, size, length, target, key, elem, members)
 GORAL_FIELDS(ssa::DebugType::Member, name, type, offset, embedded)
 GORAL_FIELDS(ssa::Signature, params, results, stack_size, convention, panics, borrows)

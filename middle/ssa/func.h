@@ -214,6 +214,7 @@ struct FuncFlags {
   bool in_runtime = false;     // Part of package runtime or a package below it.
   bool assembly = false;       // Its frame is laid out as gc's are, and no signal may stop a goroutine in it.
   bool pure = false;           // A signal may stop a goroutine in it wherever it may in its caller.
+  bool unbound = false;        // A signal may stop a goroutine in the pure functions that it calls.
 
   bool DefersSignals() const { return (in_runtime || nosplit) && !pure; }
 };

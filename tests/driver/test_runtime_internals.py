@@ -1,4 +1,4 @@
-"""The allocator, the timers and the semaphores, tested from inside a copy of package runtime."""
+"""The allocator, the timers, the semaphores and preemption, tested from inside a copy of package runtime."""
 
 import shutil
 import unittest
@@ -39,6 +39,9 @@ class Internals(TreeTest):
 
     def test_semaphores(self):
         self.check("semaphores")
+
+    def test_interruptions(self):
+        self.check("interruptions")
 
 
 if __name__ == "__main__":

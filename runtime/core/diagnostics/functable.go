@@ -56,12 +56,13 @@ func tableBase() uintptr { return uintptr(unsafe.Pointer(&funcTable)) }
 // A function's flags.
 const (
 	funcTopFrame      = 1 << iota
-	funcWrapper                // Tracebacks and recover look through it.
-	funcInterruptible          // A signal may stop a goroutine in it.
-	funcSigpanic               // Its caller is a faultRecord.
-	funcReflectStub            // Its arguments have no static pointer map.
-	funcPure                   // It touches none of the runtime's state, and may be stopped where its caller may.
-	funcAssembly      = 1 << 7 // With a link register, its return address is at the bottom of its frame.
+	funcWrapper       // Tracebacks and recover look through it.
+	funcInterruptible // A signal may stop a goroutine in it.
+	funcSigpanic      // Its caller is a faultRecord.
+	funcReflectStub   // Its arguments have no static pointer map.
+	funcPure          // It touches none of the runtime's state, and may be stopped where its caller may.
+	funcUnbound       // It may be stopped in the pure functions that it calls.
+	funcAssembly      // With a link register, its return address is at the bottom of its frame.
 )
 
 // uvarint returns the number at an address, and the address after it.

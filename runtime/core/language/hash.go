@@ -1,5 +1,7 @@
 // Hashing of map keys by their types.
 
+//goral:unbound
+
 package runtime
 
 import (

@@ -1,5 +1,7 @@
 // The hooks of reflect and internal/reflectlite.
 
+//goral:unbound
+
 package runtime
 
 import (

@@ -1,5 +1,7 @@
 // Growing slices.
 
+//goral:unbound
+
 package runtime
 
 import (

@@ -1,5 +1,7 @@
 // Concatenating and converting strings.
 
+//goral:unbound
+
 package runtime
 
 import (

@@ -147,7 +147,7 @@ func allocSlowly(size uintptr, t *abi.Type, single, needZero bool) unsafe.Pointe
 	releasem(mp)
 	if hasThreads && stale != 0 {
 		// Here a signal can stop the goroutine, and the object counts as one without pointers.
-		memclrNoHeapPointers(object, stale)
+		clearInterruptibly(object, stale)
 		publish(0)
 		(*spanSlot(pageOf(addr))).typed, *cardOf(addr) = hasPointers, 1
 	}

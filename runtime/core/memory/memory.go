@@ -1,5 +1,7 @@
 // Copying and clearing values whose type is known only at run time.
 
+//goral:pure
+
 package runtime
 
 import (

@@ -203,7 +203,8 @@ func extendRecords() {
 	old := goroutines.all
 	goroutines.extendAt = 2 * cap(old)
 	unlock(&goroutines.lock)
-	longer := append(make([]*g, 0, cap(old)+cap(old)/2), old...)
+	longer := make([]*g, len(old), cap(old)+cap(old)/2)
+	copyInterruptibly(unsafe.Pointer(&longer[0]), unsafe.Pointer(&old[0]), uintptr(len(old))*wordSize)
 	lock(&goroutines.lock)
 	goroutines.all = append(longer, goroutines.all[len(old):]...)
 	goroutines.extendAt = cap(goroutines.all) - cap(goroutines.all)/8

@@ -30,7 +30,8 @@ func (s *signalStack) registers() (from, to uintptr) { return s.handlerSP, uintp
 
 func (gp *g) isInterrupted() bool { return hasThreads && gp.interrupted != nil }
 
-// isInterruptibleAt lets the caller of a pure function decide, since the runtime uses those too.
+// isInterruptibleAt lets the caller of a pure function decide. Any assignment in the runtime may be a call of
+// memmove, and most of its code must not wake on another thread in the middle of one.
 func (gp *g) isInterruptibleAt(sp, pc, link uintptr) bool {
 	flags := findFunc(pc).flags
 	if flags&funcPure != 0 {
@@ -38,7 +39,7 @@ func (gp *g) isInterruptibleAt(sp, pc, link uintptr) bool {
 		for u.startInterrupted(gp, sp, pc, link); u.site.fn.flags&funcPure != 0; {
 			u.next()
 		}
-		flags = u.site.fn.flags
+		return u.site.fn.flags&(funcInterruptible|funcUnbound) != 0
 	}
 	return flags&funcInterruptible != 0
 }

@@ -19,6 +19,7 @@ func (r *testRandom) below(n int) int {
 	return int(uint64(*r) >> 33 % uint64(n))
 }
 
+//go:noinline
 func runInternalTests(part string) bool {
 	switch part {
 	case "allocator":
@@ -35,6 +36,8 @@ func runInternalTests(part string) bool {
 		testSemaphoreQueues()
 		testSemaphoreHandoff()
 		testNotifyList()
+	case "interruptions":
+		testInterruptions(findFunc(callerPC()).entry)
 	default:
 		return false
 	}
