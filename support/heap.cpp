@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <cstdio>
@@ -15,6 +16,8 @@
 #include <mutex>
 #include <new>
 #include <utility>
+
+#include "support/align.h"
 
 #ifndef GORAL_SYSTEM_HEAP
 
@@ -101,12 +104,23 @@ size_t TakeGranules(size_t count) {
   first_free = std::min(first_free, first);
 }
 
+// Threads that fault on one huge page at once each clear a page, and all but one of those are dropped. So the
+// thread that is first to take a part of a page has the next one made, while the others still have room.
+void PrepareNextPage(size_t end) {
+  static std::atomic<size_t> prepared = kHugePageBytes;
+  size_t next = goral::AlignUp(end, kHugePageBytes);
+  if (size_t last = prepared;
+      last < next && next < heap_bytes && prepared.compare_exchange_strong(last, next))
+    madvise(heap + next, kGranuleBytes, MADV_POPULATE_WRITE);
+}
+
 [[gnu::noinline]] void* Refill(size_t size_class) {
   size_t size = SizeOf(size_class);
   size_t wanted = size > kGranuleBytes ? size : 4 * size;
   size_t bytes = (wanted + kGranuleBytes - 1) / kGranuleBytes * kGranuleBytes;
   size_t start = TakeGranules(bytes / kGranuleBytes) * kGranuleBytes;
   if (start + bytes > heap_bytes) return AllocateWithMalloc(size);
+  PrepareNextPage(start + bytes);
   std::fill_n(class_of_granule + start / kGranuleBytes, bytes / kGranuleBytes, size_class);
   for (size_t index = bytes / size - 1; index > 0; --index) {
     free_lists[size_class] = new (heap + start + index * size) Block{free_lists[size_class]};
