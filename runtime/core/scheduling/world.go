@@ -22,9 +22,13 @@ const preemptGuard = ^uintptr(0) >> (wordSize / 8 * 3) &^ 0xfff
 
 // stopTheWorld returns with no other goroutine running, and the caller not preemptible.
 func stopTheWorld() {
-	// In a loop of stops, nearly every request to yield comes during one, and is lost.
-	if hasThreads && (atomic.Load(&getg().m.p.expired) != 0 || takeStranded()) {
-		Gosched()
+	if hasThreads {
+		// In a loop of stops, nearly every request to yield comes during one, and is lost.
+		isOver := atomic.Load(&getg().m.p.expired) != 0
+		// A yield costs whole slices if the global queue has goroutines. Then the monitor soon ends this slice anyway.
+		if (isOver || atomic.Load(&sched.queue.size) == 0) && takeStranded() || isOver {
+			Gosched()
+		}
 	}
 	for !tryStopTheWorld() {
 		Gosched()
