@@ -1,4 +1,4 @@
-"""The allocator, the timers, the semaphores and preemption, tested from inside a copy of package runtime."""
+"""The allocator, the timers, the semaphores, preemption and stops of the world, tested from inside a copy of package runtime."""
 
 import shutil
 import unittest
@@ -42,6 +42,9 @@ class Internals(TreeTest):
 
     def test_interruptions(self):
         self.check("interruptions")
+
+    def test_stops(self):
+        self.check("stops")
 
 
 if __name__ == "__main__":

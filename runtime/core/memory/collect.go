@@ -59,6 +59,7 @@ var gc struct {
 	wantedMajor        uint32 // No minor collection starts until majors has reached it.
 	minors             uint32 // Since the last.
 	isAsked, isForced  bool   // The program has called GC, for the next major collection and for this.
+	idleWaiters        uint32 // Goroutines in stopWhenIdle. They go before the next collection.
 
 	percent     int32 // GOGC; negative for off.
 	memoryLimit int64
@@ -128,16 +129,22 @@ func GC() {
 
 // stopWhenIdle stops the world between two collections.
 func stopWhenIdle() {
+	atomic.Xadd(&gc.idleWaiters, 1)
 	for stopTheWorld(); gc.phase != phaseIdle; stopTheWorld() {
 		startTheWorld()
 		takeStep(gc.cycles - 1)
 	}
+	atomic.Xadd(&gc.idleWaiters, -1)
 }
 
 // takeStep may start a collection if as many have ended as the caller says.
 //
 //go:noinline
 func takeStep(cycle uint32) {
+	if hasThreads && atomic.Load(&gc.idleWaiters) != 0 && atomic.Load(&gc.phase) == phaseIdle {
+		Gosched()
+		return
+	}
 	getg().m.cycle = cycle
 	switchToScheduler(stepAndContinue)
 }

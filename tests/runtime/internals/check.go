@@ -38,6 +38,8 @@ func runInternalTests(part string) bool {
 		testNotifyList()
 	case "interruptions":
 		testInterruptions(findFunc(callerPC()).entry)
+	case "stops":
+		testStopWhenIdle()
 	default:
 		return false
 	}
