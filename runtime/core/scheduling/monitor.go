@@ -63,6 +63,7 @@ func runMonitor(*m) {
 			wakeIdleP()
 		}
 		if nextTimer() <= now {
+			atomic.Store(&sched.timerIsDue, 1)
 			wakeIdleP()
 		}
 		// On Windows the clock goes on while the machine sleeps, and the watcher's timeout does not.

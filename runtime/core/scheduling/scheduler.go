@@ -19,6 +19,7 @@ var sched struct {
 	searchers  uint32
 	detached   int32 // Threads in system calls that have lost their p.
 	stopping   uint32
+	timerIsDue uint32 // The monitor has seen one. Its p may be retired, and the others busy.
 	_          align64
 	watchUntil int64 // When the watcher wakes; 0 if there is none.
 }
@@ -59,6 +60,10 @@ func findWork(mp *m) *g {
 		}
 		if hasThreads && periodic.wanted != 0 {
 			startPeriodic()
+		}
+		if hasThreads && sched.timerIsDue != 0 {
+			atomic.Store(&sched.timerIsDue, 0)
+			runDueTimers()
 		}
 		pp := mp.p
 		if next := atomic.Loadint64(&pp.timers.next); next != 0 && !isFarOff(next) {
