@@ -142,14 +142,18 @@ void Emitter::NoteView(ValueId pointer, const TypeInfo& from, const TypeInfo& to
   View& view = views_[OriginOf(func(), pointer)];
   if (&typed == &to) {
     if (!has_pointers && view == View::kOfAnything) view = View::kNumbersOverAnything;
+    sees_anything_as_numbers_ |= view == View::kNumbersOverAnything;
   } else if (view != View::kNumbersOverAnything) {
     view = has_pointers ? View::kOfAnything : View::kOfNumbers;
   }
 }
 
 int Emitter::ViewNote(ValueId address) const {
-  if (views_.empty()) return 0;
-  auto view = views_.find(OriginOf(func(), address));
+  if (!sees_anything_as_numbers_) return 0;
+  ValueId origin = OriginOf(func(), address);
+  // Its operands are not all known yet, and any of them may be a view.
+  if (func()[origin].op == Op::Phi) return ssa::kMayBeAddress;
+  auto view = views_.find(origin);
   return view != views_.end() && view->second == View::kNumbersOverAnything ? ssa::kMayBeAddress : 0;
 }
 

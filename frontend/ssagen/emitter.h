@@ -174,6 +174,7 @@ class Emitter : public ssa::Builder {
 
   std::unique_ptr<ssa::Func> owned_;
   std::unordered_map<ValueId, View> views_;  // By the pointer from which an address is derived.
+  bool sees_anything_as_numbers_ = false;
   Pos pos_ = Pos::kNone;
   ValueId closure_arg_ = ValueId::kNone;
   std::optional<ssa::VariableId> closure_result_;

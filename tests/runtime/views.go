@@ -66,6 +66,27 @@ var ways = []struct {
 	{"atomic method", func(to, from *[4]*item) {
 		(*atomic.Uintptr)(unsafe.Pointer(to)).Store(uintptr(unsafe.Pointer(from[0])))
 	}},
+	{"chosen", func(to, from *[4]*item) {
+		word := (*uint64)(unsafe.Pointer(&to[2]))
+		if len(ballast) > 0 {
+			word = (*uint64)(unsafe.Pointer(to))
+		}
+		atomic.StoreUint64(word, *(*uint64)(unsafe.Pointer(from)))
+	}},
+	{"advanced", func(to, from *[4]*item) {
+		next := (*byte)(unsafe.Pointer(to))
+		for _, b := range (*[8]byte)(unsafe.Pointer(from)) {
+			*next = b
+			next = (*byte)(unsafe.Add(unsafe.Pointer(next), 1))
+		}
+	}},
+	{"resliced", func(to, from *[4]*item) {
+		rest := unsafe.Slice((*byte)(unsafe.Pointer(to)), 8)
+		for _, b := range (*[8]byte)(unsafe.Pointer(from)) {
+			rest[0] = b
+			rest = rest[1:]
+		}
+	}},
 }
 
 func main() {
