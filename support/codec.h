@@ -48,7 +48,7 @@ class Encoder {
     std::string rest = Take();
     Number(names_.size());
     for (Name name : names_) Bytes(name.text());
-    return Take() += rest;
+    return std::move(rest.insert(0, Take()));
   }
 
  private:

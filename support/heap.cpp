@@ -4,6 +4,7 @@
 // probe takes about a quarter more processor time with the C library's allocator, and a fifth more with
 // mimalloc 2.0. Memory here is never given back to the system. A small block keeps its size class, and
 // joins the list of the thread that frees it. The granules of a large one may serve any class again.
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -63,6 +64,14 @@ size_t heap_bytes;
   std::_Exit(1);
 }
 
+// A copy of the process would pay a fault for every small page of its parent's that it reused.
+void LeaveInheritedPages() {
+  constexpr size_t kPerPage = kHugePageBytes / kGranuleBytes;
+  std::fill_n(is_free, std::min(used_granules, std::size(is_free)), false);
+  if (used_granules > kPerPage) used_granules = goral::AlignUp(used_granules + kPerPage / 4, kPerPage);
+  std::ranges::fill(free_lists, nullptr);
+}
+
 [[gnu::constructor(101)]] void ReserveHeap() {
   std::set_new_handler(OutOfMemory);  // For the forms of new that are not replaced here.
   void* start = mmap(nullptr, kHeapBytes + kHugePageBytes, PROT_READ | PROT_WRITE,
@@ -70,6 +79,7 @@ size_t heap_bytes;
   if (start == MAP_FAILED) return;
   heap = static_cast<char*>(start) + (-reinterpret_cast<uintptr_t>(start) & (kHugePageBytes - 1));
   heap_bytes = kHeapBytes;
+  pthread_atfork(nullptr, nullptr, LeaveInheritedPages);
   // A command that compiles nothing stays within the first, ordinary pages.
   madvise(heap + kHugePageBytes, kHeapBytes - kHugePageBytes, MADV_HUGEPAGE);
 }
@@ -105,13 +115,13 @@ size_t TakeGranules(size_t count) {
 }
 
 // Threads that fault on one huge page at once each clear a page, and all but one of those are dropped. So the
-// thread that is first to take a part of a page has the next one made, while the others still have room.
-void PrepareNextPage(size_t end) {
-  static std::atomic<size_t> prepared = kHugePageBytes;
-  size_t next = goral::AlignUp(end, kHugePageBytes);
+// thread that is first to come near a page has it made, while the others still have room.
+void PreparePageAfter(size_t end) {
+  static std::atomic<size_t> prepared;
+  size_t page = (end + kHugePageBytes / 4) / kHugePageBytes * kHugePageBytes;
   if (size_t last = prepared;
-      last < next && next < heap_bytes && prepared.compare_exchange_strong(last, next))
-    madvise(heap + next, kGranuleBytes, MADV_POPULATE_WRITE);
+      last < page && page < heap_bytes && prepared.compare_exchange_strong(last, page))
+    madvise(heap + page, kGranuleBytes, MADV_POPULATE_WRITE);
 }
 
 [[gnu::noinline]] void* Refill(size_t size_class) {
@@ -120,7 +130,7 @@ void PrepareNextPage(size_t end) {
   size_t bytes = (wanted + kGranuleBytes - 1) / kGranuleBytes * kGranuleBytes;
   size_t start = TakeGranules(bytes / kGranuleBytes) * kGranuleBytes;
   if (start + bytes > heap_bytes) return AllocateWithMalloc(size);
-  PrepareNextPage(start + bytes);
+  PreparePageAfter(start + bytes);
   std::fill_n(class_of_granule + start / kGranuleBytes, bytes / kGranuleBytes, size_class);
   for (size_t index = bytes / size - 1; index > 0; --index) {
     free_lists[size_class] = new (heap + start + index * size) Block{free_lists[size_class]};

@@ -10,6 +10,7 @@
 #include "frontend/types/info.h"
 #include "frontend/types/object.h"
 #include "frontend/types/scope.h"
+#include "support/permanent.h"
 
 namespace goral::types {
 
@@ -60,10 +61,15 @@ struct Declaration {
 
   std::once_flag checked;
   std::atomic<bool> is_checked = false;
-  // What is left of a body that was checked on loan.
+  // What is left of a body that was checked on loan, or only scanned.
   std::atomic<const std::span<const Object* const>*> loan_references = nullptr;
   const Body* body = nullptr;  // Set even if it has errors.
   bool body_has_errors = false;
+
+  void LeaveReferences(const std::vector<const Object*>& all) {
+    if (loan_references == nullptr)
+      loan_references = NewPermanent<std::span<const Object* const>>(CopyPermanent(all));
+  }
 };
 
 // A type parameter was given a type argument that mentions type parameters.

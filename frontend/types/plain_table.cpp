@@ -15,18 +15,26 @@ bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics) {
   const syntax::Part& part = file.file->parts[tree.PartIndex(value)];
   constexpr uint32_t kFewestBytes = 64;
   if (part.size < kFewestBytes) return false;
+  const Package& package = *initializer.variables[0]->package;
   auto may_be_unhashable = [&](Name name) {
-    const Object* object = initializer.variables[0]->package->Lookup(name);
+    const Object* object = package.Lookup(name);
     if (object == nullptr) object = file.names.Lookup(name);
     return object != nullptr && (object->AsVar() || object->AsFunc());
   };
   syntax::Scanner scanner(tree.source(), diagnostics, part.offset);
   Pos last = tree.source().PosAt(part.offset + part.size);
   Name name;
+  std::vector<const Object*> references;
   Token previous = Token::kColon;
   for (scanner.Next(); scanner.pos() <= last; previous = scanner.token(), scanner.Next()) {
     switch (scanner.token()) {
-      case Token::kName: name = scanner.name(); break;
+      case Token::kName:
+        if (const Object* own = package.Lookup(name = scanner.name()); own && !own->AsTypeName()) {
+          // Tokens do not tell a constant from a field, which matters only if it mentions a variable.
+          if (own->AsConst() && own->declaration->references != nullptr) return false;
+          if (!own->AsConst()) references.push_back(own);
+        }
+        break;
       case Token::kColon:
         // The key of a map may be a variable, a function or a composite literal that cannot be hashed.
         if (previous == Token::kName ? may_be_unhashable(name) : previous != Token::kLiteral) return false;
@@ -49,6 +57,7 @@ bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics) {
       default: return false;
     }
   }
+  initializer.declaration->LeaveReferences(references);
   return true;
 }
 

@@ -8,7 +8,7 @@
 namespace goral::types {
 
 // Whether the initializer is long, and made of nothing but literals, names, and operators that cannot panic.
-// Its package has no errors.
+// Its package has no errors. Then the order of initialization needs no more than those names either.
 bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics);
 
 }  // namespace goral::types

@@ -169,13 +169,14 @@ const syntax::Part* Session::PartToLend(const Func& func) {
 }
 
 // An initializer is read several times. That is worth it for the tables of generated code, which may take a
-// tenth of a build's memory. GOROOT has few of them, and every build would pay.
+// tenth of a build's memory. In GOROOT every build would pay, but for plain tables, which are read once.
 const syntax::Part* Session::PartToLend(const Initializer& initializer) const {
   const Declaration& declaration = *initializer.declaration;
   const syntax::File& file = *declaration.file->file;
   const syntax::Part& part = file.parts[file.tree.PartIndex(ValueOf(declaration))];
   bool is_lent = part.is_self_contained && part.is_large() && initializer.variables.size() == 1;
-  return is_lent && !package_.in_goroot && !declaration.is_checked ? &part : nullptr;
+  bool is_worth_it = !package_.in_goroot || declaration.loan_references != nullptr;
+  return is_lent && is_worth_it && !declaration.is_checked ? &part : nullptr;
 }
 
 std::shared_ptr<const Body> Session::CheckOnLoan(Declaration& declaration, const syntax::Part& part,
@@ -190,10 +191,7 @@ std::shared_ptr<const Body> Session::CheckOnLoan(Declaration& declaration, const
   loan->body = std::move(body);
   loan->body.memory = &loan->memory;
   bool is_sound = ParseAndCheck(*declaration.file, loan->part, loan->body);
-  if (declaration.loan_references == nullptr) {
-    const std::vector<const Object*>& all = loan->body.references;
-    declaration.loan_references = NewPermanent<std::span<const Object* const>>(CopyPermanent(all));
-  }
+  declaration.LeaveReferences(loan->body.references);
   return {loan, is_sound ? &loan->body : nullptr};
 }
 
