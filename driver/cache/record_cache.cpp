@@ -35,10 +35,17 @@ void RecordCache::Open(const DiskCache& disk, Stamps stamps, Digest kind, const 
   if (!claims_path.empty()) ClaimAbsent(claims_path);
   pool.ForEach(entries_.size(), [&](size_t home) { Read(home); });
   ReadEarlier(pool);
+  size_t count = 0;
+  uint32_t last_name = 0;
+  for (const Entry& entry : entries_) {
+    count += entry.records.size();
+    for (Name name : entry.names) last_name = std::max(last_name, name.id());
+  }
+  places_.reserve(count);
   for (const Entry& entry : entries_) {
     for (const Record& record : entry.records) {
       std::vector<uint32_t>& indices = indices_[static_cast<size_t>(record.kind)];
-      if (record.name.id() >= indices.size()) indices.resize(size_t{record.name.id()} * 2 + 1);
+      if (indices.empty()) indices.resize(size_t{last_name} + 1);
       places_.push_back({&entry, &record});
       indices[record.name.id()] = places_.size();
     }
