@@ -67,8 +67,9 @@ Expected<void> BuildTool(Context& context, const std::string& name, const std::s
   setenv("GOROOT", goroot.c_str(), 1);
   for (const char* variable : {"GOCACHE", "GOENV", "GO111MODULE"}) setenv(variable, "off", 1);
   setenv("CGO_ENABLED", "0", 1);
-  return BuildVerb(context, {fmt::format("-tags={},{}", kToolTag, name == "asm" ? kPortableTag : ""),
-                             "-ldflags=-s -w", "-trimpath", "-pgo=off", "-o", output, "cmd/" + name});
+  return BuildVerb(
+      context, {fmt::format("-tags={},{}", kToolTag, name == "asm" ? kPortableTag : ""),
+                "-ldflags=-s -w -X=runtime.isTool=1", "-trimpath", "-pgo=off", "-o", output, "cmd/" + name});
 }
 
 Expected<void> Make(Context& context, const Arguments& arguments) {

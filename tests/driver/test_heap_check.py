@@ -251,6 +251,9 @@ class HeapCheckTest(TreeTest):
         self.fails("malformed GORAL_STRESS:", "run", "main.go", "nothing", GORAL_STRESS="often")
         self.fails("malformed GORAL_STRESS_SEED", "run", "main.go", "nothing", GORAL_STRESS="1", GORAL_STRESS_SEED="x")
 
+    def test_the_tools_are_not_stressed(self):
+        self.assertIn("asm version", self.ok("tool", "asm", "-V", GORAL_STRESS="often"))
+
 
 if __name__ == "__main__":
     unittest.main()

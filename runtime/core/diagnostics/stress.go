@@ -45,7 +45,13 @@ func stressSetting(name string) int64 {
 //go:nosplit
 func stressing() bool { return stress.period != 0 }
 
+// isTool is set in Goral's own tools. They run with the environment that is meant for the user's program.
+var isTool string
+
 func initStress() {
+	if isTool != "" {
+		return
+	}
 	period := stressSetting("GORAL_STRESS")
 	if period == 0 {
 		return
