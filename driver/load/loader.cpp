@@ -43,8 +43,10 @@ bool IsSeldomEdited(const Site& site) {
 }
 
 void SetKey(LoadedPackage& loaded, const std::vector<LoadedPackage*>& imports) {
-  loaded.key = loaded.own_key;
-  for (const LoadedPackage* imported : imports) loaded.key = loaded.key.With(imported->key);
+  Digest key = loaded.own_key;
+  for (const LoadedPackage* imported : imports) key = key.With(imported->key);
+  // A write would copy the page, if it is shared with the process that anticipated the package.
+  if (key != loaded.key) loaded.key = key;
 }
 
 }  // namespace
