@@ -106,7 +106,7 @@ Definition Translator::Translate() {
     };
     flags.compact |= !flags.nosplit && file_says("goral:compact");
     flags.pure = file_says("goral:pure");
-    flags.unbound = file_says("goral:unbound");
+    flags.unbound = file_says("goral:unbound") || body.package->path.text() == "internal/runtime/maps";
   }
   Definition definition = e_.Done();
   definition.package = body.package;

@@ -382,9 +382,9 @@ Operand Checker::FuncLit(NodeId id) {
       checker.EnterTypeParams(params);
       checker.FunctionBody(checker.tree_, func_type, signature, id);
     };
-    // What a constant mentions bears on the order of initialization, even in a trusted file.
-    if (constant_) References();
-    if (constant_ || !trusted()) session_.Later(file_, check);
+    if (trusted()) return {Mode::kValue, signature};
+    if (constant_) References();  // Those that mention the constant must know by now that it may have some.
+    session_.Later(file_, check);
   } else if (waiting_literals_) {
     waiting_literals_->emplace_back(id, signature);
   } else {

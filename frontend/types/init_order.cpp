@@ -36,6 +36,7 @@ class DependencyGraph {
 
   std::vector<const Initializer*> Order() {
     for (uint32_t i = 0; i < nodes_.size(); ++i) {
+      if (IsConstant(i)) continue;  // What it mentions can close a cycle, but delays nothing.
       for (uint32_t needed : needs_[i]) {
         if (groups_[needed] == groups_[i]) continue;
         ++nodes_[groups_[i]].waiting_for;

@@ -29,11 +29,8 @@ bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics) {
   for (scanner.Next(); scanner.pos() <= last; previous = scanner.token(), scanner.Next()) {
     switch (scanner.token()) {
       case Token::kName:
-        if (const Object* own = package.Lookup(name = scanner.name()); own && !own->AsTypeName()) {
-          // Tokens do not tell a constant from a field, which matters only if it mentions a variable.
-          if (own->AsConst() && own->declaration->references != nullptr) return false;
-          if (!own->AsConst()) references.push_back(own);
-        }
+        if (const Object* own = package.Lookup(name = scanner.name()); own && (own->AsVar() || own->AsFunc()))
+          references.push_back(own);
         break;
       case Token::kColon:
         // The key of a map may be a variable, a function or a composite literal that cannot be hashed.

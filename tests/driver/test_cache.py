@@ -217,6 +217,22 @@ class Builds(CacheTest):
             self.built("cmd/test2json", **env)
             self.assertTrue(self.built("cmd/buildid", **env) == self.built("cmd/buildid", GOCACHE="off", **env), target)
 
+    def test_variables_wait_for_what_a_table_names_and_not_for_a_constant(self):
+        self.write({"go.mod": MODULE, "main.go": 'package main\nimport _ "example.com/app/lib"\nfunc main() {}\n',
+                    "lib/lib.go": f"""package lib
+                    func note(name string) int {{ print(name, " "); return 7 }}
+                    const size = len(pair)
+                    var counted = note("counted") + size
+                    var user = note("user") + table[0]
+                    var table = []int{{late, size{", 1" * 400}}}
+                    var free = note("free")
+                    var late = note("late")
+                    var pair = [2]int{{note("pair")}}
+                    func init() {{ print(counted, user) }}"""})
+        self.ok("tool", "check", "./lib")  # From now on its tables are only scanned.
+        for env in ({"GOCACHE": "off"}, {}, {}):
+            self.assertEqual(self.ok("run", ".", **env), "counted free late user pair 914")
+
     def test_threads_and_folder_do_not_matter(self):
         self.lay_out({key: values[-1] for key, values in CHOICES.items()})
         shutil.copytree(self.root, self.root / "other place")

@@ -1,5 +1,7 @@
 // Maps. Package internal/runtime/maps does the work, and defines the functions that read and assign.
 
+//goral:unbound
+
 package runtime
 
 import (

@@ -1,5 +1,7 @@
 // Calls whose signature is known only at run time: reflect's Call, MakeFunc and method values.
 
+//goral:unbound
+
 package runtime
 
 import (

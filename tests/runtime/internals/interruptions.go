@@ -26,6 +26,8 @@ func testInterruptions(program uintptr) {
 		expect(!stopsIn(callee, abi.FuncPCABIInternal(chanrecv)), "chanrecv stops in", callee)
 		expect(stopsIn(callee, abi.FuncPCABIInternal(growslice)), "growslice does not stop in", callee)
 		expect(stopsIn(callee, abi.FuncPCABIInternal(clearInterruptibly)), "a long clear does not stop in", callee)
+		expect(stopsIn(callee, abi.FuncPCABIInternal(copyInterruptibly)), "a long copy does not stop in", callee)
+		expect(stopsIn(callee, abi.FuncPCABIInternal(mapassign_faststr)), "a map's assignment does not stop in", callee)
 		expect(stopsIn(callee, program), "the program does not stop in", callee)
 	}
 }
