@@ -124,7 +124,10 @@ void Prepare(std::span<Unit* const> members, FunctionRef<const Unit*(Name)> find
       NoteInlining(*code.report, *code.func, code.summary, code.inline_budget, *code.inline_log);
     NoteEscapes(*code.report, *code.func, [&](Name name) { return summary(code, name); });
   }
-  for (Unit* member : members) path::PutAside(*member->code);
+  for (Unit* member : members) {
+    path::PutAside(*member->code);
+    std::exchange(member->code->callees, {});
+  }
 }
 
 void Generate(Unit& unit, const CompileOptions& options, const RecordCache& cache,

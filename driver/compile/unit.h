@@ -25,7 +25,7 @@ struct Origin {
 // What a unit has once its function is translated.
 struct Code : path::Function {
   Unit* unit = nullptr;
-  std::vector<Unit*> callees;
+  std::vector<Unit*> callees;  // Until it is prepared.
   Origin origin;
   Report* report = nullptr;  // If one is wanted.
   bool print_assembly = false;
