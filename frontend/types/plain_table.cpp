@@ -5,6 +5,11 @@
 #include "frontend/types/declaration.h"
 
 namespace goral::types {
+namespace {
+
+bool IsVarOrFunc(const Object* object) { return object != nullptr && (object->AsVar() || object->AsFunc()); }
+
+}  // namespace
 
 bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics) {
   using syntax::Token;
@@ -18,8 +23,7 @@ bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics) {
   const Package& package = *initializer.variables[0]->package;
   auto may_be_unhashable = [&](Name name) {
     const Object* object = package.Lookup(name);
-    if (object == nullptr) object = file.names.Lookup(name);
-    return object != nullptr && (object->AsVar() || object->AsFunc());
+    return IsVarOrFunc(object != nullptr ? object : file.names.Lookup(name));
   };
   syntax::Scanner scanner(tree.source(), diagnostics, part.offset);
   Pos last = tree.source().PosAt(part.offset + part.size);
@@ -29,8 +33,8 @@ bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics) {
   for (scanner.Next(); scanner.pos() <= last; previous = scanner.token(), scanner.Next()) {
     switch (scanner.token()) {
       case Token::kName:
-        if (const Object* own = package.Lookup(name = scanner.name()); own && (own->AsVar() || own->AsFunc()))
-          references.push_back(own);
+        name = scanner.name();
+        if (const Object* own = package.Lookup(name); IsVarOrFunc(own)) references.push_back(own);
         break;
       case Token::kColon:
         // The key of a map may be a variable, a function or a composite literal that cannot be hashed.

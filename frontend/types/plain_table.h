@@ -8,7 +8,8 @@
 namespace goral::types {
 
 // Whether the initializer is long, and made of nothing but literals, names, and operators that cannot panic.
-// Its package has no errors. Then the order of initialization needs no more than those names either.
+// If so, it leaves the table's references in its declaration, for the order of initialization. Its package
+// must have no errors.
 bool IsPlainTable(const Initializer& initializer, Diagnostics& diagnostics);
 
 }  // namespace goral::types

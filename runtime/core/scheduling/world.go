@@ -23,14 +23,21 @@ const preemptGuard = ^uintptr(0) >> (wordSize / 8 * 3) &^ 0xfff
 // stopTheWorld returns with no other goroutine running, and the caller not preemptible.
 func stopTheWorld() {
 	if hasThreads {
-		// In a loop of stops, nearly every request to yield comes during one, and is lost.
-		isOver := atomic.Load(&getg().m.p.expired) != 0
-		// A yield costs whole slices if the global queue has goroutines. Then the monitor soon ends this slice anyway.
-		if (isOver || atomic.Load(&sched.queue.size) == 0) && takeStranded() || isOver {
-			Gosched()
-		}
+		letOthersRun()
 	}
 	for !tryStopTheWorld() {
+		Gosched()
+	}
+}
+
+// letOthersRun keeps a loop of stops from starving the other goroutines.
+func letOthersRun() {
+	if atomic.Load(&getg().m.p.expired) != 0 {
+		// Nearly every request to yield comes during a stop, and is lost.
+		takeStranded()
+		Gosched()
+	} else if atomic.Load(&sched.queue.size) == 0 && takeStranded() {
+		// With goroutines in the global queue this would cost whole slices, and the monitor soon ends this one anyway.
 		Gosched()
 	}
 }
